@@ -1,0 +1,44 @@
+PYTHON ?= python3
+DATA ?= ../shared/data
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test corpus links screenshots timings pins
+
+run: .venv/run.ready
+	@$(BIN)/footnote setup --if-needed
+	@$(BIN)/footnote serve
+
+test: .venv/dev.ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/pytest -q -n 4
+
+corpus: .venv/dev.ready
+	DATA=$(DATA) $(BIN)/pytest -q -s -o addopts=--import-mode=importlib tests/corpus
+
+links: .venv/browser.ready
+	$(BIN)/python -m benchmarks.links $(DATA) $(ARGS)
+
+screenshots: .venv/browser.ready
+	$(BIN)/python -m benchmarks.screenshots
+
+timings: .venv/run.ready
+	$(BIN)/python -m benchmarks.timings
+
+pins:
+	uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate pyproject.toml -o constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Footnote needs Python 3.11 or newer: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/run.ready: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable .
+	@touch $@
+
+.venv/%.ready: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[$*]'
+	@touch $@ .venv/run.ready

@@ -1,0 +1,1 @@
+"""Footnote: a Slack research bot whose answers can be checked sentence by sentence."""

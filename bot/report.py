@@ -1,0 +1,152 @@
+"""What goes into research and what comes out of it."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+# Why a source was not read, or only in part. Each has a catalogue entry.
+Problem = Literal[
+    "invalid_url",
+    "url_too_long",
+    "not_allowed",
+    "not_pasted",
+    "not_accessible",
+    "unsupported_type",
+    "too_large",
+    "rate_limited",
+    "fetch_limit",
+    "unavailable",
+    "sign_in",
+    "paywall",
+    "video",
+    "empty",
+    "domain_rule",
+    "slack_link",
+    "too_many_links",
+    "attachment",
+    "not_opened",
+    "cut",
+    "no_text",
+]
+
+# What a reader must know about a report as a whole. Each has a catalogue entry.
+Notice = Literal[
+    "unsourced",
+    "cut_off",
+    "stopped_early",
+    "basic_tools",
+    "no_search",
+    "no_fetch",
+    "domains_dropped",
+    "search_busy",
+    "search_invalid",
+    "search_limit",
+    "search_unavailable",
+    "thread_unread",
+    "thread_shortened",
+]
+
+
+class Source(BaseModel):
+    """A page or file that was read, or that should have been."""
+
+    url: str
+    title: str = ""
+    status: Literal["read", "partial", "failed"]
+    problem: Problem | None = None
+    pasted: bool = False
+    linkable: bool = Field(default=True, description="A person pasted the URL or a search returned it.")
+    retrieved_at: AwareDatetime | None = None
+    # The text has its own table, and is no part of a printed report.
+    text: str = Field(default="", exclude=True, repr=False)
+    page_starts: list[int] = Field(default=[], exclude=True, repr=False, description="Offsets of a PDF's pages.")
+
+
+class Footnote(BaseModel):
+    number: int = 0
+    quote: str
+    title: str
+    url: str
+    link: str | None = Field(description="Opens the passage. None where the source may not be linked.")
+    page: int | None = None
+    start: int | None = None
+    end: int | None = None
+    status: Literal["found", "snippet", "missing"]
+
+
+class Report(BaseModel):
+    question: str
+    language: str = "en"
+    answer: str = Field(description="Markdown with [n] markers.")
+    footnotes: list[Footnote] = []
+    sources: list[Source] = []
+    notices: list[Notice] = []
+    cost_usd: float | None = Field(default=None, description="None when the model's price is unknown.")
+    seconds: float = 0
+
+
+class Attachment(BaseModel):
+    name: str
+    url: str
+
+
+class Post(BaseModel):
+    """Something that a person or another bot wrote."""
+
+    text: str
+    author: str = ""
+    from_bot: bool = False
+    links: list[str] = Field(default=[], description="The URLs that a person pasted; a bot's post has none.")
+    files: list[Attachment] = []
+    forwards: list["Post"] = []
+
+    def with_forwards(self) -> list["Post"]:
+        return [self, *self.forwards]
+
+
+class Question(BaseModel):
+    post: Post
+    language: str = "en"
+    history: list[Post | Report] = Field(default=[], description="The conversation so far, oldest first.")
+    history_unread: bool = False
+
+    @property
+    def earlier_posts(self) -> list[Post]:
+        return [entry for entry in self.history if isinstance(entry, Post)]
+
+    @property
+    def earlier_reports(self) -> list[Report]:
+        return [entry for entry in self.history if isinstance(entry, Report)]
+
+
+class Request(BaseModel):
+    """A Slack message that is owed one response."""
+
+    kind: Literal["question", "help", "thanks", "external"]
+    channel: str
+    ts: str
+    thread_ts: str
+    user: str
+    direct: bool
+    question: Question
+
+    @property
+    def id(self) -> str:
+        """The same for every event about one message, and sorted by time. An edit may change the kind."""
+        return f"{self.ts}-{self.channel}-{self.kind}"
+
+    @property
+    def in_thread(self) -> bool:
+        return self.thread_ts != self.ts
+
+    @property
+    def conversation(self) -> str:
+        """Questions that share this are answered in order."""
+        return self.channel if self.direct else f"{self.channel}-{self.thread_ts}"
+
+
+class Progress(BaseModel, frozen=True):
+    """One step of research, for whoever is watching."""
+
+    step: Literal["searching", "reading", "retrying", "citing"]
+    subject: str = ""

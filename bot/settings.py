@@ -1,0 +1,135 @@
+"""Every setting, read from the environment and from `.env` in the working folder."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from bot.errors import SettingsError
+from bot.text.urls import is_web_url
+
+ENV_FILE = Path(".env")
+# Windows editors begin a UTF-8 file with a byte order mark.
+ENV_ENCODING = "utf-8-sig"
+
+
+def _domains(value: str) -> list[str]:
+    domains = [name.lower().encode("idna").decode() for name in re.split(r"[,;\s]+", value) if name]
+    for domain in domains:
+        if not re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)*", domain):
+            raise ValueError(
+                f"{domain!r} is not a domain. Write it like example.com, with no scheme, path or *; "
+                "subdomains are included"
+            )
+    return domains
+
+
+def _endpoint(value: str) -> str:
+    if not is_web_url(value):
+        raise ValueError("must be an http:// or https:// URL")
+    return value.rstrip("/") + "/"
+
+
+def _token(value: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]+", value.get_secret_value()):
+        raise ValueError("holds a space or a character that no token has. Copy it again")
+    return value
+
+
+def _sqlite(value: str) -> str:
+    if not re.fullmatch(r"sqlite:///[^?]+", value) or value.endswith(":memory:"):
+        raise ValueError("must name a SQLite file, like sqlite:////var/lib/footnote/footnote.sqlite")
+    return value
+
+
+Domains = Annotated[list[str], NoDecode, BeforeValidator(_domains)]
+Endpoint = Annotated[str, AfterValidator(_endpoint)]
+Token = Annotated[SecretStr, AfterValidator(_token)]
+
+
+def _setting(name: str, default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, validation_alias=name, description=description, **limits)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=ENV_FILE,
+        env_file_encoding=ENV_ENCODING,
+        env_ignore_empty=True,
+        extra="ignore",
+        str_strip_whitespace=True,
+        validate_default=False,
+    )
+
+    slack_bot_token: Token | None = _setting("SLACK_BOT_TOKEN", None, "The app's Bot User OAuth Token (xoxb-...).")
+    slack_app_token: Token | None = _setting(
+        "SLACK_APP_TOKEN", None, "An app-level token with the connections:write scope (xapp-...)."
+    )
+    anthropic_api_key: Token | None = _setting("ANTHROPIC_API_KEY", None, "A Claude API key.")
+    slack_api_url: Endpoint = _setting(
+        "SLACK_API_URL", "https://slack.com/api/", "Another Slack endpoint: GovSlack, a gateway or a stand-in."
+    )
+    anthropic_base_url: Endpoint = _setting(
+        "ANTHROPIC_BASE_URL", "https://api.anthropic.com/", "Another Claude endpoint: a gateway or a stand-in."
+    )
+    model: str = _setting("FOOTNOTE_MODEL", "claude-sonnet-5-6", "The model that researches and writes.")
+    allowed_domains: Domains = _setting(
+        "FOOTNOTE_ALLOWED_DOMAINS", [], "Comma-separated. Search and read only these domains and their subdomains."
+    )
+    blocked_domains: Domains = _setting(
+        "FOOTNOTE_BLOCKED_DOMAINS", [], "Comma-separated. Never search or read these. Set one list at most."
+    )
+    allow_external: bool = _setting(
+        "FOOTNOTE_ALLOW_EXTERNAL", False, "Answer people from other organisations (Slack Connect)."
+    )
+    source_chars: int = _setting(
+        "FOOTNOTE_SOURCE_CHARS", 100_000, "About the most characters of one web page given to Claude.", ge=1_000
+    )
+    deadline_seconds: float = _setting(
+        "FOOTNOTE_DEADLINE_SECONDS", 300, "The longest that one question's research may take, retries included.", gt=0
+    )
+    concurrency: int = _setting("FOOTNOTE_CONCURRENCY", 50, "Questions researched at once.", ge=1)
+    database_url: Annotated[str, AfterValidator(_sqlite)] = _setting(
+        "FOOTNOTE_DATABASE_URL", "", "sqlite:///PATH. By default footnote.sqlite in the user's data folder."
+    )
+    log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)] = _setting(
+        "FOOTNOTE_LOG_LEVEL", "INFO", "DEBUG, INFO, WARNING or ERROR. No level logs secrets or message text."
+    )
+
+    @model_validator(mode="after")
+    def _one_domain_list(self) -> Self:
+        if self.allowed_domains and self.blocked_domains:
+            raise ValueError("Set FOOTNOTE_ALLOWED_DOMAINS or FOOTNOTE_BLOCKED_DOMAINS, not both: Claude refuses both")
+        return self
+
+    def require(self, *names: str) -> list[str]:
+        """The values of these secrets."""
+        if missing := [name.upper() for name in names if not getattr(self, name)]:
+            raise SettingsError(f"Not set: {', '.join(missing)}. Run `footnote setup`, or see .env.example.")
+        return [getattr(self, name).get_secret_value() for name in names]
+
+    @property
+    def database_path(self) -> Path:
+        if self.database_url:
+            return Path(self.database_url.removeprefix("sqlite:///")).expanduser().absolute()
+        return user_data_path("footnote") / "footnote.sqlite"
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """Read the settings. `overrides` are keyed by variable name, and win over the environment."""
+    try:
+        return Settings(**overrides)
+    except ValidationError as error:
+        # Pydantic's own text repeats the value, which may be a secret.
+        problems = [
+            ": ".join([*map(str, problem["loc"][:1]), problem["msg"].removeprefix("Value error, ")])
+            for problem in error.errors()
+        ]
+        raise SettingsError(".\n".join(problems) + ".") from None
+    except UnicodeError:
+        raise SettingsError(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise SettingsError(f"{ENV_FILE} cannot be read: {error.strerror}.") from None

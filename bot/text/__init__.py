@@ -1,0 +1,1 @@
+"""Pure text handling that several layers share: URLs, Markdown, control characters."""

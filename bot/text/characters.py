@@ -1,0 +1,24 @@
+"""Characters that could do more than be read."""
+
+import re
+
+# Terminal controls, the overrides that reorder a line, lone surrogates, and the two that delimit our own markers.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufdd0\ufdd1]")
+
+
+def printable(text: str) -> str:
+    return _UNSAFE.sub("", text)
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """`text` with its white space collapsed, and cut with an ellipsis to `limit` characters."""
+    line = " ".join(printable(text.replace("\r", " ")).split())
+    if limit is None or len(line) <= limit:
+        return line
+    space = line.rfind(" ", limit // 2, limit)
+    return line[: space if space > 0 else limit - 1] + "…"
+
+
+def encodable(text: str) -> str:
+    """`text` at the same length, without the half emoji that a cut can leave and UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,74 @@
+"""Formatted text as flat blocks of styled spans: what Markdown is read into, and every format is written from."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+# What a reader would take for a footnote marker. [0] and [2019] are none.
+LOOKALIKE = re.compile(r"[\[［【][\s\u200b-\u200f\u2060^]{0,3}(?!0)\d{1,3}[\s\u200b-\u200f\u2060]{0,3}[\]］】]")
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str
+    url: str | None = None
+    bold: bool = False
+    italic: bool = False
+    strike: bool = False
+    code: bool = False
+    marker: int | None = None
+
+
+def marker_span(number: int, url: str | None = None) -> Span:
+    return Span(f"[{number}]", url, marker=number)
+
+
+Row = list[list[Span]]
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """`quote` and `small` are the report's own: Markdown never yields them, so an answer cannot imitate them."""
+
+    kind: Literal["paragraph", "heading", "item", "code", "table", "divider", "quote", "small"]
+    spans: list[Span] = field(default_factory=list)
+    depth: int = 0  # how many list items enclose the block
+    number: int | None = None  # a heading's level, or an item's number in an ordered list
+    language: str = ""  # of code
+    rows: list[Row] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return plain(self.spans)
+
+    def all_spans(self) -> list[Span]:
+        return [*self.spans, *(span for row in self.rows for cell in row for span in cell)]
+
+
+def plain(spans: Iterable[Span]) -> str:
+    return "".join(span.text for span in spans)
+
+
+def map_spans(blocks: Iterable[Block], change: Callable[[list[Span]], list[Span]]) -> list[Block]:
+    """Apply `change` to each run of prose: every paragraph, heading, item and table cell."""
+    return [
+        block
+        if block.kind == "code"
+        else replace(block, spans=change(block.spans), rows=[[change(cell) for cell in row] for row in block.rows])
+        for block in blocks
+    ]
+
+
+def split_span(span: Span, pattern: re.Pattern[str], make: Callable[[re.Match[str]], Span]) -> list[Span]:
+    """`span`, with each match of `pattern` made into a span of its own."""
+    spans, done = [], 0
+    for match in pattern.finditer(span.text):
+        spans += [replace(span, text=span.text[done : match.start()]), make(match)]
+        done = match.end()
+    return [piece for piece in [*spans, replace(span, text=span.text[done:])] if piece.text]
+
+
+def disarm_markers(text: str) -> str:
+    """Turn [1] into (1). The length stays the same."""
+    return LOOKALIKE.sub(lambda match: f"({match[0][1:-1]})", text)

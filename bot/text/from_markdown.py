@@ -1,0 +1,91 @@
+"""Markdown read into blocks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block.table import escapedSplit
+from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode
+
+from bot.text.document import Block, Row, Span, map_spans, marker_span, split_span
+
+# HTML stays text. So do link definitions, which would swallow a line such as "[1]: see above".
+_PARSER = MarkdownIt("js-default").disable("reference")
+_MARKER = re.compile(r"\[([1-9]\d{0,2})\]")
+_LINE_BREAK = re.compile(r"<br ?/?>")
+
+
+def read_answer(answer: str) -> list[Block]:
+    """A report's answer, in which every [n] outside code is a footnote marker."""
+
+    def with_markers(spans: list[Span]) -> list[Span]:
+        return [
+            piece
+            for span in spans
+            for piece in ([span] if span.code else split_span(span, _MARKER, lambda m: marker_span(int(m[1]))))
+        ]
+
+    return map_spans(read_markdown(answer), with_markers)
+
+
+def read_markdown(markdown: str) -> list[Block]:
+    return list(_blocks(SyntaxTreeNode(_PARSER.parse(markdown)).children, markdown.split("\n"), 0, False))
+
+
+def _blocks(nodes: Sequence[SyntaxTreeNode], lines: list[str], depth: int, quoted: bool) -> Iterator[Block]:
+    for node in nodes:
+        if node.type == "paragraph":
+            yield Block("paragraph", _spans(node, quoted), depth)
+        elif node.type == "heading":
+            yield Block("heading", _spans(node), depth, int(node.tag[1]))
+        elif node.type in ("fence", "code_block"):
+            language = re.sub(r"[^\w+#-].*", "", node.info.strip())
+            yield Block("code", [Span(node.content.rstrip("\n"))], depth, language=language)
+        elif node.type == "blockquote":
+            yield from _blocks(node.children, lines, depth, True)
+        elif node.type in ("bullet_list", "ordered_list"):
+            yield from _items(node, lines, depth, quoted)
+        elif node.type == "table":
+            yield _table(node, lines, depth)
+
+
+def _items(node: SyntaxTreeNode, lines: list[str], depth: int, quoted: bool) -> Iterator[Block]:
+    for index, item in enumerate(node.children):
+        number = int(node.attrs.get("start", 1)) + index if node.type == "ordered_list" else None
+        inner = list(_blocks(item.children, lines, depth + 1, quoted))
+        opening = inner.pop(0).spans if inner and inner[0].kind == "paragraph" else []
+        yield Block("item", opening, depth, number)
+        yield from inner
+
+
+def _table(node: SyntaxTreeNode, lines: list[str], depth: int) -> Block:
+    rows: list[Row] = []
+    for row in (row for section in node.children for row in section.children):
+        cells = [_spans(cell) for cell in row.children]
+        # The parser drops cells that the header has no column for. They join the last cell instead.
+        written = escapedSplit(lines[row.map[0]].strip().lstrip("> ").removeprefix("|")) if row.map and rows else []
+        if surplus := " | ".join(cell.strip() for cell in written[len(cells) :] if cell.strip()):
+            cells[-1] += [Span(" | "), *_inline(_PARSER.parseInline(surplus)[0].children or [], False)]
+        rows.append([[replace(span, text=_LINE_BREAK.sub("\n", span.text)) for span in cell] for cell in cells])
+    return Block("table", depth=depth, rows=rows)
+
+
+def _spans(node: SyntaxTreeNode, italic: bool = False) -> list[Span]:
+    inline = node.children[0].token if node.children else None
+    return _inline(inline.children or [], italic) if inline else []
+
+
+def _inline(tokens: Sequence[Token], italic: bool) -> list[Span]:
+    spans: list[Span] = []
+    depth = {"strong": 0, "em": int(italic), "s": 0}
+    url = None
+    for token in tokens:
+        if token.tag in depth:
+            depth[token.tag] += token.nesting
+        elif token.tag == "a":
+            url = str(token.attrs["href"]) if token.nesting > 0 else None
+        elif text := "\n" if token.tag == "br" else token.content:  # An image leaves its description.
+            spans.append(Span(text, url, depth["strong"] > 0, depth["em"] > 0, depth["s"] > 0, token.tag == "code"))
+    return spans

@@ -1,0 +1,86 @@
+"""Blocks written as Markdown that reads back as the same text: no span's characters can become markup."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from urllib.parse import quote
+
+from bot.text.document import Block, Row, Span
+
+_MARKUP = re.compile(
+    r"[\\`*]|~(?=~|$)|(?<![^\W_])_|_(?![^\W_])|<(?![\s=])|&(?=#?\w+;)"
+    r"|(?:^|(?<=\]))\(|(?<=\]):|!$"  # what could finish a link, a link definition or an image
+)
+_LINE_START = re.compile(r"^[ \t]*(?:(?=[#>|]|~~~|[-+=:]+(?:\s|\||$))|(\d{1,9})(?=[.)](?:\s|$)))", re.MULTILINE)
+_EMPHASIS = (("bold", "**"), ("italic", "*"), ("strike", "~~"))
+
+
+def write_markdown(blocks: Sequence[Block]) -> str:
+    pieces: list[str] = []
+    indents = [0]  # where the content of each enclosing list item begins
+    for previous, block in zip([None, *blocks], blocks, strict=False):
+        del indents[block.depth + 1 :]
+        margin = " " * indents[-1]
+        text = _block(block)
+        if block.kind == "item":
+            bullet = "- " if block.number is None else f"{block.number}. "
+            indents.append(indents[-1] + len(bullet))
+            text = bullet + text.replace("\n", "\n" + " " * len(bullet))
+        # Only a list that starts at 1 may interrupt a paragraph, such as its parent item's.
+        tight = previous and previous.kind == block.kind == "item"
+        tight = tight and previous and (previous.depth >= block.depth or block.number in (None, 1))
+        pieces += ["\n" if tight else "\n\n", "\n".join(line and margin + line for line in text.split("\n"))]
+    return "".join(pieces[1:])
+
+
+def _block(block: Block) -> str:
+    if block.kind == "code":
+        fence = _ticks(block.text, 3)
+        return f"{fence}{block.language}\n{block.text}\n{fence}"
+    if block.kind == "table":
+        header, *body = block.rows
+        return "\n".join([_row(header), "|" + " --- |" * len(header), *map(_row, body)])
+    if block.kind == "divider":
+        return "---"
+    lines = [line.strip() for line in _inline(block.spans).split("\n")]
+    text = _LINE_START.sub(lambda match: (match[1] or "") + "\\", "\n".join(filter(None, lines)))
+    if block.kind == "heading":
+        return "#" * (block.number or 1) + " " + text.replace("\n", " ")
+    return "> " + text.replace("\n", "\n> ") if block.kind == "quote" else text
+
+
+def _row(row: Row) -> str:
+    return "| " + " | ".join(_inline(cell).replace("|", "\\|").replace("\n", "<br>") for cell in row) + " |"
+
+
+def _ticks(code: str, least: int) -> str:
+    return "`" * max(least, 1 + max(map(len, re.findall("`+", code)), default=0))
+
+
+def _inline(spans: Sequence[Span], level: int = 0) -> str:
+    if level == len(_EMPHASIS):
+        groups = groupby(spans, key=lambda span: (span.url, span.code, span.marker))
+        runs = [list(run) for _, run in groups]
+        return "".join(_span(replace(run[0], text="".join(span.text for span in run))) for run in runs)
+    style, mark = _EMPHASIS[level]
+    pieces = []
+    for styled, run in groupby(spans, key=lambda span: getattr(span, style)):
+        text = _inline(list(run), level + 1)
+        # Emphasis may neither begin nor end with white space.
+        pieces.append(text.replace(text.strip(), mark + text.strip() + mark, 1) if styled and text.strip() else text)
+    return "".join(pieces)
+
+
+def _span(span: Span) -> str:
+    if span.code:
+        ticks = _ticks(span.text, 1)
+        pad = " " if "`" in span.text else ""
+        text = f"{ticks}{pad}{span.text}{pad}{ticks}"
+    else:
+        text = _MARKUP.sub(r"\\\g<0>", span.text)
+    if not span.url:
+        return text
+    label = text if span.code or span.marker else re.sub(r"[\[\]]", r"\\\g<0>", text)
+    destination = re.sub(r"[()<>`|\\]", lambda match: quote(match[0]), span.url)
+    return f"[{label}]({destination})"

@@ -1,0 +1,99 @@
+"""Recognising, comparing and removing URLs."""
+
+import re
+from collections.abc import Container, Iterator
+from urllib.parse import unquote, urlsplit
+
+from linkify_it.tlds import TLDS
+
+_TOP_LEVEL_DOMAINS = frozenset(domain.lower() for domain in TLDS)
+_REST = r"[^\s<>\"`“”«»。，、；！？（）「」]"
+_WITH_SCHEME = re.compile(rf"(?:https?|s?ftps?|wss?|file|slack)://{_REST}+", re.IGNORECASE)
+_HOST = re.compile(r"(?<![\w-])(?:[\w-]++\.)+([A-Za-z0-9][A-Za-z0-9-]*|\w+)")
+_PATH = re.compile(rf"(?::\d+)?(?:/|[?#](?=\w)){_REST}*")
+_BRACKETS = {")": "(", "]": "[", "}": "{"}
+
+
+def is_web_url(text: str) -> bool:
+    if not text[:8].lower().startswith(("http://", "https://")) or not text.isprintable() or " " in text:
+        return False
+    try:
+        parts = urlsplit(text)
+        return bool((parts.hostname or "").encode("idna")) and parts.port != 0
+    except ValueError:  # a port that is no number, or a host that is no name
+        return False
+
+
+def host_of(url: str) -> str:
+    return (urlsplit(url).hostname or "").rstrip(".") if is_web_url(url) else ""
+
+
+def site_of(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
+def short_url(url: str) -> str:
+    """Site and path, to name a link by."""
+    return (site_of(url) + unquote(urlsplit(url).path)).rstrip("/") if is_web_url(url) else url
+
+
+def page_key(url: str) -> str:
+    """Equal for two spellings of one page: scheme, www, fragment, escapes and a last slash do not count."""
+    if not is_web_url(url):
+        return url
+    parts = urlsplit(url)
+    port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    return f"{site_of(url)}{port}{unquote(parts.path).rstrip('/')}?{unquote(parts.query)}"
+
+
+def _trimmed(url: str) -> str:
+    """Without the sentence's own punctuation. A bracket stays if the URL opened it."""
+    surplus = {closing: url.count(closing) - url.count(opening) for closing, opening in _BRACKETS.items()}
+    end = len(url)
+    while url[end - 1] in ".,;:!?'*…" or surplus.get(url[end - 1], 0) > 0:
+        surplus[url[end - 1]] = surplus.get(url[end - 1], 0) - 1
+        end -= 1
+    return url[:end]
+
+
+def find_addresses(text: str) -> Iterator[tuple[int, str]]:
+    """Each URL in `text` with its offset, and each thing that could be taken for one, such as example.com."""
+    done = 0
+    for match in _WITH_SCHEME.finditer(text):
+        yield from _without_scheme(text, done, match.start())
+        yield match.start(), _trimmed(match[0])
+        done = match.end()
+    yield from _without_scheme(text, done, len(text))
+
+
+def _without_scheme(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
+    while host := _HOST.search(text, start, end):
+        start = host.end()
+        numeric = re.fullmatch(r"\d+(\.\d+){3}", host[0]) and text.startswith(("/", ":"), start)
+        if numeric or host[1].lower() in _TOP_LEVEL_DOMAINS or host[0].lower().startswith("www."):
+            if path := _PATH.match(text, start, end):
+                start = path.end()
+            yield host.start(), _trimmed(text[host.start() : start])
+
+
+def find_urls(text: str) -> list[str]:
+    return [address for _, address in find_addresses(text) if is_web_url(address)]
+
+
+def is_bare_host(address: str) -> bool:
+    return not re.search(r"[/?#]", address)
+
+
+def strip_urls(text: str, keep: Container[str] = (), *, hosts: bool = True) -> str:
+    """`text` with nothing left that Claude could fetch or Slack could link, but for the page keys in `keep`.
+
+    A bare host is often a name (Booking.com, setup.py), so it is only broken: Booking[.]com.
+    With `hosts=False` whatever lacks a scheme stays, for text that a person wrote.
+    """
+    pieces, done = [], 0
+    for start, address in find_addresses(text):
+        if page_key(address) in keep or not (hosts or "://" in address):
+            continue
+        pieces += [text[done:start], address.replace(".", "[.]") if is_bare_host(address) else "[link]"]
+        done = start + len(address)
+    return "".join([*pieces, text[done:]])

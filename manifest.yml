@@ -1,0 +1,31 @@
+display_information:
+  name: Footnote
+  description: Research answers that you can check sentence by sentence.
+features:
+  bot_user:
+    display_name: Footnote
+    always_online: true
+  app_home:
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: false
+oauth_config:
+  scopes:
+    bot:
+      - app_mentions:read # hear a mention
+      - channels:history # read the thread of a question, and hear an edit that adds a mention
+      - groups:history # the same in private channels
+      - mpim:history # the same in group messages
+      - im:history # hear direct messages
+      - chat:write # post the progress message and the report
+      - reactions:write # answer "thanks" with a reaction
+settings:
+  event_subscriptions:
+    bot_events:
+      - app_mention
+      - message.channels
+      - message.groups
+      - message.mpim
+      - message.im
+  socket_mode_enabled: true
+  org_deploy_enabled: false
+  token_rotation_enabled: false
