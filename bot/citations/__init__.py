@@ -1,0 +1,1 @@
+"""Pure: find a quote, clean it, link to its passage, number it."""

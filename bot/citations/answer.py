@@ -1,0 +1,83 @@
+"""The answer's Markdown: a marker right after each claim."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from bot.text.characters import printable
+from bot.text.document import Block, Span, map_spans, marker_span, split_span
+from bot.text.from_markdown import read_markdown
+from bot.text.safe import made_safe
+from bot.text.to_markdown import write_markdown
+
+# Until the model's text has been parsed, a marker is a number between two characters that the text cannot hold.
+_PLACEHOLDER = re.compile(" ?\ufdd0(\\d+)\ufdd1")
+_CITE_TAG = re.compile(r"</?(?:\w+:)?cite\b[^<>]*>")
+# A marker goes before the markup that ends a claim's line: a cell's bar, a closing fence, the next item's bullet.
+_CLOSING_LINE = re.compile(r"\s*(?:`{3,}\w*|~{3,}|[-*+>#|:=\s]*|\d+[.)])\s*")
+_REST_OF_WORD = re.compile(r"(?<=[^\W\u0e00-\uffff])[^\W\u0e00-\uffff]{1,30}")
+
+
+def write_answer(claims: Sequence[tuple[str, Sequence[int]]], linkable: Mapping[str, str]) -> str:
+    """`claims` pairs each stretch of text with its footnote numbers. `linkable` maps page keys to their URLs."""
+    blocks = _with_code_markers_moved(read_markdown(_with_placeholders(claims)))
+    blocks = map_spans(blocks, lambda spans: made_safe(_with_markers(spans), linkable))
+    placed = {span.marker for block in blocks for span in block.all_spans()}
+    # One that fell where Markdown keeps no text, such as a link's title.
+    if lost := sorted({number for _, numbers in claims for number in numbers} - placed):
+        blocks.append(_markers_alone(lost, 0))
+    return write_markdown([block for block in blocks if block.text.strip() or block.kind in ("item", "table")])
+
+
+def _with_placeholders(claims: Sequence[tuple[str, Sequence[int]]]) -> str:
+    texts = [_CITE_TAG.sub("", printable(text)) for text, _ in claims]
+    text = "".join(texts)
+    pieces, done, end = [], 0, 0
+    for piece, (_, numbers) in zip(texts, claims, strict=True):
+        end += len(piece)
+        if numbers:
+            at = max(_marker_position(text, end), done)
+            pieces += [text[done:at], *(f" \ufdd0{number}\ufdd1" for number in numbers)]
+            done = at
+    # Hosts that were broken on their way to Claude come back whole.
+    return re.sub(r"(?<=\w)\[\.\](?=\w)", ".", "".join([*pieces, text[done:]]))
+
+
+def _marker_position(text: str, end: int) -> int:
+    if rest := _REST_OF_WORD.match(text, end):
+        return rest.end()
+    while (line := text.rfind("\n", 0, end)) >= 0 and _CLOSING_LINE.fullmatch(text, line, end):
+        end = line
+    while end and text[end - 1] in " \t|":
+        end -= 1
+    return end
+
+
+def _markers_alone(numbers: Sequence[int], depth: int) -> Block:
+    return Block("paragraph", [span for number in numbers for span in (Span(" "), marker_span(number))][1:], depth)
+
+
+def _with_code_markers_moved(blocks: list[Block]) -> list[Block]:
+    """Code is copied and run, so its markers follow it."""
+    moved = []
+    for block in blocks:
+        if block.kind == "code":
+            moved.append(replace(block, spans=[Span(_PLACEHOLDER.sub("", block.text))]))
+            if numbers := list(dict.fromkeys(map(int, _PLACEHOLDER.findall(block.text)))):
+                moved.append(_markers_alone(numbers, block.depth))
+        else:
+            moved.append(block)
+    return moved
+
+
+def _with_markers(spans: list[Span]) -> list[Span]:
+    marked: list[Span] = []
+    for span in spans:
+        pieces = split_span(span, _PLACEHOLDER, lambda match: marker_span(int(match[1])))
+        if span.code:
+            pieces = [replace(span, text=_PLACEHOLDER.sub("", span.text)), *(p for p in pieces if p.marker)]
+        for piece in pieces:
+            # The marker takes the emphasis around it, so that it does not break a bold sentence in two.
+            around = replace(span, text=" ", url=None, code=False)
+            marked += [around, replace(around, text=piece.text, marker=piece.marker)] if piece.marker else [piece]
+    return marked

@@ -1,0 +1,93 @@
+"""Deciding which passage of which source a citation means."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+
+from bot.citations.evidence import Citation, Document, Quotes
+from bot.citations.excerpt import TARGET_CHARS, choose_excerpt
+from bot.citations.link import with_fragment
+from bot.citations.markup import Range
+from bot.citations.readable import Readable
+from bot.citations.snippets import find_snippet, snippet_footnote
+from bot.report import Footnote
+from bot.text.characters import one_line
+from bot.text.urls import page_key
+
+
+@dataclass(frozen=True)
+class Passage:
+    document: Document
+    span: Range
+
+
+def attribute(
+    citation: Citation, claim: str, documents: Sequence[Document | Quotes], linkable: Container[str]
+) -> Sequence[Passage | Footnote]:
+    """Never nothing: a quote that is not in any text we hold comes back as a footnote that says so.
+
+    `documents` are in Claude's order. `linkable` holds the page keys that may be linked.
+    """
+    if citation.from_search:
+        return _from_search(citation, documents, linkable)
+    likely = _by_likelihood(citation, documents)
+    for exact in (True, False):
+        for document in likely:
+            found = document.confirm(citation) if exact else document.search(citation)
+            if isinstance(found, list) and found:
+                return found
+            if isinstance(found, tuple) and isinstance(document, Document):
+                return [Passage(document, found)]
+    for document in likely:
+        # In the source but not among its readable words, such as a picture's description.
+        if (
+            isinstance(document, Document)
+            and citation.text
+            and (start := document.source.text.find(citation.text)) >= 0
+        ):
+            place = {"status": "found", "start": start, "end": start + len(citation.text)}
+            return [_as_cited(citation, claim, document).model_copy(update=place)]
+    named = likely and any(_evidence(citation, likely[0], documents.index(likely[0])))
+    return [_as_cited(citation, claim, likely[0] if named else None)]
+
+
+def _url_of(document: Document | Quotes) -> str:
+    return document.source.url if isinstance(document, Document) else document.footnotes[0].url
+
+
+def _evidence(citation: Citation, document: Document | Quotes, index: int) -> tuple[bool, bool, bool]:
+    return (
+        bool(citation.url) and page_key(citation.url) == page_key(_url_of(document)),
+        bool(citation.title) and one_line(citation.title) == document.title,
+        index == citation.document,
+    )
+
+
+def _by_likelihood(citation: Citation, documents: Sequence[Document | Quotes]) -> list[Document | Quotes]:
+    order = sorted(enumerate(documents), key=lambda pair: _evidence(citation, pair[1], pair[0]), reverse=True)
+    return [document for _, document in order]
+
+
+def _from_search(
+    citation: Citation, documents: Sequence[Document | Quotes], linkable: Container[str]
+) -> Sequence[Passage | Footnote]:
+    key = page_key(citation.url)
+    copies = [copy for copy in documents if isinstance(copy, Document) and page_key(copy.source.url) == key]
+    for copy in copies:
+        if spans := find_snippet(citation, copy):
+            return [Passage(copy, span) for span in spans]
+    footnote = snippet_footnote(citation, linkable=key in linkable)
+    if any(copy.source.status == "read" for copy in copies):
+        footnote.status = "missing"
+    return [footnote]
+
+
+def _as_cited(citation: Citation, claim: str, document: Document | Quotes | None) -> Footnote:
+    cited = Readable(citation.text)
+    quote = choose_excerpt(cited, (0, len(cited.text)), [claim]).quote or one_line(citation.text, TARGET_CHARS)
+    title, url, linkable = citation.title, citation.url, False
+    if isinstance(document, Document):
+        title, url, linkable = document.title, document.source.url, document.source.linkable
+    elif document:
+        title, url, linkable = document.footnotes[0].title, _url_of(document), bool(document.footnotes[0].link)
+    link = with_fragment(url, citation.page) if linkable else None
+    return Footnote(quote=quote, title=title, url=url, link=link, page=citation.page, status="missing")

@@ -1,0 +1,157 @@
+"""Choosing what to show of a cited span: the sentences that bear on its claims, and no navigation debris."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sentencex import get_sentence_boundaries
+
+from bot.citations.locate import fold
+from bot.citations.markup import Range
+from bot.citations.readable import BREAK, SENTENCE_END, Readable, trimmed
+from bot.text.characters import one_line
+
+TARGET_CHARS = 300
+_SLACK_CHARS = 40  # A sentence this much too long is better whole than cut.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d+(?:[.,]\d+)*|[^\W\d_{_UNSPACED}]{{3,}})")
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]{{1,60}}")
+_COMMON = frozenset(
+    ["the", "and", "for", "are", "was", "were", "with", "that", "this", "from", "has", "have", "its", "can", "also"]
+)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    quote: str
+    span: Range  # from the first character shown to the last
+    anchor: Range  # the unbroken stretch that a link should open
+
+
+@dataclass(frozen=True)
+class _Sentence:
+    start: int
+    end: int
+    terms: frozenset[str]
+    prose: bool
+    label: bool
+
+    def __len__(self) -> int:
+        return self.end - self.start
+
+
+def terms_of(text: str) -> frozenset[str]:
+    """Crude stems, whole numbers, and pairs of characters where words have no spaces."""
+    words = (pair or word for pair, word in _TERM.findall(text.casefold()))
+    return frozenset(word if word[0].isdigit() else word[:5] for word in words if word not in _COMMON)
+
+
+def sentences_in(text: str, start: int, end: int) -> Iterator[Range]:
+    for block in text[start:end].split(BREAK):
+        for found in get_sentence_boundaries("en", block.replace("\n", " ")):
+            first, last = trimmed(text, start + found["start_index"], start + found["end_index"])
+            if last > first:
+                yield first, last
+        start += len(block) + len(BREAK)
+
+
+def whole_sentences(text: str, start: int, end: int) -> Range:
+    """The range grown to the sentences that it touches."""
+    around = sentences_in(text, max(start - 2000, 0), end + 2000)
+    touched = [(first, last) for first, last in around if first < end and last > start]
+    return (touched[0][0], touched[-1][1]) if touched else (start, end)
+
+
+def choose_excerpt(page: Readable, span: Range, claims: Sequence[str]) -> Excerpt:
+    wanted = [terms_of(claim) for claim in claims]
+    everything = [_sentence(page, *found) for found in sentences_in(page.text, *span)]
+    content = _without_debris(everything, frozenset().union(*wanted))
+    if not content:
+        return Excerpt(one_line(page.text[span[0] : span[1]], TARGET_CHARS), span, span)
+    shown = _most_relevant(content, wanted)
+    ranges = [_window(page.text, sentence, frozenset().union(*wanted)) for sentence in shown]
+    runs = _runs(page.text, ranges)
+    quote = " … ".join(_as_shown(page.text[start:end]) for start, end in runs)
+    quote = "… " * (runs[0][0] > content[0].start) + quote + " …" * (runs[-1][1] < content[-1].end)
+    return Excerpt(quote, (runs[0][0], runs[-1][1]), max(runs, key=lambda run: run[1] - run[0]))
+
+
+def _sentence(page: Readable, start: int, end: int) -> _Sentence:
+    text = page.text[start:end]
+    words, label = len(_WORD.findall(text)), page.is_label(start, end)
+    finished = bool(SENTENCE_END.search(text[-20:])) and not text.endswith("...")
+    return _Sentence(start, end, terms_of(text), not label and words >= (2 if finished else 9), label)
+
+
+def _without_debris(sentences: list[_Sentence], wanted: frozenset[str]) -> list[_Sentence]:
+    """Keep prose and what follows it, such as a list. Headings, menus and the like must earn their place."""
+    unexplained = wanted.difference(*(sentence.terms for sentence in sentences if sentence.prose))
+    kept: list[_Sentence] = []
+    after_prose = False
+    for sentence in sentences:
+        after_prose = sentence.prose or (after_prose and not sentence.label)
+        adds = sentence.terms & unexplained
+        bears = len(sentence.terms & wanted) * 2 > len(sentence.terms) or any(term[0].isdigit() for term in adds)
+        if after_prose or (adds and bears):
+            kept.append(sentence)
+            unexplained -= adds
+    if any(sentence.prose for sentence in kept):
+        return kept
+    return [sentence for sentence in sentences if not sentence.label or sentence in kept] or sentences
+
+
+def _most_relevant(sentences: list[_Sentence], claims: list[frozenset[str]]) -> list[_Sentence]:
+    """Each claim's best sentence, then whatever explains more of the claims while there is room."""
+    if sum(map(len, sentences)) <= TARGET_CHARS:
+        return sentences
+    frequency = Counter(term for sentence in sentences for term in sentence.terms)
+
+    def worth(sentence: _Sentence, terms: frozenset[str]) -> float:
+        return sum((2 if term[0].isdigit() else 1) / frequency[term] for term in sentence.terms & terms)
+
+    chosen = {max(sentences, key=lambda s: (worth(s, claim), s.prose)) for claim in claims}
+    wanted = frozenset().union(*claims)
+    # A claim in another language shares no words with its source: then the span is shown from its start.
+    blind = not any(sentence.terms & wanted for sentence in chosen)
+    while True:
+        left = wanted.difference(*(sentence.terms for sentence in chosen))
+        room = TARGET_CHARS + _SLACK_CHARS - sum(map(len, chosen))
+        fitting = [s for s in sentences if s not in chosen and len(s) <= room and (blind or worth(s, left))]
+        if not fitting:
+            return sorted(chosen, key=lambda sentence: sentence.start)
+        chosen.add(max(fitting, key=lambda sentence: worth(sentence, left)))
+
+
+def _window(text: str, sentence: _Sentence, wanted: frozenset[str]) -> Range:
+    """A sentence of ordinary length whole; of a longer one, the whole words around the most terms of the claims."""
+    if len(sentence) <= TARGET_CHARS + _SLACK_CHARS:
+        return sentence.start, sentence.end
+    words = [match.span() for match in _WORD.finditer(text, sentence.start, sentence.end)]
+    hits = [terms_of(text[start : max(end, start + 2)]) & wanted for start, end in words]
+    best, last = (-1, 0.0, 0, 0), 0
+    for first, (start, _) in enumerate(words):
+        while last + 1 < len(words) and words[last + 1][1] - start <= TARGET_CHARS:
+            last += 1
+        inside = [index for index in range(first, last + 1) if hits[index]]
+        off_centre = abs(inside[0] + inside[-1] - first - last) if inside else first
+        best = max(best, (len(frozenset().union(*(hits[index] for index in inside))), -off_centre, first, last))
+        if last == len(words) - 1:
+            break
+    return words[best[2]][0], words[best[3]][1]
+
+
+def _runs(text: str, ranges: list[Range]) -> list[Range]:
+    runs = ranges[:1]
+    for start, end in ranges[1:]:
+        if fold(text[runs[-1][1] : start]):
+            runs.append((start, end))
+        else:
+            runs[-1] = (runs[-1][0], end)
+    return runs
+
+
+def _as_shown(text: str) -> str:
+    """On one line, but for a break where a heading or list item would run into what follows."""
+    blocks = [block for block in map(one_line, text.split(BREAK)) if block]
+    return "".join(block + (" " if SENTENCE_END.search(block[-20:]) else "\n") for block in blocks).rstrip()

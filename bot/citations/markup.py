@@ -1,0 +1,109 @@
+"""Finding the inline Markdown in a fetched page.
+
+A parser will not do: converters write links that span paragraphs, pages are cut in mid-link,
+and a quote needs the offset of every character.
+"""
+
+import html
+import re
+from dataclasses import dataclass, field
+
+Range = tuple[int, int]
+Edit = tuple[int, int, str]
+
+_TOKEN = re.compile(
+    r"(?=[\\`~!\[\]*_<&\n])(?:"
+    r"(?P<fence>(?<![`~])(?P<bar>```|~~~)[\w+#.-]*+\r?\n(?P<body>(?:(?!(?P=bar)).)*+)(?P=bar))"
+    r"|(?P<code>(?P<ticks>`++)[^`\n]{1,500}+(?P=ticks))"
+    r"|(?P<ticks_alone>`++)"
+    r"|(?P<escape>\\[!-/:-@\[-`{-~])"
+    r"|(?P<open>!?\[)"
+    r"|(?P<close>\](?P<target>\((?:[^()\n]++|\([^()\n]*+\))*+(?:\)|\Z))?)"
+    r"|(?P<emphasis>\*++|(?<!\w)_(?!_)|(?<!_)_(?!\w))"
+    r"|(?P<autolink><https?://[^\s<>]++>)"
+    r"|(?P<reference><sup>(?=\\?\[)|(?<=\])</sup>)"  # Other tags stay: 10<sup>2</sup> is not 102.
+    r"|(?P<linebreak><br ?/?>)"
+    r"|(?P<entity>&#?\w{2,8};)"
+    r"|(?P<blank>\n[ \t\r]*\n))",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+@dataclass
+class Markup:
+    """The edits that leave only what a browser would show, and where the links and the code are."""
+
+    edits: list[Edit] = field(default_factory=list)
+    links: list[Range] = field(default_factory=list)
+    fences: list[Range] = field(default_factory=list)
+
+    def drop(self, *ranges: Range) -> None:
+        self.edits += [(start, end, "") for start, end in ranges]
+
+
+def find_markup(text: str) -> Markup:
+    markup = Markup()
+    brackets: list[Range] = []
+    emphases: dict[str, Range] = {}
+    for token in _TOKEN.finditer(text):
+        if token.lastgroup == "open":
+            brackets.append(token.span())
+        elif token.lastgroup == "close":
+            _close_bracket(markup, token, brackets.pop() if brackets else None)
+        elif token.lastgroup == "emphasis":
+            _pair_emphasis(markup, token, emphases)
+        elif token.lastgroup == "blank":
+            emphases.clear()
+        else:
+            _unwrap(markup, token)
+    # A heading in a link that never closes: the page was cut there.
+    markup.drop(*(bracket for bracket in brackets if text.startswith("#", bracket[1])))
+    return markup
+
+
+def _unwrap(markup: Markup, token: re.Match[str]) -> None:
+    start, end = token.span()
+    if token.lastgroup == "fence":
+        markup.fences.append(token.span("body"))
+        markup.drop((start, token.start("body") - 1), (token.end("body"), end))
+    elif token.lastgroup in ("code", "autolink"):
+        width = len(token["ticks"] or "<")
+        markup.drop((start, start + width), (end - width, end))
+    elif token.lastgroup == "escape":
+        markup.drop((start, start + 1))
+    elif token.lastgroup == "reference":
+        markup.drop((start, end))
+    elif token.lastgroup == "linebreak":
+        markup.edits.append((start, end, "\n"))
+    elif token.lastgroup == "entity":
+        markup.edits.append((start, end, html.unescape(token[0])))
+
+
+def _close_bracket(markup: Markup, token: re.Match[str], opening: Range | None) -> None:
+    text, target = token.string, token["target"]
+    if not target:
+        return
+    if opening is None:
+        markup.drop(token.span())
+    elif text[opening[0]] == "!":
+        markup.drop((opening[0], token.end()))
+    elif not _is_word(text[opening[0] - 1 : opening[0]]) or re.search("[/#]", target):  # not handlers[0](event)
+        markup.drop(opening, token.span())
+        markup.links.append((opening[0], token.end()))
+
+
+def _pair_emphasis(markup: Markup, token: re.Match[str], waiting: dict[str, Range]) -> None:
+    """Only a pair is markup: 2*3*4 and 5 * 6 keep their signs."""
+    before, after = token.string[token.start() - 1 : token.start()], token.string[token.end() : token.end() + 1]
+    closes = before.strip() and not (len(token[0]) == 1 and _is_word(after))
+    if closes and token[0] in waiting:
+        markup.drop(waiting.pop(token[0]), token.span())
+    elif closes and sum(map(len, waiting)) == len(token[0]):  # **bold *and italic***
+        markup.drop(*waiting.values(), token.span())
+        waiting.clear()
+    elif after.strip() and not (before.isdigit() or (len(token[0]) == 1 and _is_word(before))):
+        waiting[token[0]] = token.span()
+
+
+def _is_word(character: str) -> bool:
+    return character.isascii() and character.isalnum()

@@ -1,0 +1,130 @@
+"""A source's text as a reader sees it, with the way back to its offsets in the source."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from bot.citations.markup import Edit, Markup, Range, find_markup
+
+BREAK = "\n\n"
+SENTENCE_END = re.compile(r"(?:[.!?؟।。！？:：])[\"'”’»)\]」』）]*(?:\[\w{1,3}\])*$")
+
+_LINES = re.compile(r"\A\s*|(?:(?<![ \t])[ \t]++)?[\r\n\f]\s*")
+_LINE_OPENING = re.compile(
+    r"(?:>[ \t]*)*(?:(?:[*+•-]|\d{1,3}[.)])[ \t]+(?![\d.,]+\s*[%°]))*(?P<link>\[?)(?P<heading>#{1,6}[ \t]+)?"
+)
+_RULE = re.compile(r"[-=*_|: \t]++(?=[\r\n]|\Z)")
+_ROW_EDGE = re.compile(r"^[ \t]*\|[ \t]*|(?<![ \t\\])[ \t]*+\|[ \t]*(?=\r?$)", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)
+_LINK_HEADING = re.compile(r"(?<=\)\[)#{1,6} ")
+_PDF_HYPHEN = re.compile("[\ufffe\x02]")
+_WRAPPED_WIDTH = 40
+
+
+class Readable:
+    """`text` has no markup. A blank line in it ends a block; a single line break may fall inside a sentence."""
+
+    def __init__(self, raw: str, *, markdown: bool = True) -> None:
+        markup = find_markup(raw) if markdown else Markup(list(_hyphens(raw)), fences=[(0, len(raw))])
+        # Headings and front matter: words about the text, not of it.
+        self._labels: list[Range] = [match.span()] if markdown and (match := _FRONT_MATTER.match(raw)) else []
+        self._links = sorted(markup.links)
+        self._fences = markup.fences
+        self._raw = raw
+        self._markdown = markdown
+        self._starts: list[int] = []  # of each piece, in `text`
+        self._origins: list[Range] = []  # of each piece, in `raw`
+        self.text = self._apply([*markup.edits, *self._line_edits()])
+
+    def to_raw(self, start: int, end: int) -> Range:
+        first, last = bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1) - 1
+        ends_piece = end == (self._starts[last + 1] if last + 1 < len(self._starts) else len(self.text))
+        raw_end = self._origins[last][1] if ends_piece else self._origins[last][0] + end - self._starts[last]
+        return self._origins[first][0] + start - self._starts[first], raw_end
+
+    def from_raw(self, start: int, end: int) -> Range:
+        return trimmed(self.text, self._offset(start), self._offset(end))
+
+    def is_label(self, start: int, end: int) -> bool:
+        """Whether the range is a heading, front matter, or nothing but a link's words."""
+        raw_start, raw_end = self.to_raw(start, end)
+        in_link = _holds(self._links, raw_start) and _holds(self._links, raw_end - 1)
+        return _holds(self._labels, raw_start) or (in_link and not SENTENCE_END.search(self.text[start:end]))
+
+    def _offset(self, raw_offset: int) -> int:
+        piece = bisect_right(self._origins, raw_offset, key=lambda origin: origin[0]) - 1
+        if piece < 0:
+            return 0
+        limit = self._starts[piece + 1] if piece + 1 < len(self._starts) else len(self.text)
+        return min(self._starts[piece] + raw_offset - self._origins[piece][0], limit)
+
+    def _apply(self, edits: list[Edit]) -> str:
+        pieces: list[str] = []
+        done = length = 0
+        for start, end, new in [*sorted(edits, key=lambda edit: (edit[0], -edit[1])), (len(self._raw),) * 2 + ("",)]:
+            if start < done:  # within an edit already made, such as a link in an image's description
+                done = max(done, end)
+                continue
+            for origin, piece in (((done, start), self._raw[done:start]), ((start, end), new)):
+                if piece:
+                    pieces.append(piece)
+                    self._starts.append(length)
+                    self._origins.append(origin)
+                    length += len(piece)
+            done = end
+        return "".join(pieces)
+
+    def _line_edits(self) -> Iterator[Edit]:
+        raw, line_start, heading = self._raw, 0, False
+        for gap in _LINES.finditer(raw):
+            start, end = gap.span()
+            if heading:
+                self._labels.append((line_start, start))
+            literal = _holds(self._fences, end)
+            opening = [] if literal else self._opening(end)
+            ends_block = heading or opening or raw.startswith("|", end) or gap[0].count("\n") > 1
+            yield start, end, "" if not start else BREAK if ends_block else self._joint(line_start, gap, literal)
+            yield from opening
+            line_start, heading = end, any(raw[edit[0] : edit[1]].startswith("#") for edit in opening)
+        if heading:
+            self._labels.append((line_start, len(raw)))
+        if self._markdown:
+            yield from (
+                (*edge.span(), "") for edge in _ROW_EDGE.finditer(raw) if not _holds(self._fences, edge.start())
+            )
+            yield from ((*match.span(), BREAK) for match in _LINK_HEADING.finditer(raw))
+
+    def _opening(self, at: int) -> list[Edit]:
+        """The bullets, quote marks and heading signs that begin a line, or a whole line that is only a rule."""
+        if rule := _RULE.match(self._raw, at):
+            return [(*rule.span(), "")]
+        match = _LINE_OPENING.match(self._raw, at)
+        ranges = [(at, match.start("link")), match.span("heading")] if match else []
+        return [(start, end, "") for start, end in ranges if end > start]
+
+    def _joint(self, line_start: int, gap: re.Match[str], literal: bool) -> str:
+        """What a single line break means. Some converters end a paragraph with it, others only wrap a line."""
+        line = self._raw[line_start : gap.start()]
+        continues = self._raw[gap.end() : gap.end() + 1].islower()
+        if continues and not (literal and self._markdown):
+            return "\n" if literal or gap[0].startswith("  ") else " "
+        wrapped = len(line) >= _WRAPPED_WIDTH and not SENTENCE_END.search(line[-12:]) and not line.endswith(")")
+        return "\n" if wrapped else BREAK
+
+
+def trimmed(text: str, start: int, end: int) -> Range:
+    piece = text[start:end]
+    start += len(piece) - len(piece.lstrip())
+    return start, start + len(piece.strip())
+
+
+def _holds(ranges: list[Range], offset: int) -> bool:
+    index = bisect_right(ranges, offset, key=lambda found: found[0]) - 1
+    return index >= 0 and offset < ranges[index][1]
+
+
+def _hyphens(raw: str) -> Iterator[Edit]:
+    """PDFium marks a hyphen at a line's end. Inside a word it is the typesetter's; in 10-20 it is the author's."""
+    for match in _PDF_HYPHEN.finditer(raw):
+        around = raw[match.start() - 1 : match.start()] + raw[match.end() : match.end() + 1]
+        yield *match.span(), "" if around.isalpha() and around.islower() else "-"

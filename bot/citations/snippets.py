@@ -1,0 +1,61 @@
+"""Search snippets: cut at 150 characters, HTML-escaped, and often stitched from several parts of a page."""
+
+import html
+import re
+
+from bot.citations.evidence import Citation, Document
+from bot.citations.excerpt import whole_sentences
+from bot.citations.link import Linker, with_fragment
+from bot.citations.locate import fold
+from bot.citations.markup import Range
+from bot.citations.readable import Readable
+from bot.report import Footnote
+from bot.text.characters import one_line
+
+_SEAM = re.compile(r"\s(?:\.\.\.|…|·)\s")
+_TELLING_LETTERS = 20  # A shorter part, such as a date, could be found anywhere.
+_FOUND_SHARE = 0.7
+_NEIGHBOUR_CHARS = 300
+
+
+def _words(citation: Citation) -> tuple[str, bool]:
+    """The snippet's text, and whether it was cut."""
+    text = one_line(html.unescape(citation.text))
+    whole = text.removesuffix("...").removesuffix("…")
+    if whole == text or not whole:
+        return text, False
+    # The last word may be half of one, and 15 half of 150.
+    return re.sub(r"\s\S{0,25}[\w&#]$", "", whole).rstrip(" ·"), True
+
+
+def find_snippet(citation: Citation, document: Document) -> list[Range]:
+    """The whole sentences of the page that the snippet was taken from; none unless most of it is there."""
+    text, cut = _words(citation)
+    text = Readable(text).text
+    if whole := document.locator.find(text, cut=cut):
+        return [whole_sentences(document.readable.text, *whole)]
+    parts = [part for part in _SEAM.split(text) if len(fold(part)) >= _TELLING_LETTERS]
+    spans: list[Range] = []
+    letters = 0
+    for part in parts:
+        if span := document.locator.find(part, near=spans[-1][1] if spans else 0, cut=cut and part is parts[-1]):
+            start, end = whole_sentences(document.readable.text, *span)
+            if spans and spans[-1][0] <= start <= spans[-1][1] + _NEIGHBOUR_CHARS:
+                start = spans.pop()[0]
+            spans.append((start, end))
+            letters += len(fold(part))
+    return spans if letters >= _FOUND_SHARE * len(fold(text)) else []
+
+
+def snippet_footnote(citation: Citation, *, linkable: bool) -> Footnote:
+    text, cut = _words(citation)
+    text = one_line(Readable(text).text) or text
+    longest = max(_SEAM.split(text), key=len)
+    link = with_fragment(citation.url, directive=Linker(longest).directive((0, len(longest))))
+    return Footnote(
+        quote=text.replace(" ... ", " … ") + " …" * cut,
+        title=citation.title,
+        url=citation.url,
+        link=link if linkable else None,
+        status="snippet",
+    )
