@@ -1,0 +1,1 @@
+"""The agent loop, tools, prompts and cost. The only code that calls Claude."""

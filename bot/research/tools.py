@@ -1,0 +1,57 @@
+"""The web tools, and the smaller sets to fall back on when Claude rejects a request."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+from anthropic.types import ToolUnionParam
+
+from bot.report import Notice
+from bot.settings import Settings
+from bot.sources.pages import CHARS_PER_TOKEN
+
+_SEARCHES = 5
+_FETCHES_BEYOND_LINKS = 4
+
+
+@dataclass(frozen=True)
+class Toolset:
+    search: str | None
+    fetch: str | None
+    notice: Notice | None = None
+
+
+TOOLSETS = (
+    Toolset("web_search_20260318", "web_fetch_20260318"),
+    Toolset("web_search_20250305", "web_fetch_20250910", "basic_tools"),
+    Toolset(None, "web_fetch_20250910", "no_search"),
+    Toolset("web_search_20250305", None, "no_fetch"),
+)
+
+
+def page_tokens(settings: Settings) -> int:
+    return settings.source_chars // CHARS_PER_TOKEN
+
+
+def web_tools(toolset: Toolset, settings: Settings, links: int) -> list[ToolUnionParam]:
+    # Newer versions default to calls from a sandbox, and answers written that way carry no citations.
+    shared: dict[str, Any] = {"allowed_callers": ["direct"]} if toolset is TOOLSETS[0] else {}
+    if settings.allowed_domains:
+        shared["allowed_domains"] = settings.allowed_domains
+    if settings.blocked_domains:
+        shared["blocked_domains"] = settings.blocked_domains
+    search = {"type": toolset.search, "name": "web_search", "max_uses": _SEARCHES}
+    from_search = {"type": "only", "tools": [{"type": "tool_reference", "name": "web_search"}]}
+    fetch = {
+        "type": toolset.fetch,
+        "name": "web_fetch",
+        "max_uses": links + _FETCHES_BEYOND_LINKS,
+        "max_content_tokens": page_tokens(settings),
+        "citations": {"enabled": True},
+        # By default a page's own links may be fetched too, and the choice among them can spell out a secret.
+        "url_sources": {
+            "user_input": {"type": "all"},
+            "client_tool_results": {"type": "none"},
+            "server_tool_results": from_search if toolset.search else {"type": "none"},
+        },
+    }
+    return [cast(ToolUnionParam, {**tool, **shared}) for tool in (search, fetch) if tool["type"]]

@@ -1,0 +1,1 @@
+"""Which URLs may be read, and what a fetched document amounts to."""
