@@ -1,0 +1,48 @@
+"""Keeping Hebrew, English, digits and markers in order. Slack's blocks have no direction field, so the text says it."""
+
+import re
+from dataclasses import replace
+
+from bot.text.document import Span, plain
+
+RLM, LRM = "\u200f", "\u200e"
+RLI, LRI, PDI = "\u2067", "\u2066", "\u2069"
+_RTL_LETTER = re.compile("[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\u0750-\u077f\ufb1d-\ufdc7\ufe70-\ufefc]")
+
+
+def has_rtl(text: str) -> bool:
+    return bool(_RTL_LETTER.search(text))
+
+
+def is_rtl(text: str, *, presumed: bool = False) -> bool:
+    """Among right-to-left text (`presumed`) one such word is enough, since the rest may all be names and terms."""
+    if presumed or not has_rtl(text):
+        return has_rtl(text)
+    words = re.findall(r"[^\W\d_]+", text)
+    return sum(map(has_rtl, words)) * 3 > len(words)
+
+
+def directed(spans: list[Span], rtl: bool) -> list[Span]:
+    """The mark sets the direction where a client detects it; the isolate holds the order where one does not."""
+    opening = RLM + RLI if rtl else LRM + LRI
+    pieces = [Span(opening)]
+    for span in spans:
+        if rtl and span.marker:  # Or it would join an English word before it, and land on that word's far side.
+            pieces += [Span(RLM), span, Span(RLM)]
+        elif (span.code or span.url or span.italic) and not span.marker and has_rtl(span.text) != rtl:
+            inner = _isolate(span.text, rtl)
+            pieces += [Span(inner), span, Span(PDI)] if inner else [span]
+        else:
+            pieces.append(span if span.code else replace(span, text=span.text.replace("\n", f"{PDI}\n{opening}")))
+    return [*pieces, Span(PDI)]
+
+
+def _isolate(text: str, within_rtl: bool) -> str:
+    """What opens a run against the paragraph's direction. Punctuation alone has no direction to guard."""
+    if "\n" in text or not re.search(r"\w", text):
+        return ""
+    return LRI if within_rtl else RLI
+
+
+def directed_text(text: str, rtl: bool) -> str:
+    return plain(directed([Span(text)], rtl)) if rtl else text

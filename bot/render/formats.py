@@ -1,0 +1,38 @@
+"""A report in each format that `footnote ask` prints."""
+
+import json
+import re
+
+from bot.render.layout import lay_out
+from bot.render.slack import report_messages
+from bot.render.text import write_text
+from bot.render.wording import Words
+from bot.report import Report
+from bot.text.characters import printable
+from bot.text.document import map_spans
+from bot.text.safe import with_addresses
+from bot.text.to_markdown import write_markdown
+
+
+def render(report: Report, format_name: str) -> str:
+    if format_name == "json":
+        return _json(_with_reasons(report))
+    if format_name == "slack":
+        return _json([message.payload() for message in report_messages(report)])
+    blocks = lay_out(report).blocks()
+    if format_name == "markdown":  # Viewers link any URL that they see, such as one in a quote.
+        return write_markdown(map_spans(blocks, lambda spans: [p for span in spans for p in with_addresses(span, {})]))
+    return write_text(blocks)
+
+
+def _with_reasons(report: Report) -> dict[str, object]:
+    words, fields = Words(report.language), report.model_dump(mode="json")
+    for source in fields["sources"]:
+        source["reason"] = source["problem"] and words(f"reason.{source['problem']}")
+    return fields
+
+
+def _json(value: object) -> str:
+    """Readable in any script, with the characters that a terminal would act on escaped."""
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    return re.sub(r"[^\x00-\x7e]", lambda match: printable(match[0]) or f"\\u{ord(match[0]):04x}", text)

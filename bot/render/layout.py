@@ -1,0 +1,145 @@
+"""What a report shows and in what order, for every format."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+
+from bot.render.wording import Words
+from bot.report import Footnote, Report, Source
+from bot.text.characters import one_line, printable
+from bot.text.document import LOOKALIKE, Block, Span, disarm_markers, map_spans, marker_span, split_span
+from bot.text.from_markdown import read_answer
+from bot.text.urls import is_web_url, page_key, short_url, site_of, strip_urls
+
+_TITLE_CHARS = 70
+_LINK_CHARS = 60
+WARNING = "⚠ "
+
+
+@dataclass(frozen=True)
+class Layout:
+    warnings: list[Block]
+    answer: list[Block]
+    quotes: list[Block]  # for each source a heading, then its quotes
+    closing: list[Block]
+
+    def blocks(self) -> list[Block]:
+        divider = [Block("divider")] if self.quotes else []
+        return [*self.warnings, *self.answer, *divider, *self.quotes, *self.closing]
+
+
+def lay_out(report: Report, *, follow_up: bool = False) -> Layout:
+    words = Words(report.language)
+    links = {footnote.number: footnote.link for footnote in report.footnotes}
+
+    def linked(spans: list[Span]) -> list[Span]:
+        return [replace(span, url=links.get(span.marker)) if span.marker else span for span in spans]
+
+    return Layout(
+        warnings=_warnings(report, words),
+        answer=map_spans(read_answer(report.answer), linked),
+        quotes=_quotes(report, words),
+        closing=[*_other_sources(report, words), _summary(report, words, follow_up)],
+    )
+
+
+def _warnings(report: Report, words: Words) -> list[Block]:
+    unread: dict[str | None, list[Source]] = defaultdict(list)
+    for source in report.sources:
+        if source.pasted and source.status == "failed":
+            unread[source.problem].append(source)
+    lines = [[Span(words("notice.unsourced"))]] if "unsourced" in report.notices else []
+    lines += [_about(sources, "report.unread", words, remedy=words(f"remedy.{why}")) for why, sources in unread.items()]
+    failed = {source.url for sources in unread.values() for source in sources}
+    if unread and any(footnote.url not in failed for footnote in report.footnotes):
+        lines[-1].append(Span(" " + words("report.other_sources")))
+    lines += [[Span(words(f"notice.{notice}"))] for notice in report.notices if notice != "unsourced"]
+    return [Block("paragraph", [Span(WARNING), *line]) for line in lines]
+
+
+def _about(sources: list[Source], key: str, words: Words, **values: str) -> list[Span]:
+    """A sentence with the sources' names, and the reason that they share."""
+    before, _, after = words(key, link="\0", reason=words(f"reason.{sources[0].problem}"), **values).partition("\0")
+    names = [span for source in sources for span in (Span(", "), _name(source))][1:]
+    return [Span(before), *names, Span(after)]
+
+
+def _name(source: Source) -> Span:
+    if not source.linkable:  # The model wrote this URL, so its path may carry anything.
+        return Span(site_of(source.url) or one_line(source.title or source.url, _LINK_CHARS) or "?", code=True)
+    name = source.title if source.problem == "attachment" else short_url(source.url)
+    return Span(disarm_markers(one_line(name, _LINK_CHARS)) or "?", source.url)
+
+
+def _quotes(report: Report, words: Words) -> list[Block]:
+    sources = {page_key(source.url): source for source in reversed(report.sources)}
+    groups: dict[str, list[Footnote]] = defaultdict(list)
+    for footnote in report.footnotes:
+        groups[page_key(footnote.url) or footnote.title].append(footnote)
+    blocks = []
+    for key, footnotes in groups.items():
+        all_snippets = all(footnote.status == "snippet" for footnote in footnotes)
+        blocks.append(_heading(footnotes[0], sources.get(key), all_snippets, words))
+        blocks += [_quote(footnote, all_snippets, words) for footnote in footnotes]
+    return blocks
+
+
+def _heading(first: Footnote, source: Source | None, all_snippets: bool, words: Words) -> Block:
+    title = one_line(strip_urls(first.title, hosts=False), _TITLE_CHARS)
+    title = title or one_line(short_url(first.url) if first.link else site_of(first.url), _TITLE_CHARS)
+    details = [site_of(first.url)]
+    if source and source.retrieved_at and not all_snippets:
+        details.append(words("report.copy", date=words.date(source.retrieved_at)))
+    if all_snippets:
+        details.append(words("report.snippet"))
+    elif source and source.problem and (source.status == "partial" or source.retrieved_at):
+        details.append(words("report.partial"))  # or quoted from the teaser in front of a wall
+    url = first.url if first.link and is_web_url(first.url) else None
+    spans = [Span(disarm_markers(title) or words("report.untitled"), url, bold=True)]
+    for index, detail in enumerate(filter(None, details)):
+        spans += [Span(" · " if index else "  ", italic=bool(index)), Span(detail, italic=True)]
+    return Block("paragraph", spans)
+
+
+def _quote(footnote: Footnote, all_snippets: bool, words: Words) -> Block:
+    # A page's own reference marks are quoted as they stand, but set as code so that they pass for none of ours.
+    quote = split_span(Span(printable(footnote.quote)), LOOKALIKE, lambda match: Span(match[0], code=True))
+    marks = [words("report.page", page=footnote.page)] if footnote.page else []
+    if footnote.status == "missing":
+        marks.append(WARNING + words("report.missing"))
+    elif footnote.status == "snippet" and not all_snippets:
+        marks.append(words("report.snippet"))
+    tail = [Span("  "), Span(" · ".join(marks), italic=True)] if marks else []
+    return Block("quote", [marker_span(footnote.number, footnote.link), Span(" "), *quote, *tail])
+
+
+def _other_sources(report: Report, words: Words) -> list[Block]:
+    """The problems that neither a warning nor a source's heading has told."""
+    quoted = {page_key(footnote.url) for footnote in report.footnotes}
+    blocks = []
+    for source in report.sources:
+        if source.status == "failed" and not source.pasted:
+            blocks.append(Block("paragraph", _about([source], "report.also_unread", words)))
+        elif source.status == "partial" and (page_key(source.url) not in quoted or source.problem == "no_text"):
+            blocks.append(Block("paragraph", _about([source], "report.also_partial", words)))
+    return map_spans(blocks, lambda spans: [replace(span, italic=True) for span in spans])
+
+
+def _summary(report: Report, words: Words, follow_up: bool) -> Block:
+    count, total = Counter(footnote.status for footnote in report.footnotes), len(report.footnotes)
+    tally = [
+        total and words(f"report.found_{'one' if total == 1 else 'many'}", found=count["found"], total=total),
+        count["snippet"]
+        and words(f"report.snippets_{'one' if count['snippet'] == 1 else 'many'}", count=count["snippet"]),
+        count["missing"] and words("report.missing_count", count=count["missing"]),
+    ]
+    parts = [
+        "; ".join(part for part in tally if part),
+        words("report.seconds", seconds=max(1, round(report.seconds))),
+        _dollars(report.cost_usd) if report.cost_usd is not None else words("report.cost_unknown"),
+        words("report.follow_up") if follow_up else "",
+    ]
+    return Block("small", [Span(" · ".join(filter(None, parts)))])
+
+
+def _dollars(amount: float) -> str:
+    return f"${amount:.3f}" if 0 < amount < 0.01 else f"${amount:.2f}"

@@ -1,0 +1,78 @@
+"""Reports, progress and short replies as Slack messages."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from bot.render.blocks import Json, block_kit, plain_text
+from bot.render.direction import directed_text, is_rtl
+from bot.render.layout import WARNING, lay_out
+from bot.render.split import into_messages, split_text
+from bot.render.text import progress_line, write_text
+from bot.render.wording import Words
+from bot.report import Progress, Report
+from bot.text.characters import one_line
+from bot.text.document import Block, Span
+from bot.text.urls import strip_urls
+
+_QUOTES_BESIDE_ANSWER = 5
+_PREVIEW_CHARS = 200
+_SECTION_BYTES = 2_800
+_PROGRESS_LINES = 6
+
+
+@dataclass(frozen=True)
+class Message:
+    preview: str  # for notifications and screen readers
+    blocks: list[Json]
+    content: Sequence[Block] = field(default=(), repr=False)
+
+    def payload(self) -> Json:
+        """The arguments of chat.postMessage that say what is shown."""
+        text = html.escape(one_line(strip_urls(one_line(self.preview)), _PREVIEW_CHARS), quote=False)
+        # An unfurl fetches a URL without anyone's click.
+        return {
+            "text": text or "…",
+            "blocks": self.blocks,
+            "parse": "none",
+            "unfurl_links": False,
+            "unfurl_media": False,
+        }
+
+    def as_plain_text(self) -> list["Message"]:
+        """The same words in the simplest block there is, for when Slack refuses this message."""
+        return [_section(text) for text in split_text(write_text(self.content), _SECTION_BYTES) if text.strip()]
+
+
+def report_messages(report: Report, *, follow_up: bool = False) -> list[Message]:
+    layout, words = lay_out(report, follow_up=follow_up), Words(report.language)
+    if len(report.footnotes) > _QUOTES_BESIDE_ANSWER:  # On a phone they would bury the answer.
+        answer, quotes = into_messages(layout.warnings + layout.answer), into_messages(layout.quotes + layout.closing)
+    else:
+        answer, quotes = into_messages(layout.blocks()), []
+    lead = next((block.text for block in layout.answer if block.kind != "heading" and block.text), "")
+    previews = [" ".join([*(block.text for block in layout.warnings[:1]), lead]).strip()]
+    previews += [words("report.continued")] * (len(answer) - 1) + [words("report.quotes")] * len(quotes)
+    return [
+        Message(preview, block_kit(blocks, words.right_to_left), blocks)
+        for preview, blocks in zip(previews, answer + quotes, strict=True)
+    ]
+
+
+def reply_message(key: str, language: str) -> Message:
+    """One catalogue entry: help, a refusal to answer, or a failure."""
+    text = WARNING * key.startswith("failure.") + Words(language)(key)
+    return replace(_section(text), content=[Block("paragraph", [Span(text)])])
+
+
+def progress_message(steps: Sequence[Progress], language: str) -> Message:
+    words = Words(language)
+    lines = [words("progress.started"), *(progress_line(step, words) for step in steps[-_PROGRESS_LINES:])]
+    text = directed_text("\n".join(lines), words.right_to_left)
+    return Message(lines[0], [{"type": "context", "elements": [plain_text(text)]}])
+
+
+def _section(text: str) -> Message:
+    lines = (directed_text(line, is_rtl(line)) for line in text.strip("\n").split("\n"))
+    marked = "\n".join(lines)
+    return Message(text, [{"type": "section", "text": plain_text(marked if len(marked) <= 3_000 else text)}])

@@ -1,0 +1,63 @@
+"""Blocks as plain text, for a terminal or for a Slack that refuses richer blocks."""
+
+from collections.abc import Sequence
+from textwrap import indent
+
+from rich.cells import cell_len, set_cell_size
+
+from bot.render.wording import Words
+from bot.report import Progress
+from bot.text.characters import one_line, printable
+from bot.text.document import Block, Row, Span
+from bot.text.urls import strip_urls
+
+_SUBJECT_CHARS = 100
+_PADDED_COLUMN = 40
+
+
+def progress_line(progress: Progress, words: Words) -> str:
+    subject = strip_urls(progress.subject, hosts=progress.step == "searching")  # The model wrote the query.
+    return words(f"progress.{progress.step}", subject=one_line(subject, _SUBJECT_CHARS))
+
+
+def write_text(blocks: Sequence[Block]) -> str:
+    pieces = []
+    for previous, block in zip([None, *blocks], blocks, strict=False):
+        close = previous and (block.kind == "quote" or previous.kind == block.kind == "item")
+        pieces += ["\n" if close else "\n\n", indent(_block(block), "  " * block.depth)]
+    return printable("".join(pieces[1:]))
+
+
+def _block(block: Block) -> str:
+    if block.kind == "divider":
+        return "─" * 20
+    if block.kind == "code":
+        return indent(block.text, "    ")
+    if block.kind == "table":
+        return _table(block.rows)
+    text = _inline(block.spans)
+    if block.kind == "item":
+        return ("• " if block.number is None else f"{block.number}. ") + text.replace("\n", "\n  ")
+    if block.kind == "quote":
+        link = block.spans[0].url if block.spans[0].marker else None
+        return "  " + (f"{text}\n{link}" if link else text).replace("\n", "\n      ")
+    return text
+
+
+def _inline(spans: Sequence[Span]) -> str:
+    """A marker's link is given once, beside its quote."""
+    return "".join(
+        f"{span.text} ({span.url})" if span.url and span.url != span.text and not span.marker else span.text
+        for span in spans
+    )
+
+
+def _table(rows: Sequence[Row]) -> str:
+    cells = [[_inline(cell).replace("\n", " ") for cell in row] for row in rows]
+    widths = [min(max(map(cell_len, column)), _PADDED_COLUMN) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        " | ".join(
+            set_cell_size(cell, max(width, cell_len(cell))) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in cells
+    )

@@ -1,0 +1,64 @@
+"""The bot's own words, from the catalogue of the question's language."""
+
+import re
+import tomllib
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+
+from bot.text.urls import strip_urls
+
+DEFAULT_LANGUAGE = "en"
+_NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\[link\]|[@#]\w+", re.DOTALL)
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+@cache
+def catalogues() -> dict[str, dict[str, str]]:
+    """Each language's entries, keyed "section.name"."""
+    found = {}
+    for file in sorted(files("bot.render").joinpath("catalogues").iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".toml"):
+            sections = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+            entries = {f"{section}.{name}": text for section in sections for name, text in sections[section].items()}
+            found[file.name.removesuffix(".toml")] = entries
+    return found
+
+
+class Words:
+    def __init__(self, language: str) -> None:
+        self._entries = catalogues()[DEFAULT_LANGUAGE] | catalogues().get(language, {})
+        self.right_to_left = self._entries["language.direction"] == "rtl"
+
+    def __call__(self, key: str, **values: object) -> str:
+        return self._entries[key].format(**values)
+
+    def date(self, moment: datetime) -> str:
+        month = self("language.months").split()[moment.month - 1]
+        return self("language.date", day=moment.day, month=month, year=moment.year)
+
+
+def _words_of(text: str) -> list[str]:
+    return _WORD.findall(_NOT_PROSE.sub(" ", strip_urls(text, hosts=False)).casefold())
+
+
+def language_of(*texts: str) -> str:
+    """The language of the first text that has words.
+
+    A Hebrew question is often mostly English terms, so a third of the words, or the first and one more, decide.
+    """
+    words = next(filter(None, map(_words_of, texts)), [])
+    best, most = DEFAULT_LANGUAGE, 0
+    for language, entries in catalogues().items():
+        if pattern := entries.get("language.word"):
+            hits = [bool(re.match(pattern, word)) for word in words]
+            if sum(hits) > most and (sum(hits) * 3 > len(words) or (hits[0] and sum(hits) > 1)):
+                best, most = language, sum(hits)
+    return best
+
+
+def is_phrase(text: str, kind: str) -> bool:
+    """Whether all that `text` says is one of the "help" or "thanks" phrases of some language."""
+    said = " ".join(re.findall(r"\w+", re.sub(r":[a-z0-9_+-]+:", " ", text.casefold())))
+    phrases = (phrase for entries in catalogues().values() for phrase in entries.get(f"language.{kind}", "").split(","))
+    return bool(said) and said in map(str.strip, phrases)
