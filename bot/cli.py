@@ -1,0 +1,113 @@
+"""The command line. Each command imports what it needs when it runs, which keeps --help quick."""
+
+import io
+import sys
+from collections.abc import Awaitable, Callable
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.errors import SettingsError
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+    SLACK = "slack"
+
+
+@app.callback()
+def main() -> None:
+    """Footnote: research answers that you can check sentence by sentence.
+
+    Settings come from the environment, and from .env in the working folder.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A redirect on Windows would otherwise refuse Hebrew.
+        sys.stdout.reconfigure(encoding="utf-8")
+
+
+@app.command()
+def serve() -> None:
+    """Run the Slack bot."""
+    from bot.serve import serve
+
+    _run(serve, log=True)
+
+
+@app.command()
+def ask(
+    question: Annotated[str, typer.Argument(help="The question, in quotation marks.")],
+    urls: Annotated[list[str] | None, typer.Argument(help="Links to read.", metavar="[URL]...")] = None,
+    format_name: Annotated[Format, typer.Option("--format", help="How to print the report.")] = Format.TEXT,
+) -> None:
+    """Research one question and print its report.
+
+    Progress goes to standard error. Exit status: 0 a report, 1 research failed, 2 wrong usage or settings.
+    """
+    from bot.ask import ask
+
+    _run(lambda settings: ask(question, urls or [], format_name, settings))
+
+
+@app.command()
+def setup(
+    if_needed: Annotated[bool, typer.Option("--if-needed", help="Do nothing if all three tokens are set.")] = False,
+) -> None:
+    """Create the Slack app, check each token, and save them in .env."""
+    from bot.onboarding.setup import setup
+
+    _exit_with(lambda: setup(if_needed=if_needed))
+
+
+@app.command()
+def doctor() -> None:
+    """Check the tokens, scopes, database and model, and say how to fix what is wrong.
+
+    Sends Claude one small request.
+    """
+    from bot.onboarding.doctor import doctor
+
+    _run(doctor)
+
+
+@app.command()
+def manifest() -> None:
+    """Print the Slack app's manifest."""
+    from bot.slack.manifest import manifest_text
+
+    print(manifest_text(), end="")
+
+
+def _run(command: "Callable[[Settings], Awaitable[int | None]]", *, log: bool = False) -> None:
+    import asyncio
+
+    from bot.logs import start_logging
+    from bot.settings import load_settings
+
+    async def with_settings() -> int | None:
+        settings = load_settings()
+        # The other commands tell the user what happened; their log is for debugging.
+        start_logging(settings.log_level if log or settings.log_level == "DEBUG" else "ERROR")
+        return await command(settings)
+
+    _exit_with(lambda: asyncio.run(with_settings()))
+
+
+def _exit_with(command: Callable[[], int | None]) -> None:
+    try:
+        raise typer.Exit(command() or 0)
+    except SettingsError as error:
+        print(error, file=sys.stderr)
+        raise typer.Exit(2) from None

@@ -1,0 +1,1 @@
+"""One durable job per question. The only code that imports DBOS."""

@@ -1,0 +1,98 @@
+"""What the bot does for one request, from its progress message to its last reply."""
+
+import logging
+from dataclasses import dataclass, field
+
+from bot.errors import Failure, ResearchError, SlackError
+from bot.render.slack import reply_message, report_messages
+from bot.report import Report, Request
+from bot.research.agent import research
+from bot.research.claude import Claude
+from bot.settings import Settings
+from bot.slack.api import Identity, SlackApi
+from bot.slack.history import with_history
+from bot.slack.progress import ProgressMessages
+from bot.slack.replies import Replies
+from bot.store.questions import Store
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Answerer:
+    settings: Settings
+    store: Store
+    claude: Claude
+    api: SlackApi
+    me: Identity
+    _progress: ProgressMessages = field(default_factory=ProgressMessages)
+    # Requests first seen by this process. For any other, the thread must be read to learn what was posted.
+    _fresh: dict[str, Replies] = field(default_factory=dict)
+
+    async def greet(self, request: Request) -> None:
+        """Show that a new question has been heard."""
+        replies = self._fresh[request.id] = Replies(self.api, self.me, request)
+        if request.kind == "question":
+            await self._progress.show(replies, request.question.language)
+
+    async def respond(self, request_id: str) -> None:
+        """Safe to run again after a crash: neither the research nor a message is repeated."""
+        stored = await self.store.get(request_id)
+        if stored.finished:
+            return
+        request = stored.request
+        replies = self._fresh.pop(request_id, None) or await self._resumed(request)
+        try:
+            if request.kind == "thanks":
+                await replies.react("+1")
+            elif request.kind == "question":
+                await self._deliver(request, stored.outcome or await self._research(request, replies), replies)
+            else:
+                await replies.post_all([reply_message(f"reply.{request.kind}", request.question.language)], "reply")
+        except SlackError as error:
+            logger.error("%s: nothing could be posted: %s", request_id, error.code)
+        await self._progress.remove(replies)
+        await self.store.finish(request_id)
+
+    async def _resumed(self, request: Request) -> Replies:
+        replies = Replies(self.api, self.me, request)
+        try:
+            await replies.read_back()
+        except SlackError as error:  # Better to risk a second answer than to give none.
+            logger.warning("%s: the thread could not be read back: %s", request.id, error.code)
+        return replies
+
+    async def _research(self, request: Request, replies: Replies) -> Report | Failure:
+        failure: Failure
+        try:
+            question = await with_history(request, await self.store.answered_before(request), self.api, self.me)
+            request.question.language = question.language
+            async with self._progress.following(replies, question.language) as on_progress:
+                report = await research(question, self.claude, self.settings, on_progress)
+            await self.store.save_report(request.id, report)
+        except ResearchError as error:
+            failure = error.failure
+            logger.warning("%s: research failed: %s", request.id, failure)
+        except Exception:
+            failure = "internal"
+            logger.exception("%s: research failed", request.id)
+        else:
+            logger.info(
+                "%s: %d footnotes, %.1f s, $%s", request.id, len(report.footnotes), report.seconds, report.cost_usd
+            )
+            return report
+        try:
+            await self.store.save_failure(request.id, failure)
+        except Exception:  # The store may be what failed, and the asker is still owed a reply.
+            logger.exception("%s: the failure could not be stored", request.id)
+        return failure
+
+    async def _deliver(self, request: Request, outcome: Report | Failure, replies: Replies) -> None:
+        if isinstance(outcome, Report):
+            try:
+                await replies.post_all(report_messages(outcome, follow_up=not request.direct), "report")
+                return
+            except Exception as error:
+                logger.exception("%s: the report could not be posted", request.id)
+                outcome = "undelivered" if isinstance(error, SlackError) else "internal"
+        await replies.post_all([reply_message(f"failure.{outcome}", request.question.language)], "failure")

@@ -1,0 +1,1 @@
+"""The commands that get a new installation working: setup and doctor."""

@@ -1,0 +1,43 @@
+"""`footnote doctor`: every check, each with its remedy."""
+
+from bot.errors import SettingsError
+from bot.onboarding.claude_check import check_claude
+from bot.settings import Settings
+from bot.slack.tokens import check_app_token, check_bot_token, check_scopes
+from bot.store.database import Database
+from bot.text.characters import one_line
+
+
+async def doctor(settings: Settings) -> int:
+    status = 0
+    for check in (_bot_token, _app_token, _database, _claude):
+        try:
+            print("ok      ", one_line(await check(settings)))
+        except SettingsError as error:
+            print("PROBLEM ", error)
+            status = 2
+    return status
+
+
+async def _bot_token(settings: Settings) -> str:
+    (token,) = settings.require("slack_bot_token")
+    me = await check_bot_token(token, settings.slack_api_url)
+    check_scopes(me)
+    scopes = "Slack did not list its scopes" if me.scopes is None else "it has every scope"
+    return f"SLACK_BOT_TOKEN is @{me.name} in {me.team}, and {scopes}."
+
+
+async def _app_token(settings: Settings) -> str:
+    (token,) = settings.require("slack_app_token")
+    await check_app_token(token, settings.slack_api_url)
+    return "SLACK_APP_TOKEN may open a Socket Mode connection."
+
+
+async def _database(settings: Settings) -> str:
+    Database(settings.database_path).close()
+    return f"The database is {settings.database_path}."
+
+
+async def _claude(settings: Settings) -> str:
+    await check_claude(settings)
+    return f"{settings.model} took a request with web search and web fetch."

@@ -1,0 +1,81 @@
+"""`footnote setup`: from nothing to a working .env."""
+
+import asyncio
+import sys
+
+import typer
+from dotenv import set_key
+
+from bot.errors import SettingsError
+from bot.onboarding.claude_check import KEY_PLACE, KeyWorks, check_claude
+from bot.settings import ENV_FILE, Settings, load_settings
+from bot.slack.manifest import create_app_link
+from bot.slack.tokens import APP_TOKEN_PLACE, BOT_TOKEN_PLACE, check_app_token, check_bot_token, check_scopes
+
+_STEPS = {
+    "SLACK_BOT_TOKEN": f"2. Choose Install to Workspace. {BOT_TOKEN_PLACE}",
+    "SLACK_APP_TOKEN": f"3. The bot needs an app-level token too. {APP_TOKEN_PLACE}",
+    "ANTHROPIC_API_KEY": f"4. It needs a Claude API key. {KEY_PLACE}",
+}
+_INVITE = """\
+5. Start the bot with `make run` or `footnote serve`. Then, in a Slack channel:
+     /invite @Footnote
+     @Footnote what changed in HTTP/3?"""
+
+
+def setup(*, if_needed: bool) -> int:
+    settings = load_settings()
+    if if_needed and all(getattr(settings, name.lower()) for name in _STEPS):
+        return 0
+    print(f"1. Open this link, pick your workspace and create the Slack app:\n\n{create_app_link()}\n")
+    if not sys.stdin.isatty():
+        print(*_STEPS.values(), sep="\n")
+        print(f"   Put the three in {ENV_FILE}, or run `footnote setup` in a terminal, which checks and saves them:")
+        print(*(f"     {name}=..." for name in _STEPS), _INVITE, sep="\n")
+        return 2
+    for name, step in _STEPS.items():
+        print(step)
+        _obtain(name, settings)
+    print(f"The tokens are in {ENV_FILE.absolute()}, which only you can read.\n\n{_INVITE}")
+    return 0
+
+
+def _obtain(name: str, settings: Settings) -> None:
+    """Ask until the token passes its check. Each is saved at once, so that stopping halfway loses nothing."""
+    current = getattr(settings, name.lower())
+    label = f"   {name} (hidden{'; Enter keeps the present one' if current else ''})"
+    while True:
+        default = current.get_secret_value() if current else None
+        token = typer.prompt(label, default=default, show_default=False, hide_input=True).strip().strip("\"'")
+        try:
+            asyncio.run(_check(name, load_settings(**{name: token})))
+        except KeyWorks as error:
+            print(f"   The key is valid, but: {error}")
+        except SettingsError as error:
+            print(f"   {error}")
+            continue
+        _save(name, token)
+        saved = getattr(load_settings(), name.lower())
+        print(
+            "   Saved.\n" if saved.get_secret_value() == token else f"   Saved. Unset {name} in your shell: it wins.\n"
+        )
+        return
+
+
+async def _check(name: str, settings: Settings) -> None:
+    (token,) = settings.require(name.lower())
+    if name == "SLACK_BOT_TOKEN":
+        check_scopes(await check_bot_token(token, settings.slack_api_url))
+    elif name == "SLACK_APP_TOKEN":
+        await check_app_token(token, settings.slack_api_url)
+    else:
+        await check_claude(settings)
+
+
+def _save(name: str, token: str) -> None:
+    try:
+        ENV_FILE.touch(mode=0o600)
+        ENV_FILE.chmod(0o600)
+        set_key(ENV_FILE, name, token, quote_mode="never")
+    except OSError as error:
+        raise SettingsError(f"{ENV_FILE.absolute()} cannot be written: {error.strerror}.") from None

@@ -1,0 +1,48 @@
+"""`footnote serve`: where the bot's parts are built and joined."""
+
+import asyncio
+import logging
+import signal
+from contextlib import AsyncExitStack
+
+from bot.errors import SettingsError
+from bot.jobs.answer import Answerer
+from bot.jobs.queue import running_jobs
+from bot.research.claude import Claude
+from bot.settings import Settings
+from bot.slack.api import slack_api
+from bot.slack.listener import listening
+from bot.slack.tokens import check_app_token, check_bot_token, check_scopes
+from bot.store.database import Database
+from bot.store.questions import Store
+
+logger = logging.getLogger(__name__)
+
+
+async def serve(settings: Settings) -> None:
+    bot_token, app_token = settings.require("slack_bot_token", "slack_app_token")
+    me = await check_bot_token(bot_token, settings.slack_api_url)
+    await check_app_token(app_token, settings.slack_api_url)
+    for check in (lambda: check_scopes(me), lambda: settings.require("anthropic_api_key")):
+        try:
+            check()
+        except SettingsError as error:
+            logger.warning("%s", error)
+
+    async with AsyncExitStack() as parts:
+        database = Database(settings.database_path)
+        parts.callback(database.close)
+        claude = Claude(settings)
+        parts.push_async_callback(claude.close)
+        api = await parts.enter_async_context(slack_api(bot_token, settings.slack_api_url))
+        jobs = await parts.enter_async_context(running_jobs(Answerer(settings, Store(database), claude, api, me)))
+        await parts.enter_async_context(listening(settings, app_token, api, me, jobs.submit))
+        logger.info("Listening as @%s in %s. Invite it to a channel and mention it.", me.name, me.team)
+        await _until_stopped()
+
+
+async def _until_stopped() -> None:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    await stop.wait()

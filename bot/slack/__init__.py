@@ -1,0 +1,1 @@
+"""Events and threads in, messages out. The only code that calls Slack."""

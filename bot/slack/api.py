@@ -1,0 +1,108 @@
+"""Slack's Web API, with rate limits waited out and the SDK's errors translated."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from bot.errors import SlackError
+
+Json = dict[str, Any]
+
+UNREACHABLE = "unreachable"
+_TIMEOUT_SECONDS = 30
+_PATIENCE_SECONDS = 600
+_ATTEMPTS = 3
+# Slack says of these that "some aspect of the operation may have succeeded".
+_OUTCOME_UNKNOWN = ("internal_error", "fatal_error", "service_unavailable", "request_timeout")
+_PAGE = 200
+
+
+@dataclass(frozen=True)
+class Identity:
+    user_id: str
+    bot_id: str
+    team_id: str
+    enterprise_id: str = ""
+    name: str = ""
+    team: str = ""
+    scopes: frozenset[str] | None = None  # None where a gateway leaves the header out
+
+
+class SlackApi:
+    def __init__(self, client: AsyncWebClient) -> None:
+        self.client = client
+
+    async def call(
+        self, method: str, *, wait: bool = True, attempts: int = _ATTEMPTS, **arguments: Any
+    ) -> AsyncSlackResponse:
+        """`wait` sits out a rate limit. Only a call that is safe to repeat may have several `attempts`."""
+        waited, failures = 0.0, 0
+        # Only JSON carries blocks, and only a form is taken by every reading method.
+        body: Json = {"json": arguments} if "blocks" in arguments else {"params": arguments}
+        while True:
+            try:
+                return await self.client.api_call(method, **body)
+            except SlackApiError as error:
+                code, pause = _cause(error)
+            except (aiohttp.ClientError, TimeoutError):
+                code, pause = UNREACHABLE, 0.0
+            if code == UNREACHABLE and (failures := failures + 1) < attempts:
+                await asyncio.sleep(0.5 * failures)
+            elif code == "ratelimited" and wait and (waited := waited + pause) <= _PATIENCE_SECONDS:
+                await asyncio.sleep(pause)
+            else:
+                raise SlackError(code, retry_after=pause)
+
+    async def identity(self) -> Identity:
+        found = await self.call("auth.test")
+        scopes = found.headers.get("x-oauth-scopes")
+        return Identity(
+            user_id=found.get("user_id") or "",
+            bot_id=found.get("bot_id") or "",
+            team_id=found.get("team_id") or "",
+            enterprise_id=found.get("enterprise_id") or "",
+            name=found.get("user") or "",
+            team=found.get("team") or "",
+            scopes=None if scopes is None else frozenset(map(str.strip, scopes.split(","))),
+        )
+
+    async def replies(self, channel: str, thread_ts: str, **filters: Any) -> list[Json]:
+        """A thread's messages, oldest first. Every page repeats the first."""
+        messages: dict[str, Json] = {}
+        while True:
+            page = await self.call("conversations.replies", channel=channel, ts=thread_ts, limit=_PAGE, **filters)
+            messages |= {message["ts"]: message for message in page.get("messages") or []}
+            cursor = (page.get("response_metadata") or {}).get("next_cursor")
+            if not cursor or cursor == filters.get("cursor"):
+                return sorted(messages.values(), key=lambda message: order_of(message["ts"]))
+            filters["cursor"] = cursor
+
+
+def order_of(ts: str) -> tuple[int, ...]:
+    return tuple(map(int, ts.split(".")))
+
+
+def _cause(error: SlackApiError) -> tuple[str, float]:
+    response = error.response
+    if not isinstance(response, AsyncSlackResponse):  # The body was not JSON.
+        return UNREACHABLE, 0.0
+    code = response.data.get("error") if isinstance(response.data, dict) else None
+    if response.status_code == 429 or code == "ratelimited":
+        pause = str(response.headers.get("Retry-After", ""))
+        return "ratelimited", max(float(pause), 0.1) if pause.replace(".", "", 1).isdigit() else 1.0
+    return UNREACHABLE if not code or code in _OUTCOME_UNKNOWN else str(code), 0.0
+
+
+@asynccontextmanager
+async def slack_api(token: str, url: str) -> AsyncIterator[SlackApi]:
+    # One session keeps connections open between calls. The SDK's own retry would post a message twice.
+    timeout = aiohttp.ClientTimeout(total=_TIMEOUT_SECONDS)
+    async with aiohttp.ClientSession(timeout=timeout, connector=aiohttp.TCPConnector(limit=0)) as session:
+        yield SlackApi(AsyncWebClient(token=token, base_url=url, session=session, retry_handlers=[]))

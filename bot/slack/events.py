@@ -1,0 +1,65 @@
+"""Which events ask something of the bot."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+from bot.render.wording import is_phrase, language_of
+from bot.report import Post, Question, Request
+from bot.slack.api import Identity, Json
+from bot.slack.posts import is_from_bot, is_own, read_post
+
+# The others are notices: joins, topic changes, tombstones.
+SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
+
+
+def read_event(body: Json, me: Identity, *, allow_external: bool) -> Request | None:
+    """Events about one message give requests with one id, which is how the store drops the repeats."""
+    event = body.get("event") or {}
+    installation: Json = next((found for found in body.get("authorizations") or [] if found.get("is_bot")), {})
+    me = replace(me, user_id=installation.get("user_id") or me.user_id)
+    external = not allow_external and _is_external(body, installation, me)
+    if event.get("subtype") != "message_changed":
+        return _request(event, event, me, external)
+    # Unfurls and new replies change a message too. Only a change in what it asks of us counts.
+    now = _request(event.get("message") or {}, event, me, external)
+    before = _request({**(event.get("message") or {}), **(event.get("previous_message") or {})}, event, me, external)
+    return now if now and (before is None or before.kind != now.kind) else None
+
+
+def _request(message: Json, event: Json, me: Identity, external: bool) -> Request | None:
+    channel, ts, user = event.get("channel"), message.get("ts"), message.get("user")
+    if not (channel and ts and user) or message.get("subtype") not in SPOKEN_SUBTYPES:
+        return None
+    direct = event.get("channel_type") == "im" or channel.startswith("D")
+    mentioned = event.get("type") == "app_mention" or re.search(rf"<@{me.user_id}[|>]", message.get("text") or "")
+    if not (direct or mentioned) or is_from_bot(message) or is_own(message, me):
+        return None
+    post, thread_ts = read_post(message, me), message.get("thread_ts") or ts
+    if not re.search(r"\w", post.text):
+        if direct and post.text:  # an emoji or a stray mark asks nothing
+            return None
+        post.text = ""
+    kind = "external" if external else _kind(post, in_thread=thread_ts != ts)
+    language = language_of(*(part.text for part in post.with_forwards()))
+    question = Question(post=post if kind == "question" else Post(text=""), language=language)
+    return Request(kind=kind, channel=channel, ts=ts, thread_ts=thread_ts, user=user, direct=direct, question=question)
+
+
+def _kind(post: Post, *, in_thread: bool) -> Literal["question", "help", "thanks"]:
+    if post.links or post.files or post.forwards:
+        return "question"
+    if is_phrase(post.text, "help") or not (post.text or in_thread):
+        return "help"
+    return "thanks" if is_phrase(post.text, "thanks") else "question"
+
+
+def _is_external(body: Json, installation: Json, me: Identity) -> bool:
+    message = body["event"].get("message") or body["event"]
+    # In a shared channel `team` can name our workspace although the person is from another.
+    home = message.get("user_team") or (message.get("user_profile") or {}).get("team")
+    home = home or message.get("source_team") or message.get("team")
+    ours = {me.team_id, me.enterprise_id, installation.get("team_id"), installation.get("enterprise_id")}
+    # In Enterprise Grid, colleagues from sibling workspaces meet in channels that are not shared outside.
+    among_colleagues = (me.enterprise_id or installation.get("enterprise_id")) and not body.get("is_ext_shared_channel")
+    return bool(home) and home not in ours and not among_colleagues

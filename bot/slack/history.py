@@ -1,0 +1,41 @@
+"""What was said before a question."""
+
+import logging
+from collections.abc import Sequence
+
+from bot.errors import SlackError
+from bot.render.wording import language_of
+from bot.report import Post, Question, Report, Request
+from bot.slack.api import Identity, SlackApi, order_of
+from bot.slack.events import SPOKEN_SUBTYPES
+from bot.slack.posts import is_from_bot, is_own, read_post
+
+logger = logging.getLogger(__name__)
+
+
+async def with_history(
+    request: Request, answered: Sequence[tuple[Request, Report | None]], api: SlackApi, me: Identity
+) -> Question:
+    """People's messages come from Slack. Ours come from `answered`, which has their footnotes whole."""
+    posts: dict[str, Post] = {earlier.ts: earlier.question.post for earlier, _ in answered}
+    unread = False
+    if request.in_thread:
+        try:
+            messages = await api.replies(request.channel, request.thread_ts, latest=request.ts)
+        except SlackError as error:
+            logger.warning("%s: the thread could not be read: %s", request.id, error.code)
+            messages, unread = [], True
+        posts |= {
+            message["ts"]: read_post(message, me)
+            for message in messages
+            if order_of(message["ts"]) < order_of(request.ts)
+            and (message.get("subtype") in SPOKEN_SUBTYPES or is_from_bot(message))
+            and not is_own(message, me)
+        }
+    reports = {earlier.ts: report for earlier, report in answered}
+    history = [entry for ts in sorted(posts, key=order_of) for entry in (posts[ts], reports.get(ts)) if entry]
+    question = request.question.model_copy(update={"history": history, "history_unread": unread})
+    # A question without words of its own takes the conversation's language.
+    said = [*question.post.with_forwards(), *(post for post in reversed(question.earlier_posts) if not post.from_bot)]
+    question.language = language_of(*(post.text for post in said))
+    return question

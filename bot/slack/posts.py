@@ -1,0 +1,145 @@
+"""A Slack message as a Post: its words, the links that a person pasted, and what it forwards."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from bot.report import Attachment, Post
+from bot.slack.api import Identity, Json
+from bot.text.characters import encodable
+from bot.text.urls import find_addresses, find_urls, is_web_url, page_key
+
+_TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_LINK_ELEMENTS = ("link", "attachment_mention", "message_mention")
+_SYSTEM_USERS = ("USLACK", "USLACKBOT")
+_OWN_FORWARD = "(One of your own messages was forwarded here. It is no source, so its text is left out.)"
+
+
+def is_from_bot(message: Json) -> bool:
+    signs = message.get("bot_id") or message.get("bot_profile") or message.get("subtype") == "bot_message"
+    return bool(signs) or message.get("user") in _SYSTEM_USERS
+
+
+def is_own(message: Json, me: Identity) -> bool:
+    authors = {message.get(field) for field in ("user", "bot_id", "author_id")}
+    return not authors.isdisjoint(filter(None, (me.user_id, me.bot_id)))
+
+
+def read_post(message: Json, me: Identity) -> Post:
+    profile = message.get("user_profile") or message.get("bot_profile") or {}
+    author = profile.get("display_name") or profile.get("name") or message.get("username") or message.get("user")
+    attachments = message.get("attachments") or []
+    forwards = [
+        attachment for attachment in attachments if attachment.get("is_share") or attachment.get("is_msg_unfurl")
+    ]
+    # A link's preview was written by the page, not by whoever pasted the link.
+    own = [a for a in attachments if a not in forwards and not (a.get("from_url") or a.get("original_url"))]
+    post = _post(message, author or "", is_from_bot(message), own, me)
+    post.forwards = [_forward(forward, post.from_bot, me) for forward in forwards]
+    # Slack has already shown these messages to the channel, with the asker's rights.
+    shown = {_without_query(forward.get(field)) for forward in forwards for field in ("from_url", "original_url")}
+    post.links = [link for link in post.links if _without_query(link) not in shown]
+    return post
+
+
+def _without_query(url: str | None) -> str:
+    return page_key(url or "").partition("?")[0]
+
+
+def _forward(attachment: Json, by_bot: bool, me: Identity) -> Post:
+    inner = [entry.get("message") or {} for entry in attachment.get("message_blocks") or []]
+    if any(is_own(part, me) for part in (attachment, *inner)) or f"/services/{me.bot_id}" in str(
+        attachment.get("author_link")
+    ):
+        return Post(text=_OWN_FORWARD, from_bot=True)
+    from_bot = (
+        by_bot
+        or any(map(is_from_bot, (attachment, *inner)))
+        or bool(attachment.get("app_id"))
+        or str(attachment.get("author_id")).startswith(("B", *_SYSTEM_USERS))
+        or "/services/" in str(attachment.get("author_link"))
+    )
+    blocks = [block for part in (attachment, *inner) for block in part.get("blocks") or []]
+    return _post({**attachment, "blocks": blocks}, attachment.get("author_name") or "", from_bot, [], me)
+
+
+def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], me: Identity) -> Post:
+    written, blocks = message.get("text") or "", message.get("blocks") or []
+    # A person's `text` says all that their rich text does. A bot's is only a notification.
+    unsaid = [block for block in blocks if from_bot or not written or block.get("type") != "rich_text"]
+    tables = [block for attachment in attachments for block in attachment.get("blocks") or []]
+    parts = [
+        written,
+        *(_mrkdwn(block) for block in unsaid + tables),
+        *map(_attachment_text, attachments if from_bot else []),
+    ]
+    text = encodable("\n".join(dict.fromkeys(filter(None, parts))))
+    post = Post(text=_TOKEN.sub(lambda token: _spelt(token, me), text), author=encodable(author), from_bot=from_bot)
+    post.text = _unescaped(post.text).strip()
+    if not from_bot:
+        linked = [_unescaped(token[1]) for token in _TOKEN.finditer(text)]
+        linked += [str(part.get("url")) for part in _walk(blocks) if part.get("type") in _LINK_ELEMENTS]
+        typed = find_urls(_unescaped(_TOKEN.sub(" ", text)))
+        post.links = list(
+            dict.fromkeys(url for url in linked + typed if url.lower().startswith(("http://", "https://")))
+        )
+        post.files = [
+            Attachment(
+                name=file.get("name") or file.get("title") or "file", url=file.get("permalink") or file.get("id", "")
+            )
+            for file in message.get("files") or []
+        ]
+    return post
+
+
+def _spelt(token: re.Match[str], me: Identity) -> str:
+    target, label = token[1], token[2]
+    if target[0] == "@":
+        return "" if target[1:] == me.user_id else f"@{label or target[1:]}"
+    if target[0] == "#":
+        return f"#{label or target[1:]}"
+    if target[0] == "!":
+        return label or f"@{target[1:]}"
+    if not is_web_url(_unescaped(target)):
+        return label or target
+    # A label that looks like an address may be shortened, or may name another site than the link opens.
+    return f"{label} ({target})" if label and not any(find_addresses(label)) and label not in target else target
+
+
+def _unescaped(text: str) -> str:
+    """Slack escapes only these three. A full HTML decoder would turn the &copy in ?a=1&copy=2 into ©."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def _escaped(text: object) -> str:
+    return str(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _walk(value: Any) -> Iterator[Json]:
+    if isinstance(value, dict):
+        yield value
+    for child in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _walk(child)
+
+
+def _mrkdwn(part: Json) -> str:
+    """Any block or element in the notation of a message's `text`."""
+    kind, text = part.get("type"), part.get("text")
+    if kind == "table":
+        return "\n".join(" | ".join(_mrkdwn(cell or {}) for cell in row) for row in part.get("rows") or [])
+    if kind in _LINK_ELEMENTS:
+        return f"<{_escaped(part.get('url', ''))}|{_escaped(text or '')}>"
+    if kind == "user":
+        return f"<@{part.get('user_id')}>"
+    if isinstance(text, str):
+        return text if kind == "mrkdwn" else _escaped(text)
+    if kind == "raw_number":
+        return str(part.get("value", ""))
+    children = [*([text] if text else []), *(part.get("fields") or []), *(part.get("elements") or [])]
+    inline = kind in ("rich_text_section", "rich_text_quote", "rich_text_preformatted")
+    return ("" if inline else "\n").join(map(_mrkdwn, children))
+
+
+def _attachment_text(attachment: Json) -> str:
+    fields = [f"{field.get('title', '')}: {field.get('value', '')}" for field in attachment.get("fields") or []]
+    return "\n".join(filter(None, [*map(attachment.get, ("pretext", "title", "text")), *fields]))

@@ -1,0 +1,99 @@
+"""Posting in a question's thread, each message once."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from bot.errors import SlackError
+from bot.render.slack import Message
+from bot.report import Request
+from bot.slack.api import UNREACHABLE, Identity, SlackApi
+from bot.slack.posts import is_own
+
+logger = logging.getLogger(__name__)
+
+_EVENT_TYPE = "footnote_reply"
+_ATTEMPTS = 5
+_BLOCKS_REFUSED = (
+    "invalid_blocks",
+    "invalid_blocks_format",
+    "msg_blocks_too_long",
+    "msg_too_long",
+    "invalid_arguments",
+)
+
+
+class Replies:
+    """Every message carries a marker in its metadata, so that the thread itself tells what has been posted."""
+
+    def __init__(self, api: SlackApi, me: Identity, request: Request) -> None:
+        self._api = api
+        self._me = me
+        self._request = request
+        self.posted: dict[str, str] = {}  # each part's name, and its ts
+
+    async def read_back(self) -> None:
+        request = self._request
+        for message in await self._api.replies(
+            request.channel, request.thread_ts, oldest=request.ts, include_all_metadata="true"
+        ):
+            marker = (message.get("metadata") or {}).get("event_payload") or {}
+            if marker.get("request") == request.id and is_own(message, self._me):
+                self.posted[marker["part"]] = message["ts"]
+
+    async def post_all(self, messages: Sequence[Message], name: str) -> None:
+        for index, message in enumerate(messages):
+            part = f"{name}-{index}"
+            if f"{part}-plain-0" not in self.posted:
+                try:
+                    await self.post(message, part)
+                    continue
+                except SlackError as error:
+                    if error.code not in _BLOCKS_REFUSED:
+                        raise
+                    logger.warning("%s: Slack refused the blocks of %s: %s", self._request.id, part, error.code)
+            for number, plain in enumerate(message.as_plain_text()):
+                await self.post(plain, f"{part}-plain-{number}")
+
+    async def post(self, message: Message, part: str, *, wait: bool = True) -> None:
+        """Without `wait` there is one try, for a message that is not worth holding the answer up for."""
+        metadata = {"event_type": _EVENT_TYPE, "event_payload": {"request": self._request.id, "part": part}}
+        place = {"channel": self._request.channel, "thread_ts": self._request.thread_ts}
+        for attempt in range(1, _ATTEMPTS + 1):
+            if part in self.posted:
+                return
+            try:
+                posted = await self._api.call(
+                    "chat.postMessage", wait=wait, attempts=1, metadata=metadata, **place, **message.payload()
+                )
+                self.posted[part] = posted["ts"]
+                return
+            except SlackError as error:
+                if error.code != UNREACHABLE:
+                    raise
+            # The message may have arrived although its response did not.
+            await asyncio.sleep(0.25 * 2**attempt if wait else 0)
+            await self.read_back()
+            if not wait:
+                break
+        if part not in self.posted:
+            raise SlackError(UNREACHABLE)
+
+    async def edit(self, part: str, message: Message) -> None:
+        shown = {name: value for name, value in message.payload().items() if not name.startswith("unfurl")}
+        place = {"channel": self._request.channel, "ts": self.posted[part]}
+        await self._api.call("chat.update", wait=False, attempts=1, **place, **shown)
+
+    async def delete(self, part: str) -> None:
+        await self._unless("message_not_found", "chat.delete", ts=self.posted[part])
+
+    async def react(self, emoji: str) -> None:
+        await self._unless("already_reacted", "reactions.add", timestamp=self._request.ts, name=emoji)
+
+    async def _unless(self, done_already: str, method: str, **arguments: Any) -> None:
+        try:
+            await self._api.call(method, channel=self._request.channel, **arguments)
+        except SlackError as error:
+            if error.code != done_already:
+                raise

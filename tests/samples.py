@@ -1,0 +1,53 @@
+"""Invented pages, and builders that several tests share."""
+
+from bot.report import Footnote, Report
+from tests.standins.claude_script import Page
+
+SPEC, GUIDE = "https://example.org/gateway", "https://docs.example.com/retries"
+FORUM, WIKI = "https://forum.example.net/t/streams", "https://wiki.example.com/timeouts"
+IDLE = "The gateway closes any connection that has been idle for 25 seconds."
+WRITES = "A request that changes data is never sent a second time."
+READS = "Reads are retried twice, one second apart."
+STREAMS = (
+    "In our tests a stream stayed open for 60 seconds before the gateway closed it, although the specification "
+    "says otherwise & nobody at the vendor could tell us why that should be so."
+)
+WEB = {
+    SPEC: Page(
+        f"[Skip to content](#main)\n\n# Gateway\n\nIt sits before every service. {IDLE} Pings count as traffic.",
+        "Gateway specification",
+    ),
+    GUIDE: Page(f"# Retries\n\n{WRITES} The caller must decide.\n\n{READS}", "Client guide: retries"),
+    FORUM: Page(f"Has anyone else seen this? {STREAMS} Thanks in advance.", "Streams drop after a minute"),
+    WIKI: Page("# Sign in to continue\n\nEmail\n\nPassword\n\n[Forgot your password?](/reset)", "Sign in · Wiki"),
+}
+
+
+def note(number, quote=IDLE, url=SPEC, **fields):
+    defaults = {"title": "Gateway specification", "link": f"{url}#:~:text=passage{number}", "status": "found"}
+    return Footnote(number=number, quote=quote, url=url, **(defaults | fields))
+
+
+def report_of(answer, *footnotes, **fields):
+    return Report(
+        question="Why?", answer=answer, footnotes=list(footnotes), **({"cost_usd": 0.11, "seconds": 19} | fields)
+    )
+
+
+def pdf(*pages):
+    """A PDF with these lines of text on each page."""
+    kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    ]
+    for text in pages:
+        stream = "BT /F1 10 Tf 12 TL 40 750 Td " + " ".join(f"({line}) Tj T*" for line in text.splitlines()) + " ET"
+        page = f"/MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >> /Contents {len(objects) + 2} 0 R"
+        objects += [
+            f"<< /Type /Page /Parent 2 0 R {page} >>",
+            f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
+        ]
+    body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF".encode()

@@ -1,0 +1,123 @@
+"""A loopback Messages API that streams scripted turns."""
+
+import asyncio
+import json
+import re
+import time
+from collections import deque
+
+from aiohttp import web
+
+from tests.standins.claude_rules import MODELS, request_error
+from tests.standins.claude_script import Recording, Refusal, Reply, Turn, say
+from tests.standins.server import Server
+
+API_KEY = "sk-ant-standin-secret"
+OVERLOADED = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+
+
+class Claude(Server):
+    def __init__(self):
+        self.web = {}  # the pages that can be fetched, by URL
+        self.script = deque()
+        self.otherwise = Reply([say("An answer.")])
+        self.requests = []
+        self.mistakes = []  # broken rules, and scripts that the request does not allow
+        self.finished_at = []
+
+    def routes(self):
+        return [web.post("/v1/messages", self._messages)]
+
+    def will(self, *steps, **options):
+        self.script.append(Reply(list(steps), **options))
+
+    def will_refuse(self, *arguments, times=1, **options):
+        self.script.extend([Refusal(*arguments, **options)] * times)
+
+    async def _messages(self, http):
+        request = await http.json()
+        self.requests.append(request)
+        reply = self._objection(http, request) or (self.script.popleft() if self.script else self.otherwise)
+        if isinstance(reply, Refusal):
+            error = {"type": reply.type, "message": reply.message, "details": reply.details}
+            return web.json_response({"type": "error", "error": error}, status=reply.status, headers=reply.headers)
+        if isinstance(reply, Recording):
+            return web.Response(body=reply.stream, content_type="text/event-stream")
+        turn = Turn(request, self.web)
+        try:
+            for step in reply.steps:
+                step(turn)
+        except AssertionError as mistake:
+            self.mistakes.append(str(mistake))
+        return await self._stream(http, reply, list(events(_message(turn, reply.stop))))
+
+    def _objection(self, http, request):
+        if http.headers.get("Authorization") != f"Bearer {API_KEY}":
+            return Refusal(401, "authentication_error", "Invalid API key")
+        if request["model"] not in MODELS:
+            return Refusal(404, "not_found_error", f"model: {request['model']}")
+        if error := request_error(request):
+            self.mistakes.append(error)
+            return Refusal(400, "invalid_request_error", error)
+        return None
+
+    async def _stream(self, http, reply, stream):
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(http)
+        *body, delta, stop = stream
+        started, bursts = time.monotonic(), 30 if reply.seconds else 1
+        for burst in range(bursts):
+            await response.write(frames(body[len(body) * burst // bursts : len(body) * (burst + 1) // bursts]))
+            await asyncio.sleep(started + reply.seconds * (burst + 1) / bursts - time.monotonic())
+        while reply.fault == "stalled" or (reply.hold and not reply.hold.is_set()):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        if reply.fault == "broken":
+            http.transport.abort()
+        elif reply.fault != "ended":
+            await response.write(frames([OVERLOADED] if reply.fault else [delta, stop]))
+        self.finished_at.append(time.monotonic())
+        return response
+
+
+def _message(turn, stop):
+    searches = sum(block.get("name") == "web_search" for block in turn.content)
+    usage = {
+        "input_tokens": len(json.dumps(turn.blocks)) // 4 + 1500,
+        "output_tokens": sum(len(block.get("text", "")) for block in turn.content) // 4,
+        "server_tool_use": {"web_search_requests": searches, "web_fetch_requests": 0},
+    }
+    head = {"id": "msg_standin", "type": "message", "role": "assistant", "model": turn.request["model"]}
+    return {**head, "content": turn.content, "stop_reason": stop, "usage": usage}
+
+
+def frames(stream):
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in stream).encode()
+
+
+def events(message):
+    """A whole message as the stream that would have carried it."""
+    opening = {"input_tokens": message["usage"]["input_tokens"], "output_tokens": 1}
+    yield {"type": "message_start", "message": {**message, "content": [], "stop_reason": None, "usage": opening}}
+    yield {"type": "ping"}
+    for index, block in enumerate(message["content"]):
+        start, deltas = _in_parts(block)
+        yield {"type": "content_block_start", "index": index, "content_block": start}
+        yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
+        yield {"type": "content_block_stop", "index": index}
+    yield {"type": "message_delta", "delta": {"stop_reason": message["stop_reason"]}, "usage": message["usage"]}
+    yield {"type": "message_stop"}
+
+
+def _in_parts(block):
+    if block["type"] == "text":
+        cited = [{"type": "citations_delta", "citation": citation} for citation in block.get("citations") or []]
+        words = [{"type": "text_delta", "text": text} for text in re.findall(r"(?s).{1,24}", block["text"])]
+        return {"type": "text", "text": "", **({"citations": []} if cited else {})}, cited + words
+    if block["type"] == "thinking":
+        thought = {"type": "thinking_delta", "thinking": block["thinking"]}
+        signed = {"type": "signature_delta", "signature": block["signature"]}
+        return {"type": "thinking", "thinking": "", "signature": ""}, [thought, signed]
+    if block["type"] == "server_tool_use":
+        pieces = re.findall(r".{1,16}", json.dumps(block["input"]))
+        return {**block, "input": {}}, [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]
+    return block, []

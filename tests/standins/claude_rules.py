@@ -1,0 +1,147 @@
+"""What the Messages API accepts, and which URLs it fetches. ASSUMED marks a rule that is inferred, not documented."""
+
+import hashlib
+import json
+import re
+from urllib.parse import urlsplit
+
+from tests.standins.slack_rules import walk
+
+MODELS = {"claude-sonnet-5-6", "claude-opus-5-6", "claude-haiku-5-5", "a-gateway-model"}
+_SHARED = {"type", "name", "max_uses", "allowed_domains", "blocked_domains", "allowed_callers", "cache_control"}
+_FETCH = _SHARED | {"citations", "max_content_tokens", "url_sources"}
+TOOL_FIELDS = {
+    "web_search_20250305": _SHARED | {"user_location"},
+    "web_search_20260318": _SHARED | {"user_location", "response_inclusion"},
+    "web_fetch_20250910": _FETCH,
+    "web_fetch_20260318": _FETCH | {"use_cache", "response_inclusion"},
+}
+
+
+def blocks_of(request, role=None):
+    for message in request["messages"]:
+        content = message["content"]
+        if role in (None, message["role"]):
+            yield from [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def user_text(request):
+    """ASSUMED: a URL inside a user's document, or its title, is as fetchable as one in their text."""
+    fields = ("text", "data", "title", "context")
+    parts = walk(list(blocks_of(request, "user")))
+    return "\n".join(part[field] for part in parts for field in fields if isinstance(part.get(field), str))
+
+
+def tool(request, name):
+    return next((found for found in request.get("tools", []) if found["name"] == name), None)
+
+
+def signature(request):
+    """Thinking is bound to the system prompt, the tools and the messages before it."""
+    before = [message for message in request["messages"] if message["role"] == "user"]
+    return hashlib.sha256(json.dumps([request.get("system"), request.get("tools"), before]).encode()).hexdigest()
+
+
+def request_error(request):
+    """Why the API would answer 400, or None."""
+    return next((error for check in (_parameters, _tools, _messages, _replay) for error in check(request)), None)
+
+
+def _parameters(request):
+    yield from (f"{name}: not supported" for name in ("temperature", "top_p", "top_k") if name in request)
+    if not 1 <= request.get("max_tokens", 0) <= 128_000:
+        yield "max_tokens: out of range"
+    if request.get("thinking", {}).get("type") in ("enabled", "disabled", "between_tools"):
+        yield "thinking.type: not supported"
+    if request.get("tool_choice", {}).get("type") in ("any", "tool"):
+        yield "tool_choice: not supported"
+    if sum("cache_control" in part for part in walk(request)) > 4:
+        yield "A maximum of 4 blocks with cache_control may be provided"
+
+
+def _tools(request):
+    for found in request.get("tools", []):
+        if extra := set(found) - TOOL_FIELDS.get(found["type"], set()):
+            yield f"tools.{min(extra)}: Extra inputs are not permitted"
+        if "allowed_domains" in found and "blocked_domains" in found:
+            yield "Cannot use both allowed_domains and blocked_domains"
+        if any(
+            re.search(r"://|\*", name) for name in found.get("allowed_domains", []) + found.get("blocked_domains", [])
+        ):
+            yield "A domain has no scheme or wildcard"
+        for reference in walk(found.get("url_sources")):
+            if reference.get("type") == "tool_reference" and not tool(request, reference["name"]):
+                yield "url_sources names a tool that is not declared"
+
+
+def _messages(request):
+    if not request["messages"] or request["messages"][0]["role"] != "user":
+        yield "The first message must use the user role"
+    if any(
+        part.get("type") == "text" and not part.get("text", "x").strip()
+        for part in walk(list(blocks_of(request, "user")))
+    ):
+        yield "Text content blocks must contain non-whitespace text"
+    if not all(message["content"] for message in request["messages"]):
+        yield "All messages must have non-empty content"
+    if any(block["type"] == "document" for block in blocks_of(request, "assistant")):
+        yield "A document cannot be in an assistant message"
+    if any(block["type"] == "text" and block.get("citations") for block in blocks_of(request, "user")):
+        yield "User text cannot have citations"
+    documents = [block for block in blocks_of(request, "user") if block["type"] == "document"]
+    cited = {bool(document.get("citations", {}).get("enabled")) for document in documents}
+    if len(cited) > 1:
+        yield "Citations must be enabled on all documents or none"
+    if True in cited and "format" in request.get("output_config", {}):
+        yield "Citations cannot be used with output_config.format"
+    if any(not 1 <= len(document.get("title", "x")) <= 500 for document in documents):  # ASSUMED
+        yield "document.title: out of range"
+
+
+def _replay(request):
+    blocks = list(blocks_of(request, "assistant"))
+    continuing = request["messages"][-1]["role"] == "assistant"
+    calls = {block["id"]: block for block in blocks if block["type"] == "server_tool_use"}
+    answered = {block["tool_use_id"] for block in blocks if "tool_use_id" in block}
+    if continuing and not calls:
+        yield "This model does not support assistant message prefill"
+    if (set(calls) - answered and not continuing) or not all(tool(request, call["name"]) for call in calls.values()):
+        yield "A tool use was found without a corresponding web_search_tool_result block"
+    if any(block["type"] == "thinking" and block["signature"] != signature(request) for block in blocks):
+        yield "Invalid `signature` in `thinking` block"
+    parts = list(walk(blocks))
+    results = [part for part in parts if part.get("type") == "web_search_result"]
+    if not all(result.get("encrypted_content") for result in results):
+        yield "web_search_result.encrypted_content: Field required"
+    for citation in (part for part in parts if part.get("type") == "web_search_result_location"):
+        if not citation.get("encrypted_index") or citation["url"] not in {result["url"] for result in results}:
+            yield "Could not find search result for citation index"
+    if any({"file_id", "parsed_output"} & set(part) for part in parts):
+        yield "Extra inputs are not permitted"
+
+
+def in_domains(found, url):
+    host = urlsplit(url).hostname or ""
+
+    def listed(name):
+        return any(host == domain or host.endswith(f".{domain}") for domain in found.get(name, []))
+
+    return not listed("blocked_domains") and (not found.get("allowed_domains") or listed("allowed_domains"))
+
+
+def fetch_error(request, blocks, url):
+    """`blocks` is the turn so far, this call included. ASSUMED: a URL must stand in its source letter for letter."""
+    fetch = tool(request, "web_fetch")
+    if sum(block.get("name") == "web_fetch" for block in blocks) > fetch.get("max_uses", len(blocks)):
+        return "max_uses_exceeded"
+    if len(url) > 250:
+        return "url_too_long"
+    if not in_domains(fetch, url):
+        return "url_not_allowed"
+    sources = fetch.get("url_sources", {})
+    server = sources.get("server_tool_results", {"type": "all"})
+    names = {"web_search", "web_fetch"} if server["type"] == "all" else {t["name"] for t in server.get("tools", [])}
+    context = json.dumps([b for b in blocks if b["type"].removesuffix("_tool_result") in names], ensure_ascii=False)
+    if sources.get("user_input", {"type": "all"})["type"] == "all":
+        context += user_text(request)
+    return None if url in context else "url_not_in_prior_context"

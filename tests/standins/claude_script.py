@@ -1,0 +1,168 @@
+"""What the stand-in Claude does in a turn. A script says what it tries; the API's rules decide what happens."""
+
+import base64
+import html
+from dataclasses import dataclass, field
+
+from tests.standins.claude_rules import blocks_of, fetch_error, in_domains, signature, tool
+
+
+@dataclass
+class Page:
+    text: str | bytes  # bytes are a PDF
+    title: str | None = None
+    redirect: str | None = None
+
+
+class Turn:
+    """The content of one response, built step by step."""
+
+    def __init__(self, request, web):
+        self.request, self.web, self.content = request, web, []
+
+    @property
+    def blocks(self):
+        return [*blocks_of(self.request), *self.content]
+
+    @property
+    def documents(self):
+        """ASSUMED: attached documents and successful fetches are counted in one sequence."""
+        fetched = (
+            block["content"].get("content") if block["type"] == "web_fetch_tool_result" else block
+            for block in self.blocks
+        )
+        return [block for block in fetched if block and block["type"] == "document"]
+
+    def call(self, name, arguments):
+        assert tool(self.request, name), f"the script calls {name}, which the request does not offer"
+        self.content.append(
+            {"type": "server_tool_use", "id": f"srvtoolu_{len(self.blocks)}", "name": name, "input": arguments}
+        )
+
+    def result(self, name, content):
+        answered = {block.get("tool_use_id") for block in self.blocks}
+        call = next(block for block in self.blocks if block.get("name") == name and block["id"] not in answered)
+        if isinstance(content, str):
+            content = {"type": f"{name}_tool_result_error", "error_code": content}
+        self.content.append({"type": f"{name}_tool_result", "tool_use_id": call["id"], "content": content})
+
+
+def think(turn):
+    turn.content.append({"type": "thinking", "thinking": "", "signature": signature(turn.request)})
+
+
+def search(query, *urls, error=None):
+    def step(turn):
+        turn.call("web_search", {"query": query})
+        results = [
+            {
+                "type": "web_search_result",
+                "url": url,
+                "title": turn.web.get(url, Page("")).title,
+                "encrypted_content": "x",
+            }
+            for url in urls
+            if in_domains(tool(turn.request, "web_search"), url)
+        ]
+        turn.result("web_search", error or results)
+
+    return step
+
+
+def fetch_call(url):
+    return lambda turn: turn.call("web_fetch", {"url": url})
+
+
+def fetch_result(url, error=None):
+    def step(turn):
+        page = turn.web.get(url)
+        if code := error or fetch_error(turn.request, turn.blocks, url) or (None if page else "url_not_accessible"):
+            return turn.result("web_fetch", code)
+        settings = tool(turn.request, "web_fetch")
+        if isinstance(page.text, bytes):
+            source = {"type": "base64", "media_type": "application/pdf", "data": base64.b64encode(page.text).decode()}
+        else:  # ASSUMED: 3.4 characters a token, as in the one recorded cut.
+            limit = int(settings.get("max_content_tokens", 10**9) * 3.4)
+            source = {"type": "text", "media_type": "text/plain", "data": page.text[:limit]}
+        document = {"type": "document", "title": page.title, "source": source, "citations": settings.get("citations")}
+        result = {"url": page.redirect or url, "retrieved_at": "2027-01-02T09:00:00+00:00", "content": document}
+        return turn.result("web_fetch", {"type": "web_fetch_result", **result})
+
+    return step
+
+
+def fetch(url, error=None):
+    def step(turn):
+        fetch_call(url)(turn)
+        fetch_result(url, error)(turn)
+
+    return step
+
+
+def say(text, *citations):
+    """A citation is a dict, or a passage to look for in the turn's documents."""
+
+    def step(turn):
+        cited = [citation if isinstance(citation, dict) else _locate(turn, citation) for citation in citations]
+        # Calls from the sandbox, the default of the newer tool versions, lose their citations.
+        filtered = any(
+            "2026" in t["type"] and t.get("allowed_callers") != ["direct"] for t in turn.request.get("tools", [])
+        )
+        turn.content.append({"type": "text", "text": text, **({"citations": cited} if cited and not filtered else {})})
+
+    return step
+
+
+def _locate(turn, passage):
+    for index, document in enumerate(turn.documents):
+        assert (document.get("citations") or {}).get("enabled"), "citations are off"
+        source, where = document["source"], {"document_index": index, "document_title": document.get("title")}
+        if source["type"] == "text" and (start := source["data"].find(passage)) >= 0:
+            span = {"start_char_index": start, "end_char_index": start + len(passage)}
+            return {"type": "char_location", "cited_text": passage, **where, **span}
+        for number, block in enumerate(source.get("content", [])):
+            if passage in block["text"]:
+                span = {"start_block_index": number, "end_block_index": number + 1}
+                return {"type": "content_block_location", "cited_text": block["text"], **where, **span}
+    raise AssertionError(f"the script cites {passage!r}, which no document holds")
+
+
+def snippet(url, text, title=None):
+    cited = html.escape(text)
+    cited = cited[:150] + "..." if len(cited) > 150 else cited
+    return {
+        "type": "web_search_result_location",
+        "url": url,
+        "title": title,
+        "cited_text": cited,
+        "encrypted_index": "x",
+    }
+
+
+def pdf_quote(text, page, document=0):
+    pages = {"start_page_number": page, "end_page_number": page + 1}
+    return {"type": "page_location", "cited_text": text, "document_index": document, "document_title": None, **pages}
+
+
+@dataclass
+class Reply:
+    steps: list
+    stop: str = "end_turn"
+    # In place of the stop: "overloaded" (an error event), "ended" (a clean, early close), "broken" or "stalled".
+    fault: str | None = None
+    seconds: float = 0  # over which the stream is spread
+    hold: object = None  # a threading.Event that the end of the stream waits for
+
+
+@dataclass
+class Refusal:
+    status: int
+    type: str
+    message: str = "The stand-in refuses."
+    headers: dict = field(default_factory=dict)
+    details: dict | None = None
+
+
+@dataclass
+class Recording:
+    stream: bytes

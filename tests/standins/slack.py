@@ -1,0 +1,248 @@
+"""A loopback Slack: the Web API methods that the bot uses, Socket Mode, scopes, and size and rate limits."""
+
+import asyncio
+import itertools
+import json
+import math
+import time
+from collections import defaultdict, deque
+from dataclasses import dataclass
+
+from aiohttp import WSMsgType, web
+
+from bot.slack.manifest import scopes
+from tests.standins.server import Server, wait_for
+from tests.standins.slack_rules import message_error
+
+BOT_TOKEN, APP_TOKEN = "xoxb-standin-secret", "xapp-standin-secret"
+BOT, BOT_ID, TEAM, PERSON = "UBOT", "BBOT", "THOME", "UASKER"
+
+SCOPES = {
+    "chat.postMessage": "chat:write",
+    "chat.update": "chat:write",
+    "chat.delete": "chat:write",
+    "reactions.add": "reactions:write",
+}
+HISTORY_SCOPES = {"C": "channels:history", "G": "groups:history", "D": "im:history"}
+# Calls in so many seconds. ASSUMED: sliding windows, and a burst of ten posts in a channel.
+RATES = {
+    "chat.postMessage": (10, 10),
+    "chat.update": (50, 60),
+    "chat.delete": (50, 60),
+    "conversations.replies": (50, 60),
+}
+PAGE = 100  # ASSUMED: Slack may return fewer messages than `limit`.
+
+
+@dataclass
+class Call:
+    method: str
+    arguments: dict
+    at: float
+    error: str | None = None
+
+
+class Slack(Server):
+    def __init__(self, latency=0.0, rates=RATES):
+        self.latency, self.rates = latency, dict(rates)
+        self.scopes = set(scopes())
+        self.calls = []
+        self.messages = defaultdict(list)
+        self.sockets = []
+        self.acknowledged = {}
+        # For each method, what its next calls meet: an error code, "429", "lost" (done, but the response never
+        # arrives), "dropped" (not done, no response), or None for nothing.
+        self.faults = defaultdict(deque)
+        self._recent = defaultdict(deque)
+        self._numbers = itertools.count(1)
+
+    def routes(self):
+        return [web.route("*", "/api/{method}", self._api), web.get("/socket", self._socket)]
+
+    # What people do
+
+    def new_ts(self):
+        return f"{1800000000 + next(self._numbers)}.000100"
+
+    def write(self, text, channel="C1", **fields):
+        """Put a message in a channel's history."""
+        message = {"type": "message", "user": PERSON, "team": TEAM, "text": text, "ts": self.new_ts(), **fields}
+        self.messages[channel].append(message)
+        return {**message, "channel": channel, "channel_type": "im" if channel[0] == "D" else "channel"}
+
+    def say(self, text, channel="C1", **fields):
+        """Write a message and send its events: a mention in a channel comes as two."""
+        event = self.write(text, channel, **fields)
+        self.send(envelope(event))
+        if f"<@{BOT}>" in text and channel[0] != "D":  # ASSUMED: no app_mention in direct messages.
+            self.send(envelope({**event, "type": "app_mention"}))
+        return event
+
+    def mention(self, text, channel="C1", **fields):
+        return self.say(f"<@{BOT}> {text}".strip(), channel, **fields)
+
+    def send(self, payload, *, retry=0, wait=True):
+        envelope_id = f"envelope-{next(self._numbers)}"
+        kind = "events_api" if "event" in payload else "interactive"
+        frame = {"type": kind, "envelope_id": envelope_id, "payload": payload, "accepts_response_payload": False}
+        frame |= {"retry_attempt": retry, "retry_reason": "timeout" if retry else ""}
+        self.run(self.sockets[-1].send_json(frame))
+        if wait:
+            wait_for(lambda: envelope_id in self.acknowledged)
+        return envelope_id
+
+    # What they see
+
+    def replies(self, event):
+        """The bot's messages that follow this one in its thread."""
+        thread = event.get("thread_ts", event["ts"])
+        messages = list(self.messages[event["channel"]])
+        return [
+            m for m in messages if m.get("bot_id") == BOT_ID and m.get("thread_ts") == thread and m["ts"] > event["ts"]
+        ]
+
+    def answer(self, event):
+        """The replies, once there are some and the progress message is gone."""
+
+        def settled():
+            replies = self.replies(event)
+            return not any(m["metadata"]["event_payload"]["part"] == "progress" for m in replies) and replies
+
+        return wait_for(settled)
+
+    def calls_to(self, method):
+        return [call for call in self.calls if call.method == method]
+
+    # The service
+
+    async def _socket(self, request):
+        socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        await socket.send_json({"type": "hello", "num_connections": len(self.sockets) + 1})
+        self.sockets.append(socket)
+        try:
+            async for frame in socket:
+                if frame.type == WSMsgType.TEXT:
+                    self.acknowledged[frame.json()["envelope_id"]] = time.monotonic()
+        finally:
+            self.sockets.remove(socket)
+        return socket
+
+    async def _api(self, request):
+        method = request.match_info["method"]
+        body = await request.json() if request.content_type == "application/json" else await request.post()
+        arguments = {**request.query, **body}
+        arguments |= {
+            name: json.loads(arguments[name]) for name in ("blocks", "metadata") if isinstance(arguments.get(name), str)
+        }
+        await asyncio.sleep(self.latency)
+        call = Call(method, arguments, time.monotonic())
+        self.calls.append(call)
+        fault = self.faults[method].popleft() if self.faults[method] else None
+        if wait := 1 if fault == "429" else self._wait(call):
+            call.error = "ratelimited"
+            return web.json_response({"ok": False, "error": call.error}, status=429, headers={"Retry-After": str(wait)})
+        result = self._denied(call, request) or (fault if fault != "lost" else None) or self._perform(call)
+        if fault in ("lost", "dropped"):
+            request.transport.abort()
+        call.error = result if isinstance(result, str) else None
+        answer = {"ok": False, "error": result} if call.error else {"ok": True, **result}
+        return web.json_response(answer, headers={"x-oauth-scopes": ",".join(sorted(self.scopes))})
+
+    def _wait(self, call):
+        most, seconds = self.rates.get(call.method, (math.inf, 0))
+        recent = self._recent[call.method, call.arguments.get("channel") if call.method == "chat.postMessage" else None]
+        while recent and recent[0] <= call.at - seconds:
+            recent.popleft()
+        if len(recent) >= most:
+            return math.ceil(recent[0] + seconds - call.at)
+        recent.append(call.at)
+        return 0
+
+    def _denied(self, call, request):
+        token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if token not in (BOT_TOKEN, APP_TOKEN):
+            return "invalid_auth"
+        if call.method == "auth.test":
+            return None if token == BOT_TOKEN else {"app_name": "Footnote"}
+        if (token == APP_TOKEN) != (call.method == "apps.connections.open"):
+            return "not_allowed_token_type"
+        history = call.method == "conversations.replies"
+        needed = HISTORY_SCOPES[call.arguments["channel"][0]] if history else SCOPES.get(call.method)
+        return "missing_scope" if needed and needed not in self.scopes else None
+
+    def _perform(self, call):
+        handler = getattr(self, "_" + call.method.replace(".", "_").lower(), None)
+        return handler(call.arguments) if handler else "unknown_method"
+
+    def _find(self, arguments, field="ts"):
+        return next((m for m in self.messages[arguments["channel"]] if m["ts"] == arguments.get(field)), None)
+
+    def _auth_test(self, _):
+        return {"user_id": BOT, "bot_id": BOT_ID, "team_id": TEAM, "user": "footnote", "team": "Stand-in"}
+
+    def _apps_connections_open(self, _):
+        return {"url": self.url.replace("http", "ws") + "/socket?ticket=standin-ticket"}
+
+    def _chat_postmessage(self, arguments):
+        if error := message_error(arguments):
+            return error
+        event = self.write(**{**arguments, "user": BOT, "bot_id": BOT_ID})
+        if self.sockets and not self.latency:  # Slack tells an app of its own messages too.
+            frame = {"type": "events_api", "envelope_id": f"echo-{event['ts']}", "payload": envelope(event)}
+            self._echo = asyncio.ensure_future(self.sockets[-1].send_json(frame))
+        return {"channel": event["channel"], "ts": event["ts"]}
+
+    def _chat_update(self, arguments):
+        if not (message := self._find(arguments)):
+            return "message_not_found"
+        if error := message_error(arguments, update=True):
+            return error
+        message.update(text=arguments.get("text"), blocks=arguments.get("blocks"))
+        return {"ts": message["ts"]}
+
+    def _chat_delete(self, arguments):
+        if not (message := self._find(arguments)):
+            return "message_not_found"
+        self.messages[arguments["channel"]].remove(message)
+        return {}
+
+    def _reactions_add(self, arguments):
+        if not (message := self._find(arguments, "timestamp")):
+            return "message_not_found"
+        if arguments["name"] in message.setdefault("reactions", []):
+            return "already_reacted"
+        message["reactions"].append(arguments["name"])
+        return {}
+
+    def _conversations_replies(self, arguments):
+        if not (parent := self._find(arguments)):
+            return "thread_not_found"
+        after, before = arguments.get("oldest", "0"), arguments.get("latest", "9")
+        thread = self.messages[arguments["channel"]]
+        replies = [m for m in thread if m.get("thread_ts") == parent["ts"] and after < m["ts"] < before]
+        start = int(arguments.get("cursor") or 0)
+        end = start + min(int(arguments.get("limit", PAGE)), PAGE)
+        hidden = () if arguments.get("include_all_metadata") in ("true", "1") else ("metadata",)
+        # ASSUMED: the parent leads every page.
+        page = [{key: value for key, value in m.items() if key not in hidden} for m in [parent, *replies[start:end]]]
+        more = end < len(replies)
+        return {"messages": page, "has_more": more, "response_metadata": {"next_cursor": str(end) if more else ""}}
+
+
+def envelope(event, **fields):
+    authorization = {"enterprise_id": None, "team_id": TEAM, "user_id": BOT, "is_bot": True}
+    return {"type": "event_callback", "team_id": TEAM, "event": event, "authorizations": [authorization], **fields}
+
+
+def edited(event, text):
+    """The message_changed event for an edit, or with the same text, for an unfurl."""
+    before = {key: value for key, value in event.items() if key not in ("channel", "channel_type")}
+    change = {"subtype": "message_changed", "message": {**before, "text": text}, "previous_message": before}
+    return {
+        "type": "message",
+        "channel": event["channel"],
+        "channel_type": event["channel_type"],
+        "ts": "9.9",
+        **change,
+    }

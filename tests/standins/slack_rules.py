@@ -1,0 +1,107 @@
+"""What Slack accepts in a message. ASSUMED marks a rule that is inferred and not documented."""
+
+import re
+
+# ASSUMED: the lowest size that Slack has been seen to refuse, counted the harshest way: bytes, and URLs too.
+BLOCK_BYTES = 11_000
+INLINE = {"text", "link", "user", "channel", "usergroup", "broadcast", "emoji"}
+PARTS = {"rich_text_section", "rich_text_quote", "rich_text_preformatted"}
+
+
+def walk(value):
+    if isinstance(value, dict):
+        yield value
+    for child in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from walk(child)
+
+
+def block_bytes(blocks):
+    strings = (part.get(field) for part in walk(blocks) for field in ("text", "url"))
+    return sum(len(string.encode()) for string in strings if isinstance(string, str))
+
+
+def message_error(message, *, update=False):
+    """Slack's error code for this message, or None."""
+    blocks, text = message.get("blocks") or [], message.get("text") or ""
+    if not blocks and not text:
+        return "no_text"
+    if update and len(text) > 4_000:
+        return "msg_too_long"
+    if len(blocks) > 50 or sum(block.get("type") == "table" for block in blocks) > 1 or not all(map(_block, blocks)):
+        return "invalid_blocks"
+    if block_bytes(blocks) > BLOCK_BYTES:
+        return "msg_blocks_too_long"
+    # ASSUMED: refused, where Slack may only drop the metadata.
+    if message.get("metadata") and not re.fullmatch(r"\w+", message["metadata"].get("event_type", "")):
+        return "invalid_metadata_format"
+    return None
+
+
+def _text_object(text):
+    return text.get("type") in ("plain_text", "mrkdwn") and 1 <= len(text.get("text", "")) <= 3_000
+
+
+def _block(block):
+    elements = block.get("elements") or []
+    match block.get("type"):
+        case "divider":
+            return True
+        case "section":
+            return _text_object(block.get("text") or {})
+        case "context":
+            return 1 <= len(elements) <= 10 and all(map(_text_object, elements))
+        case "rich_text":
+            return bool(elements) and all(map(_rich_part, elements))
+        case "table":
+            rows = block.get("rows") or []
+            return 1 <= len(rows) <= 100 and all(1 <= len(row) <= 20 and all(map(_cell, row)) for row in rows)
+    return False
+
+
+def _cell(cell):
+    return (
+        bool(cell.get("text")) if cell.get("type") == "raw_text" else cell.get("type") == "rich_text" and _block(cell)
+    )
+
+
+def _rich_part(part):
+    elements = part.get("elements") or []
+    if part.get("type") == "rich_text_list":
+        sections = all(item.get("type") == "rich_text_section" and _rich_part(item) for item in elements)
+        # ASSUMED: the deepest indent.
+        return bool(elements) and sections and part.get("style") in ("bullet", "ordered") and part.get("indent", 0) <= 8
+    return part.get("type") in PARTS and bool(elements) and all(map(_inline, elements))
+
+
+def _inline(element):
+    if element.get("type") == "link":  # ASSUMED: a link's URL has a button's limit.
+        return element.get("text") != "" and 1 <= len(element.get("url", "")) <= 3_000
+    return element.get("type") in INLINE and (element["type"] != "text" or bool(element.get("text")))
+
+
+def pings(message):
+    """Whom a message would notify. ASSUMED: rich_text text elements and plain_text never do."""
+    parts = list(walk(message.get("blocks") or []))
+    marked_up = [message.get("text") or "", *(part["text"] for part in parts if part.get("type") == "mrkdwn")]
+    tokens = [token for text in marked_up for token in re.findall(r"<[!@][^>]*>", text)]
+    return tokens + [part for part in parts if part.get("type") in ("user", "usergroup", "broadcast")]
+
+
+def links(message):
+    """Every URL that a reader could click. ASSUMED: Slack links a bare domain in `text`, and none in blocks."""
+    automatic = re.findall(r"https?://\S+|\b[\w-]+\.(?:com|org|net|io)\b", message.get("text") or "")
+    return automatic + [part["url"] for part in walk(message.get("blocks") or []) if part.get("type") == "link"]
+
+
+def shown(message):
+    """A message's words as a reader sees them."""
+
+    def words(part):
+        if isinstance(part.get("text"), str):
+            return part["text"]
+        if part.get("type") == "table":
+            return "\n".join(" | ".join(map(words, row)) for row in part["rows"])
+        children = [part["text"]] if "text" in part else part.get("elements", [])
+        return ("" if part.get("type") in PARTS else "\n").join(map(words, children))
+
+    return re.sub("[\u200e\u200f\u2066-\u2069]", "", "\n".join(map(words, message.get("blocks") or [])))
