@@ -3,6 +3,7 @@
 import logging
 import re
 import traceback
+import warnings
 from typing import Any
 
 from bot.errors import FootnoteError
@@ -27,3 +28,5 @@ def start_logging(level: str) -> None:
     handler.setFormatter(PrivateFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("bot").setLevel(level)
+    # These quote a response whenever Claude sends a value that the SDK does not know yet.
+    warnings.filterwarnings("ignore", "Pydantic serializer warnings")

@@ -1,6 +1,7 @@
 """`footnote serve`: where the bot's parts are built and joined."""
 
 import asyncio
+import gc
 import logging
 import signal
 from contextlib import AsyncExitStack
@@ -38,6 +39,7 @@ async def serve(settings: Settings) -> None:
         jobs = await parts.enter_async_context(running_jobs(Answerer(settings, Store(database), claude, api, me)))
         await parts.enter_async_context(listening(settings, app_token, api, me, jobs.submit))
         logger.info("Listening as @%s in %s. Invite it to a channel and mention it.", me.name, me.team)
+        gc.freeze()  # Or every full collection walks all the imported modules, and stalls the questions in hand.
         await _until_stopped()
 
 

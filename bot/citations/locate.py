@@ -27,12 +27,12 @@ class Locator:
         self._folded = "".join(folded)
 
     def find(self, quote: str, *, near: int = 0, cut: bool = False) -> Range | None:
-        """The first occurrence from `near` on, or else the last one before. A `cut` quote may end in mid-word."""
+        """The first occurrence from `near` on, or else the last one before. A `cut` quote may split words."""
         wanted = fold(quote)
         origin = self._starts[max(bisect_right(self._chunks, (near, len(self._text))) - 1, 0)]
         before = None
         for start, end in self._occurrences(wanted, origin) if wanted else ():
-            if self._splits_word(start) or (not cut and self._splits_word(end)):
+            if not cut and (self._splits_word(start) or self._splits_word(end)):
                 continue
             if start >= near:
                 return self._with_punctuation(start, end)

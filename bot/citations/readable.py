@@ -9,14 +9,13 @@ from bot.citations.markup import Edit, Markup, Range, find_markup
 BREAK = "\n\n"
 SENTENCE_END = re.compile(r"(?:[.!?؟।。！？:：])[\"'”’»)\]」』）]*(?:\[\w{1,3}\])*$")
 
-_LINES = re.compile(r"\A\s*|(?:(?<![ \t])[ \t]++)?[\r\n\f]\s*")
+_LINE_BREAKS = re.compile(r"[\r\n\f]\s*")
 _LINE_OPENING = re.compile(
     r"(?:>[ \t]*)*(?:(?:[*+•-]|\d{1,3}[.)])[ \t]+(?![\d.,]+\s*[%°]))*(?P<link>\[?)(?P<heading>#{1,6}[ \t]+)?"
 )
-_RULE = re.compile(r"[-=*_|: \t]++(?=[\r\n]|\Z)")
-_ROW_EDGE = re.compile(r"^[ \t]*\|[ \t]*|(?<![ \t\\])[ \t]*+\|[ \t]*(?=\r?$)", re.MULTILINE)
+_RULE = re.compile(r"[-=*_|: \t]+")
 _FRONT_MATTER = re.compile(r"\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)
-_LINK_HEADING = re.compile(r"(?<=\)\[)#{1,6} ")
+_LINK_HEADING = re.compile(r"\)\[(#{1,6} )")
 _PDF_HYPHEN = re.compile("[\ufffe\x02]")
 _WRAPPED_WIDTH = 40
 
@@ -75,41 +74,52 @@ class Readable:
         return "".join(pieces)
 
     def _line_edits(self) -> Iterator[Edit]:
-        raw, line_start, heading = self._raw, 0, False
-        for gap in _LINES.finditer(raw):
-            start, end = gap.span()
+        raw, previous, heading = self._raw, (0, 0), False
+        for start, end in _lines(raw):
+            literal = _holds(self._fences, start)
+            markup = [] if literal else self._line_markup(start, end)
+            joint = BREAK if heading or markup else self._joint(previous, start, literal)
+            yield previous[1], start, joint if previous[1] else ""
+            yield from markup
+            previous, heading = (start, end), any(raw[edit[0]] == "#" for edit in markup)
             if heading:
-                self._labels.append((line_start, start))
-            literal = _holds(self._fences, end)
-            opening = [] if literal else self._opening(end)
-            ends_block = heading or opening or raw.startswith("|", end) or gap[0].count("\n") > 1
-            yield start, end, "" if not start else BREAK if ends_block else self._joint(line_start, gap, literal)
-            yield from opening
-            line_start, heading = end, any(raw[edit[0] : edit[1]].startswith("#") for edit in opening)
-        if heading:
-            self._labels.append((line_start, len(raw)))
+                self._labels.append(previous)
+        yield previous[1], len(raw), ""
         if self._markdown:
-            yield from (
-                (*edge.span(), "") for edge in _ROW_EDGE.finditer(raw) if not _holds(self._fences, edge.start())
-            )
-            yield from ((*match.span(), BREAK) for match in _LINK_HEADING.finditer(raw))
+            yield from ((*match.span(1), BREAK) for match in _LINK_HEADING.finditer(raw))
 
-    def _opening(self, at: int) -> list[Edit]:
-        """The bullets, quote marks and heading signs that begin a line, or a whole line that is only a rule."""
-        if rule := _RULE.match(self._raw, at):
-            return [(*rule.span(), "")]
-        match = _LINE_OPENING.match(self._raw, at)
-        ranges = [(at, match.start("link")), match.span("heading")] if match else []
-        return [(start, end, "") for start, end in ranges if end > start]
+    def _line_markup(self, start: int, end: int) -> list[Edit]:
+        """A line's bullets, quote marks and heading signs, a table row's outer bars, or all of a rule."""
+        raw = self._raw
+        if _RULE.fullmatch(raw, start, end):
+            return [(start, end, "")]
+        match = _LINE_OPENING.match(raw, start, end)
+        ranges = [(start, match.start("link")), match.span("heading")] if match else []
+        if raw[start] == "|":
+            ranges.append((start, end - len(raw[start + 1 : end].lstrip())))
+        if raw[end - 1] == "|":
+            ranges.append((start + len(raw[start : end - 1].rstrip()), end))
+        return [(first, last, "") for first, last in ranges if last > first]
 
-    def _joint(self, line_start: int, gap: re.Match[str], literal: bool) -> str:
-        """What a single line break means. Some converters end a paragraph with it, others only wrap a line."""
-        line = self._raw[line_start : gap.start()]
-        continues = self._raw[gap.end() : gap.end() + 1].islower()
-        if continues and not (literal and self._markdown):
-            return "\n" if literal or gap[0].startswith("  ") else " "
+    def _joint(self, previous: Range, start: int, literal: bool) -> str:
+        """What the break before a line means. Some converters end a paragraph with one, others only wrap a line."""
+        line, gap = self._raw[previous[0] : previous[1]], self._raw[previous[1] : start]
+        if gap.count("\n") > 1:
+            return BREAK
+        if self._raw[start].islower() and not (literal and self._markdown):
+            return "\n" if literal or gap.startswith("  ") else " "
         wrapped = len(line) >= _WRAPPED_WIDTH and not SENTENCE_END.search(line[-12:]) and not line.endswith(")")
         return "\n" if wrapped else BREAK
+
+
+def _lines(text: str) -> Iterator[Range]:
+    """Each line that is not blank, without the white space around it."""
+    start = 0
+    for gap in _LINE_BREAKS.finditer(text + "\n"):
+        first, last = trimmed(text, start, gap.start())
+        if last > first:
+            yield first, last
+        start = gap.end()
 
 
 def trimmed(text: str, start: int, end: int) -> Range:

@@ -56,10 +56,7 @@ class Answerer:
 
     async def _resumed(self, request: Request) -> Replies:
         replies = Replies(self.api, self.me, request)
-        try:
-            await replies.read_back()
-        except SlackError as error:  # Better to risk a second answer than to give none.
-            logger.warning("%s: the thread could not be read back: %s", request.id, error.code)
+        await replies.read_back()
         return replies
 
     async def _research(self, request: Request, replies: Replies) -> Report | Failure:

@@ -57,8 +57,13 @@ def language_of(*texts: str) -> str:
     return best
 
 
+def said_in(text: str) -> str:
+    """The words alone, without punctuation or emoji, which Slack spells :like_this:."""
+    return " ".join(re.findall(r"\w+", re.sub(r":[a-z0-9_+-]+:", " ", text.casefold())))
+
+
 def is_phrase(text: str, kind: str) -> bool:
     """Whether all that `text` says is one of the "help" or "thanks" phrases of some language."""
-    said = " ".join(re.findall(r"\w+", re.sub(r":[a-z0-9_+-]+:", " ", text.casefold())))
+    said = said_in(text)
     phrases = (phrase for entries in catalogues().values() for phrase in entries.get(f"language.{kind}", "").split(","))
     return bool(said) and said in map(str.strip, phrases)

@@ -197,6 +197,7 @@ class _Research:
         await self._findings.absorb(blocks)
 
     def _saw(self, block: ContentBlock) -> None:
+        self._findings.prepare(block)
         if progress := progress_of(block):
             self._on_progress(progress)
 

@@ -9,6 +9,7 @@ from itertools import accumulate
 from anthropic.types import ContentBlock, WebFetchBlock, WebFetchToolResultBlock, WebSearchToolResultBlock
 
 from bot.citations.evidence import Document
+from bot.citations.readable import Readable
 from bot.report import Footnote, Notice, Problem, Progress, Report, Source
 from bot.sources.links import ReadingList
 from bot.sources.pages import reached_limit, wall_of
@@ -54,6 +55,7 @@ class Findings:
         self._page_tokens = page_tokens
         self._pasted = {page_key(url) for url in reading.links}
         self._requested: dict[str, str] = {}  # by call id: a result may come blocks, or a whole response, later
+        self._prepared: dict[str, Readable] = {}
         self._titles: dict[str, str] = {}
         self._sources: dict[str, Source] = {}
         # Every successful fetch in order, repeats too: the order that `document_index` counts in.
@@ -62,6 +64,13 @@ class Findings:
         # By page key, the only URLs that may be linked: pasted by a person, or returned by a search.
         self.linkable = {page_key(note.url): note.url for report in earlier for note in report.footnotes if note.link}
         self.linkable |= {page_key(url): url for url in reading.links}
+
+    def prepare(self, block: ContentBlock) -> None:
+        """Clean a page's text while Claude is still writing, so that the report need not wait for that."""
+        if block.type == "web_fetch_tool_result" and block.content.type == "web_fetch_result":
+            content = block.content.content.source
+            if content.type == "text":
+                self._prepared[content.data] = Readable(content.data)
 
     async def absorb(self, blocks: Iterable[ContentBlock]) -> None:
         for block in blocks:
@@ -104,6 +113,8 @@ class Findings:
             twin = (d for d in self.documents if (d.source.url, d.source.text) == (source.url, source.text))
             self.documents.append(next(twin, Document(source)))
             source = self.documents[-1].source
+            if prepared := self._prepared.get(source.text):
+                self.documents[-1].readable = prepared
         else:
             source.problem = _FETCH_PROBLEMS.get(result.error_code, "unavailable")
         if key not in self._sources or _RANK[source.status] > _RANK[self._sources[key].status]:

@@ -1,10 +1,11 @@
 """Which events ask something of the bot."""
 
 import re
+import string
 from dataclasses import replace
 from typing import Literal
 
-from bot.render.wording import is_phrase, language_of
+from bot.render.wording import is_phrase, language_of, said_in
 from bot.report import Post, Question, Request
 from bot.slack.api import Identity, Json
 from bot.slack.posts import is_from_bot, is_own, read_post
@@ -36,10 +37,7 @@ def _request(message: Json, event: Json, me: Identity, external: bool) -> Reques
     if not (direct or mentioned) or is_from_bot(message) or is_own(message, me):
         return None
     post, thread_ts = read_post(message, me), message.get("thread_ts") or ts
-    if not re.search(r"\w", post.text):
-        if direct and post.text:  # an emoji or a stray mark asks nothing
-            return None
-        post.text = ""
+    post.text = post.text if post.text.strip(string.punctuation + " …") else ""
     kind = "external" if external else _kind(post, in_thread=thread_ts != ts)
     language = language_of(*(part.text for part in post.with_forwards()))
     question = Question(post=post if kind == "question" else Post(text=""), language=language)
@@ -51,7 +49,8 @@ def _kind(post: Post, *, in_thread: bool) -> Literal["question", "help", "thanks
         return "question"
     if is_phrase(post.text, "help") or not (post.text or in_thread):
         return "help"
-    return "thanks" if is_phrase(post.text, "thanks") else "question"
+    only_emoji = post.text and not said_in(post.text)
+    return "thanks" if only_emoji or is_phrase(post.text, "thanks") else "question"
 
 
 def _is_external(body: Json, installation: Json, me: Identity) -> bool:

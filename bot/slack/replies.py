@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 _EVENT_TYPE = "footnote_reply"
 _ATTEMPTS = 5
+_READ_ATTEMPTS = 10
 _BLOCKS_REFUSED = (
     "invalid_blocks",
     "invalid_blocks_format",
@@ -33,11 +34,18 @@ class Replies:
         self._request = request
         self.posted: dict[str, str] = {}  # each part's name, and its ts
 
-    async def read_back(self) -> None:
+    async def read_back(self, *, patient: bool = True) -> None:
+        """If the thread cannot be read, a second copy of a message is a smaller harm than none."""
         request = self._request
-        for message in await self._api.replies(
-            request.channel, request.thread_ts, oldest=request.ts, include_all_metadata="true"
-        ):
+        effort = {"attempts": _READ_ATTEMPTS} if patient else {"attempts": 1, "wait": False}
+        try:
+            messages = await self._api.replies(
+                request.channel, request.thread_ts, oldest=request.ts, include_all_metadata="true", **effort
+            )
+        except SlackError as error:
+            logger.warning("%s: the thread could not be read back: %s", request.id, error.code)
+            return
+        for message in messages:
             marker = (message.get("metadata") or {}).get("event_payload") or {}
             if marker.get("request") == request.id and is_own(message, self._me):
                 self.posted[marker["part"]] = message["ts"]
@@ -60,7 +68,7 @@ class Replies:
         """Without `wait` there is one try, for a message that is not worth holding the answer up for."""
         metadata = {"event_type": _EVENT_TYPE, "event_payload": {"request": self._request.id, "part": part}}
         place = {"channel": self._request.channel, "thread_ts": self._request.thread_ts}
-        for attempt in range(1, _ATTEMPTS + 1):
+        for attempt in range(_ATTEMPTS if wait else 1):
             if part in self.posted:
                 return
             try:
@@ -68,15 +76,12 @@ class Replies:
                     "chat.postMessage", wait=wait, attempts=1, metadata=metadata, **place, **message.payload()
                 )
                 self.posted[part] = posted["ts"]
-                return
             except SlackError as error:
                 if error.code != UNREACHABLE:
                     raise
-            # The message may have arrived although its response did not.
-            await asyncio.sleep(0.25 * 2**attempt if wait else 0)
-            await self.read_back()
-            if not wait:
-                break
+                # The message may have arrived although its response did not.
+                await asyncio.sleep(0.5 * 2**attempt * wait)
+                await self.read_back(patient=wait)
         if part not in self.posted:
             raise SlackError(UNREACHABLE)
 

@@ -65,7 +65,9 @@ def _prose_length(text: str) -> int:
     """Bytes, so that a short Chinese sentence counts as the long one that it is."""
     sentences = (match[0].strip() for match in _SENTENCE.finditer(_MARKUP.sub("", text)))
     own = (s for s in sentences if not any(p.search(s) for p in (_SIGN_IN, _PAYWALL, _SHELL, _SMALL_PRINT)))
-    return sum(length for sentence in own if (length := len(sentence.encode(errors="replace"))) >= 40)
+    return sum(
+        length for sentence in own if (length := len(sentence.encode(errors="replace"))) >= 40 or "|" in sentence
+    )
 
 
 def reached_limit(text: str, token_limit: int) -> bool:

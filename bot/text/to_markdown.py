@@ -1,16 +1,16 @@
 """Blocks written as Markdown that reads back as the same text: no span's characters can become markup."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from urllib.parse import quote
 
-from bot.text.document import Block, Row, Span
+from bot.text.document import Block, Row, Span, plain
 
 _MARKUP = re.compile(
     r"[\\`*]|~(?=~|$)|(?<![^\W_])_|_(?![^\W_])|<(?![\s=])|&(?=#?\w+;)"
-    r"|(?:^|(?<=\]))\(|(?<=\]):|!$"  # what could finish a link, a link definition or an image
+    r"|(?<=\])[(:]"  # what could finish a link or a link definition
 )
 _LINE_START = re.compile(r"^[ \t]*(?:(?=[#>|]|~~~|[-+=:]+(?:\s|\||$))|(\d{1,9})(?=[.)](?:\s|$)))", re.MULTILINE)
 _EMPHASIS = (("bold", "**"), ("italic", "*"), ("strike", "~~"))
@@ -62,14 +62,24 @@ def _inline(spans: Sequence[Span], level: int = 0) -> str:
     if level == len(_EMPHASIS):
         groups = groupby(spans, key=lambda span: (span.url, span.code, span.marker))
         runs = [list(run) for _, run in groups]
-        return "".join(_span(replace(run[0], text="".join(span.text for span in run))) for run in runs)
+        return _joined(_span(replace(run[0], text=plain(run))) for run in runs)
     style, mark = _EMPHASIS[level]
     pieces = []
     for styled, run in groupby(spans, key=lambda span: getattr(span, style)):
         text = _inline(list(run), level + 1)
         # Emphasis may neither begin nor end with white space.
         pieces.append(text.replace(text.strip(), mark + text.strip() + mark, 1) if styled and text.strip() else text)
-    return "".join(pieces)
+    return _joined(pieces)
+
+
+def _joined(pieces: Iterable[str]) -> str:
+    """Two neighbours must not make a link, a link definition or an image between them."""
+    joined = [""]
+    for piece in filter(None, pieces):
+        if joined[-1].endswith("!") and piece[0] == "[":
+            joined[-1] = joined[-1][:-1] + "\\!"
+        joined.append("\\" + piece if joined[-1].endswith("]") and piece[0] in "(:" else piece)
+    return "".join(joined)
 
 
 def _span(span: Span) -> str:

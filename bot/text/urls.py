@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from linkify_it.tlds import TLDS
@@ -37,6 +38,7 @@ def short_url(url: str) -> str:
     return (site_of(url) + unquote(urlsplit(url).path)).rstrip("/") if is_web_url(url) else url
 
 
+@lru_cache(maxsize=1024)
 def page_key(url: str) -> str:
     """Equal for two spellings of one page: scheme, www, fragment, escapes and a last slash do not count."""
     if not is_web_url(url):
