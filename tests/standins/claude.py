@@ -24,6 +24,7 @@ class Claude(Server):
         self.requests = []
         self.mistakes = []  # broken rules, and scripts that the request does not allow
         self.finished_at = []
+        self.checks_signatures = True
 
     def routes(self):
         return [web.post("/v1/messages", self._messages)]
@@ -56,7 +57,7 @@ class Claude(Server):
             return Refusal(401, "authentication_error", "Invalid API key")
         if request["model"] not in MODELS:
             return Refusal(404, "not_found_error", f"model: {request['model']}")
-        if error := request_error(request):
+        if error := request_error(request, self.checks_signatures):
             self.mistakes.append(error)
             return Refusal(400, "invalid_request_error", error)
         return None

@@ -42,9 +42,16 @@ def signature(request):
     return hashlib.sha256(json.dumps([request.get("system"), request.get("tools"), before]).encode()).hexdigest()
 
 
-def request_error(request):
+def request_error(request, signatures=True):
     """Why the API would answer 400, or None."""
-    return next((error for check in (_parameters, _tools, _messages, _replay) for error in check(request)), None)
+    checks = (_parameters, _tools, _messages, _replay, *[_signatures] * signatures)
+    return next((error for check in checks for error in check(request)), None)
+
+
+def _signatures(request):
+    thoughts = [block for block in blocks_of(request, "assistant") if block["type"] == "thinking"]
+    if any(thought["signature"] != signature(request) for thought in thoughts):
+        yield "Invalid `signature` in `thinking` block"
 
 
 def _parameters(request):
@@ -107,8 +114,6 @@ def _replay(request):
         yield "This model does not support assistant message prefill"
     if (set(calls) - answered and not continuing) or not all(tool(request, call["name"]) for call in calls.values()):
         yield "A tool use was found without a corresponding web_search_tool_result block"
-    if any(block["type"] == "thinking" and block["signature"] != signature(request) for block in blocks):
-        yield "Invalid `signature` in `thinking` block"
     parts = list(walk(blocks))
     results = [part for part in parts if part.get("type") == "web_search_result"]
     if not all(result.get("encrypted_content") for result in results):

@@ -1,0 +1,78 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.citations.locate import Locator, fold
+from bot.citations.readable import Readable
+
+MARKUP = st.lists(
+    st.sampled_from(
+        [*"[]()*_`#|\\!>-1. \n", "](/a)", "**", "```\n", "\n\n", "word", "מילה", "😀", "&amp;", "<br>", "\r\n"]
+    ),
+    max_size=40,
+).map("".join)
+
+
+@pytest.mark.parametrize(
+    ("raw", "words"),
+    [
+        ('A [link](https://x.example/a_(b) "t") and **bold** *text*.', "A link and bold text."),
+        ("[![logo](/l.png)](/)Home", "Home"),
+        ("Learn more](/a)[## Title\n\nBody.\n\nMore](/b)", "Learn more\n\nTitle\n\nBody.\n\nMore"),
+        ("2*3*4, 5 * 6, 2**8 and 2**9, snake_case_name, __init__", None),
+        ("Call `a[0](/x) **y**` or handlers[0](event).", "Call a[0](/x) **y** or handlers[0](event)."),
+        ("10<sup>2</sup> and ~~$5~~ $4", None),
+        ("- 5% is the change", None),
+        ("Fish \\& chips &amp; peas<sup>[3]</sup>", "Fish & chips & peas[3]"),
+        ("A line that is\nwrapped.\nA new paragraph.", "A line that is wrapped.\n\nA new paragraph."),
+        ("| a | b |\n| 1 | 2 |", "a | b\n\n1 | 2"),
+        ("> ```\n> x\n> ```\n> A [link](/a).", None),
+    ],
+)
+def test_markup_goes_and_the_words_stay(raw, words):
+    text = Readable(raw).text
+    assert text.endswith("A link.") if raw.startswith(">") else text == (words or raw)
+
+
+def test_pdf_hyphen_is_dropped_only_inside_a_word():
+    assert Readable("exam\ufffeple 10\ufffe20 *a*", markdown=False).text == "example 10-20 *a*"
+
+
+@given(MARKUP)
+def test_every_letter_leads_back_to_itself(raw):
+    readable = Readable(raw)
+    for offset, character in enumerate(readable.text):
+        if character.isalnum():
+            start, end = readable.to_raw(offset, offset + 1)
+            assert raw[start:end] == character
+            assert readable.from_raw(start, end) == (offset, offset + 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "found"),
+    [
+        ("It costs 1.5 million.", "costs 15 million", None),
+        ("Take 15 mg daily.", "5 mg daily", None),
+        ("Take 0.5 mg daily.", "5 mg daily", None),
+        ("It rose 1.5 points.", "It rose 1", None),
+        ("It is unsafe to drink.", "safe to drink", None),
+        ("It fell to -5 degrees.", "5 degrees", "-5 degrees."),
+        ("The “ﬁnal” café—closed.", 'the "final" cafe - closed', "The “ﬁnal” café—closed."),
+        ("החוק )תיקון( אושר.", "החוק (תיקון) אושר", "החוק )תיקון( אושר."),
+        ("他说今天下雨。然后走了。", "今天下雨", "今天下雨。"),
+        ("Anything", "...", None),
+    ],
+)
+def test_loose_match_gives_the_sources_own_characters(text, quote, found):
+    span = Locator(text).find(quote)
+    assert (span and text[span[0] : span[1]]) == found
+
+
+@given(
+    st.lists(st.sampled_from(["ab", "Straße", "1.5", "15", "ﬁn", "שלום", "😀", "é,", "x" * 90]), min_size=1), st.data()
+)
+def test_any_run_of_words_is_found(words, data):
+    first = data.draw(st.integers(0, len(words) - 1))
+    text, quote = " ".join(words), " ".join(words[first : first + data.draw(st.integers(1, 8))])
+    span = Locator(text).find(quote, near=data.draw(st.integers(0, len(text))))
+    assert (fold(text[span[0] : span[1]]) if span else "") == fold(quote)

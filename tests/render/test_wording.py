@@ -1,0 +1,50 @@
+import re
+from typing import get_args
+
+import pytest
+
+from bot.errors import Failure
+from bot.render.wording import catalogues, is_phrase, language_of
+from bot.report import Notice, Problem
+
+
+def test_every_code_has_its_words():
+    partial = {"cut", "no_text"}
+    needed = {
+        "failure": get_args(Failure),
+        "notice": get_args(Notice),
+        "reason": get_args(Problem),
+        "remedy": set(get_args(Problem)) - partial,
+    }
+    assert {f"{section}.{code}" for section, codes in needed.items() for code in codes} <= set(catalogues()["en"])
+    assert set(catalogues()["he"]) == set(catalogues()["en"])
+
+
+@pytest.mark.parametrize("language", catalogues())
+def test_translation_keeps_the_placeholders(language):
+    for key, text in catalogues()[language].items():
+        assert set(re.findall(r"{\w*}", text)) == set(re.findall(r"{\w*}", catalogues()["en"][key])), key
+
+
+@pytest.mark.parametrize(
+    ("texts", "language"),
+    [
+        (["What is new?"], "en"),
+        (["מה זה Kubernetes Horizontal Pod Autoscaler scale down policy?"], "he"),
+        (["Kubernetes זה טוב?"], "he"),
+        (["What does שלום mean?"], "en"),
+        (["שלום means what in English?"], "en"),
+        (["סכם https://example.org/a/long/english/path `some code here`"], "he"),
+        (["https://example.org/", "", "מה דעתכם?"], "he"),
+        ([], "en"),
+    ],
+)
+def test_language_follows_the_question(texts, language):
+    assert language_of(*texts) == language
+
+
+@pytest.mark.parametrize(
+    ("text", "thanks"), [("Thank you! :tada:", True), ("תודה רבה 🙏", True), ("Thanks, and why?", False), ("", False)]
+)
+def test_only_a_bare_thanks_is_one(text, thanks):
+    assert is_phrase(text, "thanks") == thanks

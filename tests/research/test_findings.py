@@ -1,0 +1,90 @@
+"""Tool results as sources."""
+
+from typing import get_args
+
+import pytest
+from anthropic.types import WebFetchToolResultErrorCode, WebSearchToolResultErrorCode
+
+from bot.render.formats import render
+from bot.render.wording import Words
+from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WIKI, pdf
+from tests.standins.claude_script import Page, fetch, fetch_call, fetch_result, pdf_quote, say, search, snippet
+
+
+@pytest.mark.parametrize("code", [*get_args(WebFetchToolResultErrorCode), "not_yet_invented"])
+async def test_every_fetch_error_becomes_a_plain_reason_beside_its_url(ask, claude, code):
+    claude.will(fetch(SPEC, code), search("x", GUIDE), fetch(GUIDE, code), say("No luck."))
+    report = await ask(SPEC)
+    reason = Words("en")(f"reason.{report.sources[0].problem}")
+    assert (report.sources[0].problem == "unavailable") == (code in ("unavailable", "not_yet_invented"))
+    assert f"⚠ I couldn't read example.org/gateway ({SPEC}): {reason}." in render(report, "text")
+    assert f"Not read: docs.example.com/retries ({GUIDE}): {reason}." in render(report, "text")
+
+
+@pytest.mark.parametrize("code", [*get_args(WebSearchToolResultErrorCode), "not_yet_invented"])
+async def test_every_search_error_is_told(ask, claude, code):
+    claude.will(search("x", error=code), say("No luck."))
+    assert "so something may be missing" in render(await ask(), "text")
+
+
+async def test_quotes_reach_their_source_across_failures_repeats_and_parallel_calls(ask, claude):
+    gone = "https://example.org/gone"
+    claude.will(
+        fetch_call(gone), fetch_call(GUIDE), fetch_result(gone), fetch_result(GUIDE), fetch(GUIDE), fetch(SPEC),
+        say("a", IDLE), say(" b", READS),
+    )  # fmt: skip
+    report = await ask(f"{gone} {GUIDE} {SPEC}")
+    assert [(footnote.url, footnote.status) for footnote in report.footnotes] == [(SPEC, "found"), (GUIDE, "found")]
+    assert [(source.url, source.status) for source in report.sources] == [
+        (gone, "failed"),
+        (GUIDE, "read"),
+        (SPEC, "read"),
+    ]
+
+
+async def test_link_that_fails_and_then_opens_counts_as_read(ask, claude):
+    claude.will(fetch(SPEC, "too_many_requests"), fetch(SPEC), fetch(SPEC, "unavailable"), say("a", IDLE))
+    assert [source.status for source in (await ask(SPEC)).sources] == ["read"]
+
+
+async def test_pasted_link_that_claude_never_tried_is_named(ask):
+    assert [source.problem for source in (await ask(SPEC)).sources] == ["not_opened"]
+
+
+async def test_wall_is_not_read_and_no_evidence_for_the_closing_request(ask, claude):
+    claude.will(fetch(WIKI), say("I could not read it."))
+    assert [(source.status, source.problem) for source in (await ask(WIKI)).sources] == [("failed", "sign_in")]
+    assert len(claude.requests) == 1
+
+
+async def test_page_at_the_token_limit_is_partly_read(ask, claude):
+    claude.web[SPEC] = Page(f"{IDLE} " + "More words follow here. " * 400)
+    claude.will(fetch(SPEC), say("a", IDLE))
+    report = await ask(SPEC, FOOTNOTE_SOURCE_CHARS=4000)
+    assert report.sources[0].status == "partial"
+    assert "· partly read" in render(report, "text")
+
+
+async def test_pdf_quote_is_found_on_its_page(ask, claude):
+    url = "https://example.org/spec.pdf"
+    claude.web[url] = Page(pdf(IDLE, "Other words.", IDLE.replace("that has", "that\nhas")))
+    claude.will(fetch(url), say("a", pdf_quote(IDLE.replace("been ", "been\r\n"), 3)))
+    (footnote,) = (await ask(url)).footnotes
+    assert (footnote.quote, footnote.page, footnote.status) == (IDLE, 3, "found")
+    assert footnote.link.startswith(f"{url}#page=3:~:text=")
+
+
+async def test_damaged_pdf_leaves_its_quotes_unconfirmed(ask, claude):
+    claude.web[SPEC] = Page(b"%PDF-1.4 and no more")
+    claude.will(fetch(SPEC), say("a", pdf_quote(IDLE, 1)))
+    report = await ask(SPEC)
+    assert report.footnotes[0].status == "missing"
+    assert "no text could be taken from the PDF" in render(report, "text")
+
+
+async def test_null_titles_and_half_an_emoji_do_no_harm(ask, claude):
+    claude.web |= {SPEC: Page(f"\ud83d {IDLE}"), FORUM: Page("")}
+    claude.will(search("x", SPEC, FORUM), fetch(SPEC), say("a", IDLE), say(" b", snippet(FORUM, STREAMS)))
+    report = await ask()
+    assert [footnote.status for footnote in report.footnotes] == ["found", "snippet"]
+    assert "forum.example.net/t/streams" in render(report, "text").encode().decode()

@@ -1,0 +1,54 @@
+import pytest
+
+from bot.report import Attachment, Post, Question, Source
+from bot.settings import load_settings
+from bot.sources.links import reading_list
+from tests.samples import GUIDE, SPEC, report_of
+
+
+def chosen(post, history=(), **settings):
+    return reading_list(Question(post=post, history=list(history)), load_settings(**settings))
+
+
+def test_ten_newest_links_are_read_and_the_rest_named():
+    earlier = [Post(text="x", links=[f"https://example.org/{number}"]) for number in range(12)]
+    reading = chosen(Post(text="Why?", links=[SPEC], forwards=[Post(text="x", links=[GUIDE, SPEC + "/#top"])]), earlier)
+    assert reading.due == [SPEC, GUIDE, *(f"https://example.org/{number}" for number in range(11, 3, -1))]
+    assert [(source.url[-1], source.problem) for source in reading.refused] == [(n, "too_many_links") for n in "3210"]
+
+
+@pytest.mark.parametrize(
+    ("url", "settings", "problem"),
+    [
+        ("https://team.slack.com/archives/C1/p1700000000000100", {}, "slack_link"),
+        ("https://files.slack.com/files-pri/T1-F1/a.pdf", {}, "slack_link"),
+        ("https://api.slack.com/docs/rate-limits", {}, None),
+        ("https://example.org/" + "a" * 240, {}, "url_too_long"),
+        ("http://some prose, not an address", {}, "invalid_url"),
+        ("http://[broken", {}, "invalid_url"),
+        ("http://a..b/", {}, "invalid_url"),
+        ("https://A.Example.org./x", {"FOOTNOTE_BLOCKED_DOMAINS": "example.org"}, "domain_rule"),
+        ("https://notexample.org/", {"FOOTNOTE_BLOCKED_DOMAINS": "example.org"}, None),
+        ("https://example.org@evil.example/", {"FOOTNOTE_ALLOWED_DOMAINS": "example.org"}, "domain_rule"),
+        ("https://דוגמה.example/", {"FOOTNOTE_ALLOWED_DOMAINS": "דוגמה.example"}, None),
+    ],
+)
+def test_link_is_refused_for_its_reason(url, settings, problem):
+    reading = chosen(Post(text="Why?", links=[url]), **settings)
+    assert ([source.problem for source in reading.refused], reading.links) == (
+        ([problem], []) if problem else ([], [url])
+    )
+
+
+def test_link_that_an_earlier_report_covered_is_due_again_only_when_asked_for():
+    history = [Post(text="x", links=[SPEC]), report_of("x", sources=[Source(url=SPEC, status="read")])]
+    assert chosen(Post(text="shorter"), history).known == [SPEC]
+    assert chosen(Post(text="again", links=[SPEC]), history).due == [SPEC]
+    assert chosen(Post(text=""), history).due == [SPEC]
+
+
+def test_attached_file_is_named_as_unread():
+    (source,) = chosen(
+        Post(text="Why?", files=[Attachment(name="a.png", url="https://t.slack.com/files/U/F/a")])
+    ).refused
+    assert (source.title, source.problem) == ("a.png", "attachment")

@@ -1,0 +1,36 @@
+import pytest
+
+from bot.text.urls import find_urls, page_key, strip_urls
+
+
+@pytest.mark.parametrize(
+    ("text", "urls"),
+    [
+        ("See https://a.example/x?y=1&z=2.", ["https://a.example/x?y=1&z=2"]),
+        ("(https://a.example/Foo_(bar)), then", ["https://a.example/Foo_(bar)"]),
+        ("见https://a.example/页。然后", ["https://a.example/页"]),
+        ("ftp://a.example and a.com", []),
+    ],
+)
+def test_urls_are_found_without_the_punctuation_around_them(text, urls):
+    assert find_urls(text) == urls
+
+
+@pytest.mark.parametrize(
+    ("text", "stripped"),
+    [
+        ("a HTTPS://evil.example/x b", "a [link] b"),
+        ("x.https://evil.example/x", "x.[link]"),
+        ("a.js/https://evil.example", "a.js/[link]"),
+        ("evil.com/x?y and 10.0.0.1:80/x", "[link] and [link]"),
+        ("secret.evil.com and www.evil.example", "secret[.]evil[.]com and www[.]evil[.]example"),
+        ("Node.js 1.2.3.4 e.g. and/or 3.5/5", "Node.js 1.2.3.4 e.g. and/or 3.5/5"),
+    ],
+)
+def test_nothing_fetchable_is_left(text, stripped):
+    assert strip_urls(text) == stripped
+
+
+def test_spellings_of_one_page_share_a_key_but_another_query_does_not():
+    assert page_key("http://WWW.a.example:80/%D7%90/#top") == page_key("https://a.example/א")
+    assert page_key("https://a.example/x?secret=1") != page_key("https://a.example/x")
