@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test corpus links screenshots timings pins
+.PHONY: run test corpus installed links screenshots timings pins
 
 run: .venv/run.ready
 	@$(BIN)/footnote setup --if-needed
@@ -18,6 +18,17 @@ test: .venv/dev.ready
 
 corpus: .venv/dev.ready
 	DATA=$(DATA) $(BIN)/pytest -q -s -o addopts=--import-mode=importlib tests/corpus
+
+# Installs a built wheel, then the last commit by its git URL, each outside the checkout, and tests the commands there.
+installed: .venv/dev.ready
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir "$$scratch" .; \
+	for source in "$$scratch"/*.whl "git+file://$(CURDIR)"; do \
+	  $(PYTHON) -m venv --clear "$$scratch/venv"; \
+	  "$$scratch/venv/bin/pip" install --quiet "$$source"; \
+	  TESTED_COMMAND="$$scratch/venv/bin/footnote" $(BIN)/pytest -q -n 4 tests/test_cli.py \
+	    tests/jobs/test_answering.py::test_mention_gets_a_cited_report_in_its_thread; \
+	done
 
 links: .venv/browser.ready
 	$(BIN)/python -m benchmarks.links $(DATA) $(ARGS)

@@ -31,10 +31,10 @@ def block_kit(blocks: Sequence[Block], rtl_report: bool) -> list[Json]:
             continue
         rtl = _reads_rtl(block, rtl_report)
         spans = [replace(span, bold=True) for span in block.spans] if block.kind == "heading" else block.spans
-        elements = _elements(directed(spans, rtl) if mixed and block.kind != "code" else spans)
         if previous is None or previous[1] != rtl:
             kit.append({"type": "rich_text", "elements": []})
-        _append(kit[-1]["elements"], block, elements, previous[0] if kit[-1]["elements"] and previous else None)
+        before = previous[0] if kit[-1]["elements"] and previous else None
+        _append(kit[-1]["elements"], block, directed(spans, rtl) if mixed and block.kind != "code" else spans, before)
         previous = block, rtl
     return kit
 
@@ -45,17 +45,18 @@ def _reads_rtl(block: Block, rtl_report: bool) -> bool:
     return block.kind != "code" and is_rtl(block.text, presumed=rtl_report)
 
 
-def _append(parts: list[Json], block: Block, elements: list[Json], previous: Block | None) -> None:
+def _append(parts: list[Json], block: Block, spans: list[Span], previous: Block | None) -> None:
     if block.kind == "item":
-        _append_item(parts, block, {"type": "rich_text_section", "elements": elements})
+        _append_item(parts, block, {"type": "rich_text_section", "elements": _elements(spans)})
     elif block.kind == "code":
-        parts.append({"type": "rich_text_preformatted", "elements": elements})
+        parts.append({"type": "rich_text_preformatted", "elements": _elements(spans)})
     elif block.kind == "quote":
-        parts.append({"type": "rich_text_quote", "elements": elements})
+        parts.append({"type": "rich_text_quote", "elements": _elements(spans)})
+    elif previous and parts[-1]["type"] == "rich_text_section":  # Slack's own editor writes paragraphs so too.
+        gap = Span("\n" if previous.kind == "heading" else "\n\n", bold=bool(spans) and spans[0].bold)
+        parts[-1]["elements"] += _elements([gap, *spans])
     else:
-        if previous and parts[-1]["type"] == "rich_text_section":  # Slack runs sections together.
-            parts[-1]["elements"].append({"type": "text", "text": "\n" if previous.kind == "heading" else "\n\n"})
-        parts.append({"type": "rich_text_section", "elements": elements})
+        parts.append({"type": "rich_text_section", "elements": _elements(spans)})
 
 
 def _append_item(parts: list[Json], item: Block, section: Json) -> None:

@@ -1,0 +1,88 @@
+"""Pictures of what the bot posts, at desktop and phone width, in build/screenshots. Needs npm and Chromium.
+
+The blocks are the real bot's, for scripted answers about invented pages. slack-blocks-to-jsx draws them, not Slack.
+"""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WEB, WIKI, WRITES
+from tests.standins.claude import Claude
+from tests.standins.claude_script import Page, Refusal, Reply, fetch, say, search, snippet
+from tests.standins.process import Footnote
+from tests.standins.slack import Slack
+
+OUTPUT = Path("build/screenshots").absolute()
+PACKAGES = ["slack-blocks-to-jsx@1.1.1", "react@18.3.1", "react-dom@18.3.1"]
+WIDTHS = {"desktop": 680, "phone": 375}
+HEBREW_PAGE, HEBREW_QUOTE = "https://example.co.il/gateway", "מאז גרסה 2.4, השער (Gateway) סוגר חיבור אחרי 25 שניות."
+
+RESEARCH = [search("gateway idle timeout", SPEC, GUIDE, FORUM, HEBREW_PAGE), fetch(SPEC), fetch(GUIDE)]
+FORUM_SNIPPET = snippet(FORUM, STREAMS, WEB[FORUM].title)
+ENGLISH = [
+    say("**Send a ping every 20 seconds.** "),
+    say("The gateway closes idle connections after 25 seconds", IDLE),
+    say(", and the client does not retry a write", WRITES),
+    say(".\n- Reads are retried twice", READS),
+    say(".\n- The sources disagree on streaming: one user measured 60 seconds", FORUM_SNIPPET),
+    say("."),
+]
+HEBREW = [
+    fetch(HEBREW_PAGE),
+    say("**שלחו ping כל 20 שניות.** השער סוגר חיבור לא פעיל אחרי 25 שניות", IDLE, HEBREW_QUOTE),
+    say(".\n\n- HTTP POST לא נשלח שוב על ידי ה-client", WRITES),
+    say(".\n- בקשות `GET /items` נשלחות שוב 2 פעמים", READS),
+    say("."),
+]
+TABLE = [
+    say("## Retries\n\n**Only reads are retried.**\n\n| Request | Retried |\n|---|---|\n| Read | Twice", READS),
+    say(" |\n| Write | Never", WRITES),
+    say(" |\n\nThe caller decides about writes", "The caller must decide."),
+    say(". To stay connected:\n\n1. Ping within 25 seconds", IDLE),
+    say(".\n2. Rely on it, as pings count as traffic", "Pings count as traffic."),
+    say(":\n   ```python\n   client.ping(every=20)\n   ```\n\nOne user saw longer", FORUM_SNIPPET),
+    say("."),
+]
+SCENES = {
+    "english": (f"Why do our requests time out? <{WIKI}>", Reply([fetch(WIKI), *RESEARCH, *ENGLISH], seconds=3)),
+    "hebrew": (f"למה הבקשות שלנו נכשלות? <{WIKI}>", Reply([fetch(WIKI), *RESEARCH, *HEBREW])),
+    "table": ("What is retried? As a table.", Reply([*RESEARCH, *TABLE])),
+    "failure": ("What is retried?", Refusal(402, "billing_error")),
+}
+
+
+def threads():
+    with tempfile.TemporaryDirectory() as folder, Slack(rates={}) as slack, Claude() as claude:
+        claude.web = WEB | {HEBREW_PAGE: Page(HEBREW_QUOTE, "מדריך השער")}
+        footnote = Footnote(Path(folder), slack, claude).serve()
+        try:
+            for name, (question, reply) in SCENES.items():
+                claude.otherwise = reply
+                yield name, slack.answer(slack.mention(question))
+        finally:
+            footnote.kill()
+
+
+def main():
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["npm", "install", "--silent", "--no-package-lock", "--prefix", OUTPUT, *PACKAGES], check=True)
+    draw = ["node", Path(__file__).with_suffix(".mjs").absolute()]
+    with sync_playwright() as playwright:
+        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
+        page = browser.new_context(device_scale_factor=2, offline=True).new_page()
+        for name, messages in threads():
+            page.set_content(subprocess.check_output(draw, input=json.dumps(messages), cwd=OUTPUT, encoding="utf-8"))
+            for device, width in WIDTHS.items():
+                page.set_viewport_size({"width": width, "height": 50})
+                page.screenshot(path=OUTPUT / f"{name}-{device}.png", full_page=True)
+    print(OUTPUT)
+
+
+if __name__ == "__main__":
+    main()
