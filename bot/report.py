@@ -97,6 +97,7 @@ class Post(BaseModel):
     author: str = ""
     from_bot: bool = False
     links: list[str] = Field(default=[], description="The URLs that a person pasted; a bot's post has none.")
+    mentioned: list[str] = Field(default=[], description="URLs that may be read but were not put up for reading.")
     files: list[Attachment] = []
     forwards: list["Post"] = []
 
@@ -132,8 +133,8 @@ class Request(BaseModel):
 
     @property
     def id(self) -> str:
-        """The same for every event about one message, and sorted by time. An edit may change the kind."""
-        return f"{self.ts}-{self.channel}-{self.kind}"
+        """The same for every event about one message, and sorted by time. An edit may turn help into a question."""
+        return f"{self.ts}-{self.channel}" + ("-aside" if self.kind in ("help", "thanks") else "")
 
     @property
     def in_thread(self) -> bool:

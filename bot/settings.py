@@ -1,5 +1,6 @@
 """Every setting, read from the environment and from `.env` in the working folder."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -114,7 +115,7 @@ class Settings(BaseSettings):
     @property
     def database_path(self) -> Path:
         if self.database_url:
-            return Path(self.database_url.removeprefix("sqlite:///")).expanduser().absolute()
+            return Path(os.path.expanduser(self.database_url.removeprefix("sqlite:///"))).absolute()
         return user_data_path("footnote") / "footnote.sqlite"
 
 

@@ -2,14 +2,19 @@
 
 import asyncio
 import logging
+import sqlite3
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
 from typing import Any
 
+import sqlalchemy as sa
 from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
 
+from bot.errors import SettingsError
 from bot.jobs.answer import Answerer
 from bot.report import Request
+from bot.settings import Settings
 from bot.store.database import create_private
 
 logger = logging.getLogger(__name__)
@@ -91,17 +96,29 @@ class Jobs:
         DBOS.wake_queue(_QUEUE)
 
 
+def check_jobs_file(settings: Settings) -> Path:
+    """The engine has a file of its own, so that its writes never hold up an acknowledgement."""
+    path = settings.database_path.with_suffix(".jobs" + settings.database_path.suffix)
+    try:
+        create_private(path)
+        with closing(sqlite3.connect(path)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+    except (OSError, sqlite3.Error) as error:
+        raise SettingsError(
+            f"The job file {path} cannot be opened: {error}. It holds only ids, so it is safe to delete."
+        ) from None
+    return path
+
+
 @asynccontextmanager
 async def running_jobs(answerer: Answerer) -> AsyncIterator[Jobs]:
     settings = answerer.settings
-    # A file of its own, so that the engine's writes never hold up an acknowledgement.
-    path = settings.database_path.with_suffix(".jobs" + settings.database_path.suffix)
-    create_private(path)
+    path = check_jobs_file(settings)
     logging.getLogger("dbos").addHandler(logging.NullHandler())  # or it installs a handler that bypasses our formatter
     DBOS(
         config={
             "name": "footnote",
-            "system_database_url": f"sqlite:///{path}",
+            "system_database_url": sa.URL.create("sqlite", database=str(path)).render_as_string(),
             "application_version": _VERSION,
             "serializer": DBOSPortableJSONSerializer(),
             "log_level": "WARNING",

@@ -40,6 +40,8 @@ async def check_claude(settings: Settings) -> None:
         return
     rejection = next(text for pattern, text in _REJECTIONS.items() if re.search(pattern, error.detail, re.IGNORECASE))
     remedy = _REMEDIES.get(error.failure, rejection).format(model=settings.model)
+    if error.failure == "no_model" and "model" not in error.detail.lower():
+        remedy = "Nothing is served at that address. Check ANTHROPIC_BASE_URL: it has no /v1 at its end."
     said = one_line(error.detail.replace(key, "[secret]"), 300)
     kind = SettingsError if error.failure in ("bad_key", "unreachable", "timeout") else KeyWorks
     raise kind(f"{remedy} (Claude said: {said})" if said else remedy)

@@ -1,6 +1,7 @@
 """`footnote doctor`: every check, each with its remedy."""
 
 from bot.errors import SettingsError
+from bot.jobs.queue import check_jobs_file
 from bot.onboarding.claude_check import check_claude
 from bot.settings import Settings
 from bot.slack.tokens import check_app_token, check_bot_token, check_scopes
@@ -35,6 +36,7 @@ async def _app_token(settings: Settings) -> str:
 
 async def _database(settings: Settings) -> str:
     Database(settings.database_path).close()
+    check_jobs_file(settings)
     return f"The database is {settings.database_path}."
 
 

@@ -24,8 +24,8 @@ _INVITE = """\
 
 
 def setup(*, if_needed: bool) -> int:
-    settings = load_settings()
-    if if_needed and all(getattr(settings, name.lower()) for name in _STEPS):
+    load_settings(**dict.fromkeys(_STEPS))  # Any other wrong setting is named before the first prompt.
+    if if_needed and all(map(_present, _STEPS)):
         return 0
     print(f"1. Open this link, pick your workspace and create the Slack app:\n\n{create_app_link()}\n")
     if not sys.stdin.isatty():
@@ -35,30 +35,34 @@ def setup(*, if_needed: bool) -> int:
         return 2
     for name, step in _STEPS.items():
         print(step)
-        _obtain(name, settings)
+        _obtain(name)
     print(f"The tokens are in {ENV_FILE.absolute()}, which only you can read.\n\n{_INVITE}")
     return 0
 
 
-def _obtain(name: str, settings: Settings) -> None:
+def _present(name: str) -> str | None:
+    """The token that is set now. A malformed one counts as none, since replacing it is what setup is for."""
+    try:
+        return load_settings(**{other: None for other in _STEPS if other != name}).require(name.lower())[0]
+    except SettingsError:
+        return None
+
+
+def _obtain(name: str) -> None:
     """Ask until the token passes its check. Each is saved at once, so that stopping halfway loses nothing."""
-    current = getattr(settings, name.lower())
+    current = _present(name)
     label = f"   {name} (hidden{'; Enter keeps the present one' if current else ''})"
     while True:
-        default = current.get_secret_value() if current else None
-        token = typer.prompt(label, default=default, show_default=False, hide_input=True).strip().strip("\"'")
+        token = typer.prompt(label, default=current, show_default=False, hide_input=True).strip().strip("\"'")
         try:
-            asyncio.run(_check(name, load_settings(**{name: token})))
+            asyncio.run(_check(name, load_settings(**dict.fromkeys(_STEPS) | {name: token})))
         except KeyWorks as error:
             print(f"   The key is valid, but: {error}")
         except SettingsError as error:
             print(f"   {error}")
             continue
         _save(name, token)
-        saved = getattr(load_settings(), name.lower())
-        print(
-            "   Saved.\n" if saved.get_secret_value() == token else f"   Saved. Unset {name} in your shell: it wins.\n"
-        )
+        print("   Saved.\n" if _present(name) == token else f"   Saved. Unset {name} in your shell: it wins.\n")
         return
 
 

@@ -12,6 +12,7 @@ from bot.text.urls import is_web_url, page_key, short_url, site_of, strip_urls
 
 _TITLE_CHARS = 70
 _LINK_CHARS = 60
+_MOST_NAMED = 20
 WARNING = "⚠ "
 
 
@@ -59,7 +60,10 @@ def _warnings(report: Report, words: Words) -> list[Block]:
 def _about(sources: list[Source], key: str, words: Words, **values: str) -> list[Span]:
     """A sentence with the sources' names, and the reason that they share."""
     before, _, after = words(key, link="\0", reason=words(f"reason.{sources[0].problem}"), **values).partition("\0")
-    names = [span for source in sources for span in (Span(", "), _name(source))][1:]
+    named = [_name(source) for source in sources[:_MOST_NAMED]]
+    if len(sources) > len(named):  # or the list would bury the answer
+        named.append(Span(words("report.more", count=len(sources) - len(named))))
+    names = [span for name in named for span in (Span(", "), name)][1:]
     return [Span(before), *names, Span(after)]
 
 
@@ -104,6 +108,8 @@ def _quote(footnote: Footnote, all_snippets: bool, words: Words) -> Block:
     # A page's own reference marks are quoted as they stand, but set as code so that they pass for none of ours.
     quote = split_span(Span(printable(footnote.quote)), LOOKALIKE, lambda match: Span(match[0], code=True))
     marks = [words("report.page", page=footnote.page)] if footnote.page else []
+    if not footnote.quote:
+        marks.append(words("report.no_quote"))
     if footnote.status == "missing":
         marks.append(WARNING + words("report.missing"))
     elif footnote.status == "snippet" and not all_snippets:

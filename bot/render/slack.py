@@ -50,7 +50,8 @@ def report_messages(report: Report, *, follow_up: bool = False) -> list[Message]
         answer, quotes = into_messages(layout.warnings + layout.answer), into_messages(layout.quotes + layout.closing)
     else:
         answer, quotes = into_messages(layout.blocks()), []
-    lead = next((block.text for block in layout.answer if block.kind != "heading" and block.text), "")
+    prose = (block.text for block in layout.answer if block.kind != "heading" and block.text)
+    lead = next(prose, " ".join(span.text for block in layout.answer[:1] for span in block.all_spans()))
     previews = [" ".join([*(block.text for block in layout.warnings[:1]), lead]).strip()]
     previews += [words("report.continued")] * (len(answer) - 1) + [words("report.quotes")] * len(quotes)
     return [

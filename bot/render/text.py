@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from bot.render.wording import Words
 from bot.report import Progress
 from bot.text.characters import one_line, printable
-from bot.text.document import Block, Row, Span
+from bot.text.document import LOOKALIKE, Block, Row, Span
 from bot.text.urls import strip_urls
 
 _SUBJECT_CHARS = 100
@@ -45,11 +45,15 @@ def _block(block: Block) -> str:
 
 
 def _inline(spans: Sequence[Span]) -> str:
-    """A marker's link is given once, beside its quote."""
-    return "".join(
-        f"{span.text} ({span.url})" if span.url and span.url != span.text and not span.marker else span.text
-        for span in spans
-    )
+    return "".join(map(_span, spans))
+
+
+def _span(span: Span) -> str:
+    if span.marker:  # Its link is given once, beside its quote.
+        return span.text
+    if span.url and span.url != span.text:
+        return f"{span.text} ({span.url})"
+    return f"`{span.text}`" if span.code and LOOKALIKE.search(span.text) else span.text
 
 
 def _table(rows: Sequence[Row]) -> str:

@@ -10,6 +10,7 @@ from bot.text.urls import strip_urls
 
 DEFAULT_LANGUAGE = "en"
 _NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\[link\]|[@#]\w+", re.DOTALL)
+_THANKING_EMOJI = re.compile(r":(?:pray|\+1|thumbsup|heart|raised_hands|clap|bow):|[🙏👍❤🙌👏]")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -45,25 +46,33 @@ def _words_of(text: str) -> list[str]:
 def language_of(*texts: str) -> str:
     """The language of the first text that has words.
 
-    A Hebrew question is often mostly English terms, so a third of the words, or the first and one more, decide.
+    A Hebrew question is often mostly English terms, so a third of the words, or the first, decide.
     """
     words = next(filter(None, map(_words_of, texts)), [])
     best, most = DEFAULT_LANGUAGE, 0
     for language, entries in catalogues().items():
         if pattern := entries.get("language.word"):
             hits = [bool(re.match(pattern, word)) for word in words]
-            if sum(hits) > most and (sum(hits) * 3 > len(words) or (hits[0] and sum(hits) > 1)):
+            if sum(hits) > most and (sum(hits) * 3 > len(words) or hits[0]):
                 best, most = language, sum(hits)
     return best
 
 
 def said_in(text: str) -> str:
     """The words alone, without punctuation or emoji, which Slack spells :like_this:."""
-    return " ".join(re.findall(r"\w+", re.sub(r":[a-z0-9_+-]+:", " ", text.casefold())))
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r":[a-z0-9_+-]+:|<3", " ", text.casefold())))
 
 
-def is_phrase(text: str, kind: str) -> bool:
-    """Whether all that `text` says is one of the "help" or "thanks" phrases of some language."""
-    said = said_in(text)
-    phrases = (phrase for entries in catalogues().values() for phrase in entries.get(f"language.{kind}", "").split(","))
-    return bool(said) and said in map(str.strip, phrases)
+def _phrases(kind: str) -> set[str]:
+    listed = (entries.get(f"language.{kind}", "") for entries in catalogues().values())
+    return {phrase.strip() for phrases in listed for phrase in phrases.split(",")} - {""}
+
+
+def is_help(text: str) -> bool:
+    return said_in(text) in _phrases("help")
+
+
+def is_thanks(text: str) -> bool:
+    """Whether `text` thanks, in any language that has a catalogue, and says nothing else."""
+    words, thanks = set(said_in(text).split()), _phrases("thanks")
+    return words <= thanks | _phrases("around_thanks") and bool(words & thanks or _THANKING_EMOJI.search(text))

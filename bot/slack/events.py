@@ -1,11 +1,10 @@
 """Which events ask something of the bot."""
 
 import re
-import string
 from dataclasses import replace
 from typing import Literal
 
-from bot.render.wording import is_phrase, language_of, said_in
+from bot.render.wording import is_help, is_thanks, language_of, said_in
 from bot.report import Post, Question, Request
 from bot.slack.api import Identity, Json
 from bot.slack.posts import is_from_bot, is_own, read_post
@@ -21,11 +20,12 @@ def read_event(body: Json, me: Identity, *, allow_external: bool) -> Request | N
     me = replace(me, user_id=installation.get("user_id") or me.user_id)
     external = not allow_external and _is_external(body, installation, me)
     if event.get("subtype") != "message_changed":
-        return _request(event, event, me, external)
+        request = _request(event, event, me, external)
+        return None if request and event.get("edited") and request.kind in ("help", "thanks") else request
     # Unfurls and new replies change a message too. Only a change in what it asks of us counts.
     now = _request(event.get("message") or {}, event, me, external)
     before = _request({**(event.get("message") or {}), **(event.get("previous_message") or {})}, event, me, external)
-    return now if now and (before is None or before.kind != now.kind) else None
+    return now if now and (before is None or (now.kind == "question" and before.kind != "question")) else None
 
 
 def _request(message: Json, event: Json, me: Identity, external: bool) -> Request | None:
@@ -37,20 +37,20 @@ def _request(message: Json, event: Json, me: Identity, external: bool) -> Reques
     if not (direct or mentioned) or is_from_bot(message) or is_own(message, me):
         return None
     post, thread_ts = read_post(message, me), message.get("thread_ts") or ts
-    post.text = post.text if post.text.strip(string.punctuation + " …") else ""
-    kind = "external" if external else _kind(post, in_thread=thread_ts != ts)
+    thanks = is_thanks(post.text)
+    post.text = post.text if said_in(post.text) else ""  # A mark or a pointing finger asks what no words would.
+    kind = "external" if external else _kind(post, thanks, in_thread=thread_ts != ts)
     language = language_of(*(part.text for part in post.with_forwards()))
     question = Question(post=post if kind == "question" else Post(text=""), language=language)
     return Request(kind=kind, channel=channel, ts=ts, thread_ts=thread_ts, user=user, direct=direct, question=question)
 
 
-def _kind(post: Post, *, in_thread: bool) -> Literal["question", "help", "thanks"]:
+def _kind(post: Post, thanks: bool, *, in_thread: bool) -> Literal["question", "help", "thanks"]:
     if post.links or post.files or post.forwards:
         return "question"
-    if is_phrase(post.text, "help") or not (post.text or in_thread):
-        return "help"
-    only_emoji = post.text and not said_in(post.text)
-    return "thanks" if only_emoji or is_phrase(post.text, "thanks") else "question"
+    if thanks:
+        return "thanks"
+    return "help" if is_help(post.text) or not (post.text or in_thread) else "question"
 
 
 def _is_external(body: Json, installation: Json, me: Identity) -> bool:
@@ -58,7 +58,12 @@ def _is_external(body: Json, installation: Json, me: Identity) -> bool:
     # In a shared channel `team` can name our workspace although the person is from another.
     home = message.get("user_team") or (message.get("user_profile") or {}).get("team")
     home = home or message.get("source_team") or message.get("team")
+    home = home or next(
+        (f.get("user_team") for f in message.get("files") or [] if f.get("user") == message.get("user")), None
+    )
+    if not home:  # Where outsiders can write, someone of unknown origin counts as one.
+        return bool(body.get("is_ext_shared_channel"))
     ours = {me.team_id, me.enterprise_id, installation.get("team_id"), installation.get("enterprise_id")}
     # In Enterprise Grid, colleagues from sibling workspaces meet in channels that are not shared outside.
     among_colleagues = (me.enterprise_id or installation.get("enterprise_id")) and not body.get("is_ext_shared_channel")
-    return bool(home) and home not in ours and not among_colleagues
+    return home not in ours and not among_colleagues

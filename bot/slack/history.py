@@ -32,6 +32,8 @@ async def with_history(
             and (message.get("subtype") in SPOKEN_SUBTYPES or is_from_bot(message))
             and not is_own(message, me)
         }
+    else:  # Earlier direct messages are context, but may be about something else: their links need not be read.
+        posts = {ts: _as_background(post) for ts, post in posts.items()}
     reports = {earlier.ts: report for earlier, report in answered}
     history = [entry for ts in sorted(posts, key=order_of) for entry in (posts[ts], reports.get(ts)) if entry]
     question = request.question.model_copy(update={"history": history, "history_unread": unread})
@@ -39,3 +41,10 @@ async def with_history(
     said = [*question.post.with_forwards(), *(post for post in reversed(question.earlier_posts) if not post.from_bot)]
     question.language = language_of(*(post.text for post in said))
     return question
+
+
+def _as_background(post: Post) -> Post:
+    forwards = list(map(_as_background, post.forwards))
+    return post.model_copy(
+        update={"links": [], "mentioned": post.links + post.mentioned, "files": [], "forwards": forwards}
+    )

@@ -10,6 +10,7 @@ from bot.text.characters import encodable
 from bot.text.urls import find_addresses, find_urls, is_web_url, page_key
 
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_CODE_BLOCK = re.compile(r"```.*?```", re.DOTALL)
 _LINK_ELEMENTS = ("link", "attachment_mention", "message_mention")
 _SYSTEM_USERS = ("USLACK", "USLACKBOT")
 _OWN_FORWARD = "(One of your own messages was forwarded here. It is no source, so its text is left out.)"
@@ -77,12 +78,14 @@ def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], m
     post = Post(text=_TOKEN.sub(lambda token: _spelt(token, me), text), author=encodable(author), from_bot=from_bot)
     post.text = _unescaped(post.text).strip()
     if not from_bot:
-        linked = [_unescaped(token[1]) for token in _TOKEN.finditer(text)]
-        linked += [str(part.get("url")) for part in _walk(blocks) if part.get("type") in _LINK_ELEMENTS]
-        typed = find_urls(_unescaped(_TOKEN.sub(" ", text)))
-        post.links = list(
-            dict.fromkeys(url for url in linked + typed if url.lower().startswith(("http://", "https://")))
-        )
+        linked = [str(part.get("url")) for part in _walk(blocks) if part.get("type") in _LINK_ELEMENTS]
+        every = list(dict.fromkeys(_urls_in(text) + linked))
+        # Slack also links a name such as setup.py, and whatever a pasted log or program holds.
+        deliberate = _urls_in(_TOKEN.sub(lambda t: " " if _is_name(t) else t[0], _CODE_BLOCK.sub(" ", text)))
+        incidental = set(_urls_in(text)) - set(deliberate)
+        web = [url for url in every if url.lower().startswith(("http://", "https://"))]
+        post.links = [url for url in web if url not in incidental]
+        post.mentioned = [url for url in web if url in incidental]
         post.files = [
             Attachment(
                 name=file.get("name") or file.get("title") or "file", url=file.get("permalink") or file.get("id", "")
@@ -90,6 +93,14 @@ def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], m
             for file in message.get("files") or []
         ]
     return post
+
+
+def _urls_in(text: str) -> list[str]:
+    return [_unescaped(token[1]) for token in _TOKEN.finditer(text)] + find_urls(_unescaped(_TOKEN.sub(" ", text)))
+
+
+def _is_name(token: re.Match[str]) -> bool:
+    return bool(token[2]) and "/" not in token[2] and token[1] == f"http://{token[2]}"
 
 
 def _spelt(token: re.Match[str], me: Identity) -> str:
@@ -100,10 +111,13 @@ def _spelt(token: re.Match[str], me: Identity) -> str:
         return f"#{label or target[1:]}"
     if target[0] == "!":
         return label or f"@{target[1:]}"
-    if not is_web_url(_unescaped(target)):
+    if not is_web_url(_unescaped(target)) or _is_name(token):
         return label or target
     # A label that looks like an address may be shortened, or may name another site than the link opens.
-    return f"{label} ({target})" if label and not any(find_addresses(label)) and label not in target else target
+    if label and not any(find_addresses(label)) and label not in target:
+        return f"{label} <{target}>"
+    # The brackets show where the URL ends when more follows without a space.
+    return f"<{target}>" if token.string[token.end() : token.end() + 1].strip() else target
 
 
 def _unescaped(text: str) -> str:

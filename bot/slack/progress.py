@@ -42,6 +42,8 @@ class ProgressMessages:
             editor.cancel()
 
     async def remove(self, replies: Replies) -> None:
+        if replies.in_doubt and _PART not in replies.posted:
+            await replies.read_back()
         try:
             if _PART in replies.posted:
                 await replies.delete(_PART)

@@ -33,6 +33,7 @@ class Replies:
         self._me = me
         self._request = request
         self.posted: dict[str, str] = {}  # each part's name, and its ts
+        self.in_doubt = False  # whether the thread may hold a message that `posted` does not
 
     async def read_back(self, *, patient: bool = True) -> None:
         """If the thread cannot be read, a second copy of a message is a smaller harm than none."""
@@ -44,6 +45,7 @@ class Replies:
             )
         except SlackError as error:
             logger.warning("%s: the thread could not be read back: %s", request.id, error.code)
+            self.in_doubt = True
             return
         for message in messages:
             marker = (message.get("metadata") or {}).get("event_payload") or {}
@@ -98,7 +100,7 @@ class Replies:
 
     async def _unless(self, done_already: str, method: str, **arguments: Any) -> None:
         try:
-            await self._api.call(method, channel=self._request.channel, **arguments)
+            await self._api.call(method, attempts=_ATTEMPTS, channel=self._request.channel, **arguments)
         except SlackError as error:
             if error.code != done_already:
                 raise

@@ -18,43 +18,47 @@ _SLACK_CONTENT = re.compile(r"/(?:archives/|client/|files(?:-pri|-tmb)?/|(?:docs
 @dataclass
 class ReadingList:
     due: list[str] = field(default_factory=list)  # The report must account for each of these.
-    known: list[str] = field(default_factory=list)  # An earlier report did; Claude reads them again only at need.
+    optional: list[str] = field(default_factory=list)  # Claude reads these only at need.
     refused: list[Source] = field(default_factory=list)
 
     @property
     def links(self) -> list[str]:
-        return self.due + self.known
+        return self.due + self.optional
 
 
 def reading_list(question: Question, settings: Settings) -> ReadingList:
     """Up to ten links, newest first, and a reason for each link or file that is left out."""
     # A mention without words asks for the links above, whether or not they were read before.
     reports = question.earlier_reports if question.post.text else []
-    reported = {page_key(source.url) for report in reports for source in report.sources}
+    reported = {page_key(source.url): source.problem for report in reports for source in report.sources}
     chosen, seen = ReadingList(), set()
+    optional: list[str] = []
     for post in [question.post, *reversed(question.earlier_posts)]:
-        for url, title, problem in _pasted(post, settings):
-            if (key := page_key(url)) in seen:
-                continue
-            seen.add(key)
-            due = post is question.post or key not in reported
-            problem = problem or ("too_many_links" if len(chosen.links) == MOST_LINKS else None)
-            if not problem:
-                (chosen.due if due else chosen.known).append(url)
-            elif due:
-                chosen.refused.append(
-                    Source(
-                        url=url, title=title, status="failed", problem=problem, pasted=True, linkable=is_web_url(url)
-                    )
-                )
+        for part in (part for part in post.with_forwards() if not part.from_bot):
+            optional += [*part.links, *part.mentioned]
+            for url, title, problem in _pasted(part, settings):
+                key = page_key(url)
+                if key in seen or (key in reported and post is not question.post):
+                    continue
+                seen.add(key)
+                if problem := problem or ("too_many_links" if len(chosen.due) == MOST_LINKS else None):
+                    chosen.refused.append(_refused(url, title, problem))
+                else:
+                    chosen.due.append(url)
+    spare = {page_key(url): url for url in optional if page_key(url) not in seen and not _problem(url, settings)}
+    # First those that an earlier report had no room for.
+    ranked = sorted(spare, key=lambda key: reported.get(key) != "too_many_links")
+    chosen.optional = [spare[key] for key in ranked[: MOST_LINKS - len(chosen.due)]]
     return chosen
 
 
+def _refused(url: str, title: str, problem: Problem) -> Source:
+    return Source(url=url, title=title, status="failed", problem=problem, pasted=True, linkable=is_web_url(url))
+
+
 def _pasted(post: Post, settings: Settings) -> Iterator[tuple[str, str, Problem | None]]:
-    for part in post.with_forwards():
-        if not part.from_bot:
-            yield from ((url, "", _problem(url, settings)) for url in part.links)
-            yield from ((file.url, file.name, "attachment") for file in part.files)
+    yield from ((url, "", _problem(url, settings)) for url in post.links)
+    yield from ((file.url, file.name, "attachment") for file in post.files)
 
 
 def _problem(url: str, settings: Settings) -> Problem | None:

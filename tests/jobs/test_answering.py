@@ -119,7 +119,7 @@ def test_empty_mention_reads_the_links_of_a_long_thread(bot, slack, claude):
     assert sent.endswith(f"Read these links:\n{GUIDE}\n{SPEC}")
     assert sent.count("See ") == 1
     assert "Remark 249" in sent
-    assert "Alert ([link]) fired" in sent
+    assert "Alert <[link]> fired" in sent
 
 
 def test_follow_up_keeps_its_footnotes_without_research(bot, slack, claude):

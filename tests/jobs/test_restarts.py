@@ -51,3 +51,9 @@ def test_question_that_cannot_be_stored_is_not_acknowledged(bot, slack):
     assert slack.answer(question)
     assert first not in slack.acknowledged
     assert "zanzibar" not in bot.log
+
+
+def test_database_may_be_in_a_folder_with_any_name(footnote, slack):
+    footnote.serve(FOOTNOTE_DATABASE_URL="sqlite:///My%20data/נתונים #1/bot.db")
+    assert slack.answer(slack.mention("Why?"))
+    assert (footnote.folder / "My%20data/נתונים #1/bot.jobs.db").stat().st_size

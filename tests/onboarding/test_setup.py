@@ -31,7 +31,7 @@ def test_with_all_tokens_there_is_nothing_to_do(footnote):
 
 def test_each_token_is_checked_and_saved_privately(footnote):
     env = footnote.folder / ".env"
-    env.write_text("# Mine\nFOOTNOTE_CONCURRENCY=7")
+    env.write_text("# Mine\nFOOTNOTE_CONCURRENCY=7\nSLACK_APP_TOKEN=<your token here>")
     terminal, inside = pty.openpty()
     streams = {"stdin": inside, "stdout": inside, "stderr": inside, "start_new_session": True}
     footnote.process = subprocess.Popen([COMMAND, "setup"], **streams, **footnote.options(**NO_TOKENS))

@@ -143,3 +143,15 @@ def test_any_report_is_accepted_by_slack(text, repeats, quote, language):
     messages = messages_of(answer, note(1, quote, title=quote), language=language)
     assert not any(map(pings, messages))
     assert letters("".join(map(shown, messages))) >= written(answer)
+
+
+def test_many_unread_links_do_not_bury_the_answer():
+    unread = [Source(url=f"{SPEC}/{n}", status="failed", problem="too_many_links", pasted=True) for n in range(120)]
+    (message,) = messages_of("The answer.", sources=unread)
+    assert "example.org/gateway/19, and 100 more: " in shown(message)
+
+
+def test_snippet_without_words_and_answer_without_prose_still_say_something():
+    (message,) = messages_of("| Plan |\n|---|\n| Team [1] |", note(1, "", status="snippet"))
+    assert "no excerpt was given" in shown(message)
+    assert message["text"].startswith("Plan Team")

@@ -4,7 +4,7 @@ from typing import get_args
 import pytest
 
 from bot.errors import Failure
-from bot.render.wording import catalogues, is_phrase, language_of
+from bot.render.wording import catalogues, is_thanks, language_of
 from bot.report import Notice, Problem
 
 
@@ -33,7 +33,7 @@ def test_translation_keeps_the_placeholders(language):
         (["מה זה Kubernetes Horizontal Pod Autoscaler scale down policy?"], "he"),
         (["Kubernetes זה טוב?"], "he"),
         (["What does שלום mean?"], "en"),
-        (["שלום means what in English?"], "en"),
+        (["תסביר: connection reset by peer while reading upstream"], "he"),
         (["סכם https://example.org/a/long/english/path `some code here`"], "he"),
         (["https://example.org/", "", "מה דעתכם?"], "he"),
         ([], "en"),
@@ -44,7 +44,16 @@ def test_language_follows_the_question(texts, language):
 
 
 @pytest.mark.parametrize(
-    ("text", "thanks"), [("Thank you! :tada:", True), ("תודה רבה 🙏", True), ("Thanks, and why?", False), ("", False)]
+    ("text", "thanks"),
+    [
+        ("Thank you! :tada:", True),
+        ("תודה רבה 🙏", True),
+        ("Thanks, and why?", False),
+        ("", False),
+        ("_Got it, thanks again_ <3", True),
+        ("ok", False),
+        (":eyes:", False),
+    ],
 )
 def test_only_a_bare_thanks_is_one(text, thanks):
-    assert is_phrase(text, "thanks") == thanks
+    assert is_thanks(text) == thanks

@@ -45,6 +45,10 @@ def post(text, **fields):
         (message(f"thanks <@{BOT}>!", thread_ts="1.0"), "thanks"),
         (message(f"<@{BOT}> :+1:", thread_ts="1.0"), "thanks"),
         (message("🙏", channel="D1", channel_type="im"), "thanks"),
+        (message(f"<@{BOT}> :point_up:", thread_ts="1.0"), "question"),
+        (message(files=[{"user": PERSON, "user_team": "TOTHER"}]), "external"),
+        (edited(message(), f"<@{BOT}>"), None),
+        (message(f"<@{BOT}>", type="app_mention", edited={"ts": "3.0"}), None),
         (message(user_team="EOTHER", team=TEAM), "external"),
         (message(team="TOTHER"), "external"),
         (edited(message(f"<@{BOT}>"), f"<@{BOT}> Why?"), "question"),
@@ -79,8 +83,9 @@ def test_grid_colleague_is_not_an_outsider_but_a_connect_guest_is():
         (f"<{SPEC}?a=1&amp;copy=2>", f"{SPEC}?a=1&copy=2", [f"{SPEC}?a=1&copy=2"]),
         (f"<{SPEC}|example.org/gat…>", SPEC, [SPEC]),
         (f"<{SPEC}|{GUIDE}>", SPEC, [SPEC]),
-        (f"<{SPEC}|the spec>", f"the spec ({SPEC})", [SPEC]),
-        ("<http://example.com|example.com>", "http://example.com", ["http://example.com"]),
+        (f"<{SPEC}|the spec>", f"the spec <{SPEC}>", [SPEC]),
+        (f"<{SPEC}>的要点", f"<{SPEC}>的要点", [SPEC]),
+        ("<http://example.com/a|example.com/a>", "http://example.com/a", ["http://example.com/a"]),
         (f"`{SPEC}`", f"`{SPEC}`", [SPEC]),
         ("<mailto:a@b.example|a@b.example> 1 &lt; 2 &amp;amp;", "a@b.example 1 < 2 &amp;", []),
         ("<@U2> in <#C2|ops> <!here>", "@U2 in #ops @here", []),
@@ -148,3 +153,14 @@ def test_permalink_that_slack_unfurled_is_read_from_the_unfurl():
         f"<{PERMALINK}?cid=C2>", attachments=[{"is_msg_unfurl": True, "from_url": PERMALINK, "text": "It broke."}]
     )
     assert (found.links, found.forwards[0].text) == ([], "It broke.")
+
+
+def test_person_of_unknown_origin_in_a_shared_channel_is_declined_under_the_questions_id():
+    declined = read(message(), is_ext_shared_channel=True)
+    assert (declined.kind, declined.id) == ("external", read(message()).id)
+
+
+def test_linked_name_and_url_in_a_code_block_may_be_read_but_need_not_be():
+    found = post(f"Is <http://setup.py|setup.py> wrong? ```GET <{GUIDE}> 500``` See <{SPEC}>")
+    assert found.text.startswith("Is setup.py wrong?")
+    assert (found.links, found.mentioned) == ([SPEC], ["http://setup.py", GUIDE])

@@ -75,3 +75,12 @@ async def test_progress_message_never_holds_up_or_outlives_the_answer(slack, que
     await progress.remove(replies)
     assert len(slack.calls_to("chat.postMessage")) == 1
     assert not slack.replies(question)
+
+
+async def test_progress_message_whose_fate_was_unknown_is_still_removed(slack, question, new_replies):
+    slack.faults["chat.postMessage"].append("lost")
+    slack.faults["conversations.replies"].append("429")
+    replies, progress = new_replies(), ProgressMessages()
+    await progress.show(replies, "en")
+    await progress.remove(replies)
+    assert not slack.replies(question)

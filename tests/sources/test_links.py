@@ -42,7 +42,7 @@ def test_link_is_refused_for_its_reason(url, settings, problem):
 
 def test_link_that_an_earlier_report_covered_is_due_again_only_when_asked_for():
     history = [Post(text="x", links=[SPEC]), report_of("x", sources=[Source(url=SPEC, status="read")])]
-    assert chosen(Post(text="shorter"), history).known == [SPEC]
+    assert chosen(Post(text="shorter"), history).optional == [SPEC]
     assert chosen(Post(text="again", links=[SPEC]), history).due == [SPEC]
     assert chosen(Post(text=""), history).due == [SPEC]
 
@@ -52,3 +52,16 @@ def test_attached_file_is_named_as_unread():
         Post(text="Why?", files=[Attachment(name="a.png", url="https://t.slack.com/files/U/F/a")])
     ).refused
     assert (source.title, source.problem) == ("a.png", "attachment")
+
+
+def test_links_skipped_before_come_first_in_a_follow_up():
+    urls = [f"https://example.org/{number}" for number in range(12)]
+    sources = [Source(url=url, status="read") for url in urls[:10]] + chosen(Post(text="x", links=urls)).refused
+    reading = chosen(
+        Post(text="Now the two you skipped"), [Post(text="x", links=urls), report_of("x", sources=sources)]
+    )
+    assert (reading.optional[:2], len(reading.links), reading.refused) == (urls[10:], 10, [])
+
+
+def test_two_routes_of_a_web_app_are_two_links():
+    assert len(chosen(Post(text="x", links=[f"{SPEC}#/install", f"{SPEC}#/pricing"])).due) == 2
