@@ -12,10 +12,13 @@ from bot.text.to_markdown import write_markdown
 
 # Until the model's text has been parsed, a marker is a number between two characters that the text cannot hold.
 _PLACEHOLDER = re.compile(" ?\ufdd0(\\d+)\ufdd1")
-_CITE_TAG = re.compile(r"</?(?:\w+:)?cite\b[^<>]*>")
+# Claude's own citation tags sometimes leak into its text.
+_CITE_OPENING = re.compile(r"[<(](?:\w+:)?cite index=[^<>]*>")
+_CITE_CLOSING = re.compile(r"</(?:\w+:)?cite>")
 # A marker goes before the markup that ends a claim's line: a cell's bar, a closing fence, the next item's bullet.
-_CLOSING_LINE = re.compile(r"\s*(?:`{3,}\w*|~{3,}|[-*+>#|:=\s]*|\d+[.)])\s*")
-_REST_OF_WORD = re.compile(r"(?<=[^\W\u0e00-\uffff])[^\W\u0e00-\uffff]{1,30}")
+_CLOSING_LINE = re.compile(r"`{3,}\w*|~{3,}|[-*+>#|:=\s]*|\d{1,2}[.)]")
+_LETTER = r"[^\W\u0e00-\uffff]"
+_REST_OF_WORD = re.compile(rf"(?<={_LETTER})(?:{_LETTER}|['’]{_LETTER}|(?<=\d)(?:[.,:]\d|%)){{1,30}}")
 
 
 def write_answer(claims: Sequence[tuple[str, Sequence[int]]], linkable: Mapping[str, str]) -> str:
@@ -30,7 +33,9 @@ def write_answer(claims: Sequence[tuple[str, Sequence[int]]], linkable: Mapping[
 
 
 def _with_placeholders(claims: Sequence[tuple[str, Sequence[int]]]) -> str:
-    texts = [_CITE_TAG.sub("", printable(text)) for text, _ in claims]
+    texts = [printable(text) for text, _ in claims]
+    if any(map(_CITE_OPENING.search, texts)):
+        texts = [_CITE_CLOSING.sub("", _CITE_OPENING.sub("", text)) for text in texts]
     text = "".join(texts)
     pieces, done, end = [], 0, 0
     for piece, (_, numbers) in zip(texts, claims, strict=True):
@@ -39,14 +44,13 @@ def _with_placeholders(claims: Sequence[tuple[str, Sequence[int]]]) -> str:
             at = max(_marker_position(text, end), done)
             pieces += [text[done:at], *(f" \ufdd0{number}\ufdd1" for number in numbers)]
             done = at
-    # Hosts that were broken on their way to Claude come back whole.
-    return re.sub(r"(?<=\w)\[\.\](?=\w)", ".", "".join([*pieces, text[done:]]))
+    return "".join([*pieces, text[done:]])
 
 
 def _marker_position(text: str, end: int) -> int:
     if rest := _REST_OF_WORD.match(text, end):
         return rest.end()
-    while (line := text.rfind("\n", 0, end)) >= 0 and _CLOSING_LINE.fullmatch(text, line, end):
+    while (line := text.rfind("\n", 0, end)) >= 0 and _CLOSING_LINE.fullmatch(text[line:end].strip()):
         end = line
     while end and text[end - 1] in " \t|":
         end -= 1

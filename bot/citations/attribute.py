@@ -1,5 +1,6 @@
 """Deciding which passage of which source a citation means."""
 
+import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
@@ -28,7 +29,7 @@ def attribute(
     `documents` are in Claude's order. `linkable` holds the page keys that may be linked.
     """
     if citation.from_search:
-        return _from_search(citation, documents, linkable)
+        return _from_search(citation, claim, documents, linkable)
     likely = _by_likelihood(citation, documents)
     for exact in (True, False):
         for document in likely:
@@ -68,21 +69,22 @@ def _by_likelihood(citation: Citation, documents: Sequence[Document | Quotes]) -
 
 
 def _from_search(
-    citation: Citation, documents: Sequence[Document | Quotes], linkable: Container[str]
+    citation: Citation, claim: str, documents: Sequence[Document | Quotes], linkable: Container[str]
 ) -> Sequence[Passage | Footnote]:
     key = page_key(citation.url)
     copies = [copy for copy in documents if isinstance(copy, Document) and page_key(copy.source.url) == key]
     for copy in copies:
-        if spans := find_snippet(citation, copy):
+        if spans := find_snippet(citation, claim, copy):
             return [Passage(copy, span) for span in spans]
     footnote = snippet_footnote(citation, linkable=key in linkable)
-    if any(copy.source.status == "read" for copy in copies):
+    if footnote.quote and any(copy.source.status == "read" for copy in copies):
         footnote.status = "missing"
     return [footnote]
 
 
 def _as_cited(citation: Citation, claim: str, document: Document | Quotes | None) -> Footnote:
-    cited = Readable(citation.text)
+    # A picture's description, or a span that stops before the end of the link that it opens.
+    cited = Readable(re.sub(r"^\W*?!?\[(?![^\]]*\])|!(?=\[)", "", citation.text))
     quote = choose_excerpt(cited, (0, len(cited.text)), [claim]).quote or one_line(citation.text, TARGET_CHARS)
     title, url, linkable = citation.title, citation.url, False
     if isinstance(document, Document):

@@ -96,7 +96,7 @@ class Document:
 
     def _exactly(self, quote: str, start: int) -> Range | None:
         first, last = self.readable.from_raw(start, start + len(quote))
-        return (first, last) if last > first else None
+        return (first, last) if fold(self.readable.text[first:last]) else None
 
 
 @dataclass(eq=False)

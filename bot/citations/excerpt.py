@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
 
 from sentencex import get_sentence_boundaries
 
@@ -17,6 +19,12 @@ _SLACK_CHARS = 40  # A sentence this much too long is better whole than cut.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d+(?:[.,]\d+)*|[^\W\d_{_UNSPACED}]{{3,}})")
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]{{1,60}}")
+_MENU = re.compile(
+    r"\W*(?:(?:skip|jump) to [\w ]+|search|(?:main |toggle )?(?:menu|navigation)|home|share|subscribe|advertisement"
+    r"|(?:sign|log) ?(?:in|up)|(?:learn|read) more|copy(?: page)?|(?:table of )?contents|on this page|edit|)\W*|⌘K",
+    re.IGNORECASE,
+)
+_WELL_EXPLAINED = 0.6  # the share of a claim's terms
 _COMMON = frozenset(
     ["the", "and", "for", "are", "was", "were", "with", "that", "this", "from", "has", "have", "its", "can", "also"]
 )
@@ -34,8 +42,7 @@ class _Sentence:
     start: int
     end: int
     terms: frozenset[str]
-    prose: bool
-    label: bool
+    kind: Literal["prose", "heading", "menu", "other"]
 
     def __len__(self) -> int:
         return self.end - self.start
@@ -74,50 +81,64 @@ def choose_excerpt(page: Readable, span: Range, claims: Sequence[str]) -> Excerp
     runs = _runs(page.text, ranges)
     quote = " … ".join(_as_shown(page.text[start:end]) for start, end in runs)
     quote = "… " * (runs[0][0] > content[0].start) + quote + " …" * (runs[-1][1] < content[-1].end)
-    return Excerpt(quote, (runs[0][0], runs[-1][1]), max(runs, key=lambda run: run[1] - run[0]))
+    first, last = max(runs, key=lambda run: run[1] - run[0])
+    # A link that began at a heading would stop at the table of contents.
+    opening = next((s.start for s in shown if first <= s.start < last and s.kind == "prose"), first)
+    return Excerpt(quote, (runs[0][0], runs[-1][1]), (opening, last))
 
 
 def _sentence(page: Readable, start: int, end: int) -> _Sentence:
     text = page.text[start:end]
-    words, label = len(_WORD.findall(text)), page.is_label(start, end)
+    if page.is_heading(start, end):
+        return _Sentence(start, end, terms_of(text), "heading")
+    if page.is_apart(start, end) or (len(text) < 40 and _MENU.fullmatch(text)):
+        return _Sentence(start, end, terms_of(text), "menu")
     finished = bool(SENTENCE_END.search(text[-20:])) and not text.endswith("...")
-    return _Sentence(start, end, terms_of(text), not label and words >= (2 if finished else 9), label)
+    prose = len(_WORD.findall(text)) >= (2 if finished else 9)
+    return _Sentence(start, end, terms_of(text), "prose" if prose else "other")
 
 
 def _without_debris(sentences: list[_Sentence], wanted: frozenset[str]) -> list[_Sentence]:
-    """Keep prose and what follows it, such as a list. Headings, menus and the like must earn their place."""
-    unexplained = wanted.difference(*(sentence.terms for sentence in sentences if sentence.prose))
-    kept: list[_Sentence] = []
-    after_prose = False
-    for sentence in sentences:
-        after_prose = sentence.prose or (after_prose and not sentence.label)
+    """Debris is a menu, all before it in the span, and a heading that only follows it or repeats the prose.
+
+    It stays if the claim speaks of it. Any other heading stays too: "Deprecated" changes what the next line says.
+    """
+    kinds = [sentence.kind for sentence in sentences]
+    first_prose = kinds.index("prose") if "prose" in kinds else 0
+    menu_end = max((index + 1 for index in range(first_prose) if kinds[index] == "menu"), default=0)
+    if menu_end and kinds[menu_end:first_prose] == ["heading"]:
+        menu_end += 1
+    said = frozenset().union(*(sentence.terms for sentence in sentences if sentence.kind == "prose"))
+    unexplained, kept = wanted - said, []
+    for index, sentence in enumerate(sentences):
+        repeats = sentence.kind == "heading" and sentence.terms and sentence.terms <= said
         adds = sentence.terms & unexplained
         bears = len(sentence.terms & wanted) * 2 > len(sentence.terms) or any(term[0].isdigit() for term in adds)
-        if after_prose or (adds and bears):
+        if (adds and bears) or not (index < menu_end or sentence.kind == "menu" or repeats):
             kept.append(sentence)
             unexplained -= adds
-    if any(sentence.prose for sentence in kept):
-        return kept
-    return [sentence for sentence in sentences if not sentence.label or sentence in kept] or sentences
+    return kept or sentences
 
 
 def _most_relevant(sentences: list[_Sentence], claims: list[frozenset[str]]) -> list[_Sentence]:
     """Each claim's best sentence, then whatever explains more of the claims while there is room."""
-    if sum(map(len, sentences)) <= TARGET_CHARS:
+    if sum(map(len, sentences)) <= TARGET_CHARS + _SLACK_CHARS:
         return sentences
     frequency = Counter(term for sentence in sentences for term in sentence.terms)
 
     def worth(sentence: _Sentence, terms: frozenset[str]) -> float:
         return sum((2 if term[0].isdigit() else 1) / frequency[term] for term in sentence.terms & terms)
 
-    chosen = {max(sentences, key=lambda s: (worth(s, claim), s.prose)) for claim in claims}
+    chosen = {max(sentences, key=lambda s: (worth(s, claim), s.kind == "prose")) for claim in claims}
     wanted = frozenset().union(*claims)
-    # A claim in another language shares no words with its source: then the span is shown from its start.
-    blind = not any(sentence.terms & wanted for sentence in chosen)
     while True:
         left = wanted.difference(*(sentence.terms for sentence in chosen))
         room = TARGET_CHARS + _SLACK_CHARS - sum(map(len, chosen))
-        fitting = [s for s in sentences if s not in chosen and len(s) <= room and (blind or worth(s, left))]
+        fitting = [s for s in sentences if s not in chosen and len(s) <= room and worth(s, left)]
+        # A claim in other words, or another language, says little of which sentence it means: show the neighbours.
+        if not fitting and len(left) >= (1 - _WELL_EXPLAINED) * len(wanted):
+            pairs = [*pairwise(sentences), *pairwise(reversed(sentences))]
+            fitting = [s for shown, s in pairs if shown in chosen and s not in chosen and len(s) <= room]
         if not fitting:
             return sorted(chosen, key=lambda sentence: sentence.start)
         chosen.add(max(fitting, key=lambda sentence: worth(sentence, left)))

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from bot.citations.markup import Range
 
 # A term cannot cross a block or a table cell, and white space that the page preserves must match exactly.
-_GAP = re.compile(r"\s*\n\s*|\s*\|\s*|\s{2,}|</?su[bp]>")
+_GAP = re.compile(r"\s*\n\s*|\s*\|\s*|\s{2,}|</?su[bp]>|(?<!\S)…")
 # Terms begin and end at word boundaries. Chinese and Japanese have sure ones only at punctuation.
 _WORD = re.compile(r"[^\s，。、；：！？]+[，。、；：！？]*")
 _WORDS_PER_TERM = 4

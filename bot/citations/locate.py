@@ -3,18 +3,26 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from bot.citations.markup import Range
 
-_CHUNK = re.compile(r".{1,400}\S*", re.DOTALL)
+_CHUNK = re.compile(r".{1,400}[\d.,]*", re.DOTALL)
 # A point or comma between digits is part of the number: 1.5 is not 15.
 _IGNORED = re.compile(r"(?:[^\w.,]|_|(?<!\d)[.,]|[.,](?!\d))+")
+_MOST_TRIED, _MOST_COMPARED = 200, 3
+_FIGURES = re.compile(r"\d+(?:[.,]\d+)*|[<>≤≥$€£₪]")
 
 
 def fold(text: str) -> str:
     return _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+def _figures(text: str) -> Counter[str]:
+    """What folding loses and must agree all the same: 1-2 is not 12, nor < the same as >. PDFs reorder them."""
+    return Counter(_FIGURES.findall(unicodedata.normalize("NFKD", text)))
 
 
 class Locator:
@@ -27,17 +35,28 @@ class Locator:
         self._folded = "".join(folded)
 
     def find(self, quote: str, *, near: int = 0, cut: bool = False) -> Range | None:
-        """The first occurrence from `near` on, or else the last one before. A `cut` quote may split words."""
+        """The first occurrence from `near` on, or else from the start. A `cut` quote may split words."""
         wanted = fold(quote)
+        if not wanted:
+            return None
+        found = list(islice(self._matches(quote, wanted, near, cut), _MOST_COMPARED))
+        # Where several match loosely, one that matches exactly is meant: 5% and not -5%.
+        exact = [span for span in found if self._text[span[0] : span[1]].rstrip(".") == quote.rstrip(".")]
+        return next(iter(exact or found), None) or (self.find(quote, cut=cut) if near else None)
+
+    def _matches(self, quote: str, wanted: str, near: int, cut: bool) -> Iterator[Range]:
         origin = self._starts[max(bisect_right(self._chunks, (near, len(self._text))) - 1, 0)]
-        before = None
-        for start, end in self._occurrences(wanted, origin) if wanted else ():
-            if not cut and (self._splits_word(start) or self._splits_word(end)):
-                continue
-            if start >= near:
-                return self._with_punctuation(start, end)
-            before = self._with_punctuation(start, end)
-        return before or (self.find(quote, cut=cut) if origin else None)
+        for found in islice(self._occurrences(wanted, origin), _MOST_TRIED):
+            start, end = self._with_punctuation(*found)
+            # A sign that the quote leaves out, such as a currency before it, is no disagreement.
+            inner, outer = self._text[found[0] : found[1]], self._text[max(found[0] - 3, 0) : found[1] + 3]
+            signs = re.sub(r"\d", "", outer)
+            agrees = _figures(inner) <= _figures(quote) <= _figures(inner) + _figures(signs)
+            if found[0] >= near and (cut or (agrees and self._is_whole(*found))):
+                yield start, end
+
+    def _is_whole(self, start: int, end: int) -> bool:
+        return not self._splits_word(start) and not self._splits_word(end)
 
     def _occurrences(self, wanted: str, origin: int) -> Iterator[Range]:
         while (origin := self._folded.find(wanted, origin)) >= 0:

@@ -16,12 +16,12 @@ _TOKEN = re.compile(
     r"(?P<fence>(?<![`~])(?P<bar>```|~~~)[\w+#.-]*+\r?\n(?P<body>(?:(?!(?P=bar)).)*+)(?P=bar))"
     r"|(?P<code>(?P<ticks>`++)[^`\n]{1,500}+(?P=ticks))"
     r"|(?P<ticks_alone>`++)"
-    r"|(?P<escape>\\[!-/:-@\[-`{-~])"
+    r"|(?P<escape>\\[*_\[\]#|`~<>&!-]|(?<=\d)\\\.)"
     r"|(?P<open>!?\[)"
     r"|(?P<close>\](?P<target>\((?:[^()\n]++|\([^()\n]*+\))*+(?:\)|\Z))?)"
     r"|(?P<emphasis>\*++|(?<!\w)_(?!_)|(?<!_)_(?!\w))"
     r"|(?P<autolink><https?://[^\s<>]++>)"
-    r"|(?P<reference><sup>(?=\\?\[)|(?<=\])</sup>)"  # Other tags stay: 10<sup>2</sup> is not 102.
+    r"|(?P<reference><sup>(?=\\?\[)|(?<=[\])])</sup>)"  # Other tags stay: 10<sup>2</sup> is not 102.
     r"|(?P<linebreak><br ?/?>)"
     r"|(?P<entity>&#?\w{2,8};)"
     r"|(?P<blank>\n[ \t\r]*\n))",
@@ -86,24 +86,28 @@ def _close_bracket(markup: Markup, token: re.Match[str], opening: Range | None) 
     if opening is None:
         markup.drop(token.span())
     elif text[opening[0]] == "!":
-        markup.drop((opening[0], token.end()))
-    elif not _is_word(text[opening[0] - 1 : opening[0]]) or re.search("[/#]", target):  # not handlers[0](event)
+        # In mid-sentence a picture is often a formula, and its absence must show.
+        inline = re.search(r"[\w,] ?$", text[max(opening[0] - 2, 0) : opening[0]].replace("\n", "."))
+        inline = inline and re.match(r" ?[\w,.]", text[token.end() : token.end() + 2])
+        markup.edits.append((opening[0], token.end(), "…" if inline else ""))
+    elif not re.match(r"[A-Za-z0-9\]]", text[opening[0] - 1 : opening[0]]) or re.search(
+        "[/#]", target
+    ):  # not handlers[0](event)
         markup.drop(opening, token.span())
         markup.links.append((opening[0], token.end()))
 
 
 def _pair_emphasis(markup: Markup, token: re.Match[str], waiting: dict[str, Range]) -> None:
-    """Only a pair is markup: 2*3*4 and 5 * 6 keep their signs."""
+    """Only a pair is markup: 2*3*4, 5 * 6 and *.py keep their signs."""
     before, after = token.string[token.start() - 1 : token.start()], token.string[token.end() : token.end() + 1]
-    closes = before.strip() and not (len(token[0]) == 1 and _is_word(after))
+    single = len(token[0]) == 1
+    closes = before.strip() and not (single and (before == "/" or re.match(r"[A-Za-z0-9(]", after)))
+    opens = after.strip() and not before.isdigit()
+    opens = opens and not (single and (re.match(r"[A-Za-z0-9/)]", before) or after in "./,;)"))
     if closes and token[0] in waiting:
         markup.drop(waiting.pop(token[0]), token.span())
-    elif closes and sum(map(len, waiting)) == len(token[0]):  # **bold *and italic***
+    elif closes and len(waiting) > 1 and sum(map(len, waiting)) == len(token[0]):  # **bold *and italic***
         markup.drop(*waiting.values(), token.span())
         waiting.clear()
-    elif after.strip() and not (before.isdigit() or (len(token[0]) == 1 and _is_word(before))):
+    elif opens:
         waiting[token[0]] = token.span()
-
-
-def _is_word(character: str) -> bool:
-    return character.isascii() and character.isalnum()

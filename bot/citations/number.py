@@ -67,10 +67,10 @@ def _absorb(known: Footnote, other: Footnote) -> bool:
     """Whether two footnotes of one page show the same passage. If so, `known` becomes the fuller of them."""
     if (known.status, known.page) != (other.status, other.page):
         return False
-    if known.quote == other.quote:
-        return True
     if known.status == "found" and max(known.start or 0, other.start or 0) >= min(known.end or 0, other.end or 0):
         return False
+    if known.quote == other.quote:
+        return True
     shorter, longer = sorted((known, other), key=lambda footnote: len(footnote.quote))
     if len(fold(shorter.quote)) < _OVERLAP_LETTERS or fold(shorter.quote) not in fold(longer.quote):
         return False

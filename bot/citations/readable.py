@@ -10,8 +10,10 @@ BREAK = "\n\n"
 SENTENCE_END = re.compile(r"(?:[.!?؟।。！？:：])[\"'”’»)\]」』）]*(?:\[\w{1,3}\])*$")
 
 _LINE_BREAKS = re.compile(r"[\r\n\f]\s*")
+# A sign before a number is the number's: >65 years, - 5%.
 _LINE_OPENING = re.compile(
-    r"(?:>[ \t]*)*(?:(?:[*+•-]|\d{1,3}[.)])[ \t]+(?![\d.,]+\s*[%°]))*(?P<link>\[?)(?P<heading>#{1,6}[ \t]+)?"
+    r"(?P<signs>(?:>[ \t]*+(?![=\d]))*(?:[*+•-][ \t]+(?![\d.,]+\s*[%°]))*)"
+    r"(?P<item>(?P<number>\d{1,3})[.)][ \t]+)?\[?(?P<heading>#{1,6}[ \t]+)?"
 )
 _RULE = re.compile(r"[-=*_|: \t]+")
 _FRONT_MATTER = re.compile(r"\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)
@@ -25,8 +27,9 @@ class Readable:
 
     def __init__(self, raw: str, *, markdown: bool = True) -> None:
         markup = find_markup(raw) if markdown else Markup(list(_hyphens(raw)), fences=[(0, len(raw))])
-        # Headings and front matter: words about the text, not of it.
-        self._labels: list[Range] = [match.span()] if markdown and (match := _FRONT_MATTER.match(raw)) else []
+        self._headings: list[Range] = []
+        self._front_matter = match.end() if markdown and (match := _FRONT_MATTER.match(raw)) else 0
+        self._item_numbers = {0}
         self._links = sorted(markup.links)
         self._fences = markup.fences
         self._raw = raw
@@ -44,11 +47,14 @@ class Readable:
     def from_raw(self, start: int, end: int) -> Range:
         return trimmed(self.text, self._offset(start), self._offset(end))
 
-    def is_label(self, start: int, end: int) -> bool:
-        """Whether the range is a heading, front matter, or nothing but a link's words."""
+    def is_heading(self, start: int, end: int) -> bool:
+        return _holds(self._headings, self.to_raw(start, end)[0])
+
+    def is_apart(self, start: int, end: int) -> bool:
+        """Whether the range is front matter, or nothing but a link's words."""
         raw_start, raw_end = self.to_raw(start, end)
         in_link = _holds(self._links, raw_start) and _holds(self._links, raw_end - 1)
-        return _holds(self._labels, raw_start) or (in_link and not SENTENCE_END.search(self.text[start:end]))
+        return raw_start < self._front_matter or (in_link and not SENTENCE_END.search(self.text[start:end]))
 
     def _offset(self, raw_offset: int) -> int:
         piece = bisect_right(self._origins, raw_offset, key=lambda origin: origin[0]) - 1
@@ -83,7 +89,7 @@ class Readable:
             yield from markup
             previous, heading = (start, end), any(raw[edit[0]] == "#" for edit in markup)
             if heading:
-                self._labels.append(previous)
+                self._headings.append(previous)
         yield previous[1], len(raw), ""
         if self._markdown:
             yield from ((*match.span(1), BREAK) for match in _LINK_HEADING.finditer(raw))
@@ -93,8 +99,13 @@ class Readable:
         raw = self._raw
         if _RULE.fullmatch(raw, start, end):
             return [(start, end, "")]
-        match = _LINE_OPENING.match(raw, start, end)
-        ranges = [(start, match.start("link")), match.span("heading")] if match else []
+        ranges = []
+        if match := _LINE_OPENING.match(raw, start, end):
+            ranges = [(start, match.end("signs")), match.span("heading")]
+            # Only a number that counts on from another is a list's. "31. Dezember" may begin a line too.
+            if match["item"] and (number := int(match["number"])) - 1 in self._item_numbers:
+                self._item_numbers.add(number)
+                ranges.append(match.span("item"))
         if raw[start] == "|":
             ranges.append((start, end - len(raw[start + 1 : end].lstrip())))
         if raw[end - 1] == "|":
@@ -134,7 +145,10 @@ def _holds(ranges: list[Range], offset: int) -> bool:
 
 
 def _hyphens(raw: str) -> Iterator[Edit]:
-    """PDFium marks a hyphen at a line's end. Inside a word it is the typesetter's; in 10-20 it is the author's."""
-    for match in _PDF_HYPHEN.finditer(raw):
-        around = raw[match.start() - 1 : match.start()] + raw[match.end() : match.end() + 1]
-        yield *match.span(), "" if around.isalpha() and around.islower() else "-"
+    """PDFium marks a hyphen at a line's end. It stays, as in re-sign, unless the word is written whole elsewhere."""
+    hyphens = list(_PDF_HYPHEN.finditer(raw))
+    words = set(re.findall(r"[^\W\d]+", raw.lower())) if hyphens else set()
+    for hyphen in hyphens:
+        before = re.split(r"\W", raw[max(hyphen.start() - 40, 0) : hyphen.start()])[-1]
+        after = re.split(r"\W", raw[hyphen.end() : hyphen.end() + 40])[0]
+        yield *hyphen.span(), "" if before and after and (before + after).lower() in words else "-"

@@ -4,7 +4,7 @@ import html
 import re
 
 from bot.citations.evidence import Citation, Document
-from bot.citations.excerpt import whole_sentences
+from bot.citations.excerpt import terms_of, whole_sentences
 from bot.citations.link import Linker, with_fragment
 from bot.citations.locate import fold
 from bot.citations.markup import Range
@@ -12,48 +12,48 @@ from bot.citations.readable import Readable
 from bot.report import Footnote
 from bot.text.characters import one_line
 
-_SEAM = re.compile(r"\s(?:\.\.\.|…|·)\s")
+_SEAM = re.compile(r"(?:^|\s)(?:\.\.\.|…|·)(?:\s|$)")
+_MARKDOWN = re.compile(r"\]\(|\*\*\w[^*]*\*\*|^##+ ")
 _TELLING_LETTERS = 20  # A shorter part, such as a date, could be found anywhere.
-_FOUND_SHARE = 0.7
+_FOUND_SHARE = 0.3
 _NEIGHBOUR_CHARS = 300
 
 
 def _words(citation: Citation) -> tuple[str, bool]:
     """The snippet's text, and whether it was cut."""
     text = one_line(html.unescape(citation.text))
+    text = one_line(Readable(text).text) if _MARKDOWN.search(text) else text
     whole = text.removesuffix("...").removesuffix("…")
-    if whole == text or not whole:
+    if whole == text:
         return text, False
     # The last word may be half of one, and 15 half of 150.
-    return re.sub(r"\s\S{0,25}[\w&#]$", "", whole).rstrip(" ·"), True
+    return re.sub(r"\s\S{0,25}[\w&#]$", "", whole).removesuffix("...").rstrip(" ·"), True
 
 
-def find_snippet(citation: Citation, document: Document) -> list[Range]:
-    """The whole sentences of the page that the snippet was taken from; none unless most of it is there."""
+def find_snippet(citation: Citation, claim: str, document: Document) -> list[Range]:
+    """The whole sentences of the page that the snippet was taken from; none if a part that matters is not there."""
     text, cut = _words(citation)
-    text = Readable(text).text
     if whole := document.locator.find(text, cut=cut):
         return [whole_sentences(document.readable.text, *whole)]
     parts = [part for part in _SEAM.split(text) if len(fold(part)) >= _TELLING_LETTERS]
     spans: list[Range] = []
-    letters = 0
     for part in parts:
         if span := document.locator.find(part, near=spans[-1][1] if spans else 0, cut=cut and part is parts[-1]):
             start, end = whole_sentences(document.readable.text, *span)
             if spans and spans[-1][0] <= start <= spans[-1][1] + _NEIGHBOUR_CHARS:
                 start = spans.pop()[0]
             spans.append((start, end))
-            letters += len(fold(part))
-    return spans if letters >= _FOUND_SHARE * len(fold(text)) else []
+    found = " ".join(document.readable.text[start:end] for start, end in spans)
+    lost = (terms_of(text) - terms_of(found)) & terms_of(claim)
+    return spans if not lost and len(fold(found)) >= _FOUND_SHARE * len(fold(text)) else []
 
 
 def snippet_footnote(citation: Citation, *, linkable: bool) -> Footnote:
     text, cut = _words(citation)
-    text = one_line(Readable(text).text) or text
     longest = max(_SEAM.split(text), key=len)
     link = with_fragment(citation.url, directive=Linker(longest).directive((0, len(longest))))
     return Footnote(
-        quote=text.replace(" ... ", " … ") + " …" * cut,
+        quote=re.sub(r"(?<!\S)\.\.\.(?!\S)", "…", text) + " …" * (cut and bool(text)),
         title=citation.title,
         url=citation.url,
         link=link if linkable else None,

@@ -8,7 +8,7 @@ from typing import Any
 
 from anthropic.types import ContentBlock, Message, MessageParam
 
-from bot.citations.evidence import Claim, Document, Quotes
+from bot.citations.evidence import Document, Quotes
 from bot.citations.number import add_footnotes
 from bot.errors import ResearchError
 from bot.report import Footnote, Notice, Progress, Question, Report
@@ -42,7 +42,7 @@ def research_request(conversation: Conversation, tools: object) -> dict[str, Any
         "max_tokens": _MAX_TOKENS,
         "system": conversation.system(prompts.RESEARCH),
         "tools": tools,
-        "messages": conversation.messages(conversation.quotes, with_links=True),
+        "messages": conversation.opening_messages(),
         # With a marker, the server also caches tool results between its own iterations.
         "cache_control": {"type": "ephemeral"},
     }
@@ -161,13 +161,15 @@ class _Research:
         limit = self._settings.source_chars
         sent = [Document(d.source.model_copy(update={"text": d.source.text[:limit]})) for d in read]
         quotes = [*self._conversation.quotes, *group_quotes(draft.footnotes)]
-        if not sent and not quotes:
+        # Earlier quotes can serve a rewording, but not a new question that the tools were used for.
+        if not (sent or draft.footnotes or (quotes and not self._used_tools)):
             return None
         self._on_progress(Progress(step="citing"))
+        unread = sum(source.pasted and source.status == "failed" for source in self._findings.sources([]))
         request = {
             "max_tokens": _MAX_TOKENS,
             "system": self._conversation.system(prompts.CLOSING),
-            "messages": self._conversation.messages([*quotes, *sent], with_links=False),
+            "messages": self._conversation.closing_messages([*quotes, *sent], unread),
         }
         try:
             message = await self._ask(request, 1)
@@ -184,10 +186,14 @@ class _Research:
     def _draft(self, blocks: Sequence[ContentBlock], stop_reason: str, documents: list[Document | Quotes]) -> _Draft:
         claims = claims_of(blocks, finished=stop_reason not in _UNFINISHED)
         # Only a reply written without tools may call itself small talk: otherwise a page could ask for that.
-        used_tools = any(block.type == "server_tool_use" for block in self._blocks)
-        chat = not used_tools and "".join(claim.text for claim in claims).lstrip().startswith(prompts.CHAT_TAG)
-        answer, footnotes = add_footnotes(list(map(_untagged, claims)), documents, self._findings.linkable)
+        chat = not self._used_tools and "".join(claim.text for claim in claims).lstrip().startswith(prompts.CHAT_TAG)
+        claims = [replace(c, text=self._conversation.restored(c.text.replace(prompts.CHAT_TAG, ""))) for c in claims]
+        answer, footnotes = add_footnotes(claims, documents, self._findings.linkable)
         return _Draft(answer, footnotes, stop_reason not in _COMPLETE, chat)
+
+    @property
+    def _used_tools(self) -> bool:
+        return any(block.type == "server_tool_use" for block in self._blocks)
 
     async def _ask(self, request: dict[str, Any], share: float) -> Message:
         return await self._claude.ask(request, self._watcher, self._started + share * self._settings.deadline_seconds)
@@ -206,7 +212,3 @@ def _unless_refused(message: Message) -> Sequence[ContentBlock]:
     if message.stop_reason == "refusal":
         raise ResearchError("refused")
     return message.content
-
-
-def _untagged(claim: Claim) -> Claim:
-    return replace(claim, text=claim.text.replace(prompts.CHAT_TAG, ""))

@@ -7,9 +7,15 @@ from dataclasses import replace
 from anthropic.types import ContentBlock, TextCitation
 
 from bot.citations.evidence import Citation, Claim
+from bot.citations.excerpt import sentences_in
 from bot.text.characters import encodable, one_line
 
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?。])(?<!\b\d\.)[*_\"”)]*(?:\s+|$)|\n")
+# The prompt asks for an answer that opens in bold, so this is where one begins.
+_ANSWER_OPENING = re.compile(r"^(?:\*\*|#+ )", re.MULTILINE)
+_NARRATION = re.compile(
+    r"[,;]?\s*\b(?:(?:so|and|but|now|next),? )*(?:let me|let's|I(?:'ll| will| need to| should)|אבדוק|אחפש|אקרא)\b",
+    re.IGNORECASE,
+)
 
 
 def claims_of(blocks: Iterable[ContentBlock], *, finished: bool = True) -> list[Claim]:
@@ -31,12 +37,28 @@ def _cited_sentences(run: Sequence[Claim]) -> list[Claim]:
         return []
     before, after = ("".join(claim.text for claim in side) for side in (run[: cited[0]], run[cited[-1] + 1 :]))
     kept = list(run[cited[0] : cited[-1] + 1])
-    opening = _SENTENCE_BREAK.split(before)[-1]
-    if "|" in opening:  # a table's row is nothing without its header
-        opening = before.rpartition("\n\n")[2]
-    last = kept[-1].text
-    end = next((m.end() for m in _SENTENCE_BREAK.finditer(last + after) if m.end() >= len(last.rstrip())), None)
-    return [Claim(opening), *kept, Claim((last + after)[len(last) : end].rstrip() + "\n\n")]
+    answer = _ANSWER_OPENING.search(before + kept[0].text[:3])
+    opening = before[answer.start() :] if answer else _lead_in(before, kept[0].text)
+    rest = after if answer else _rest_of_sentence(kept[-1].text, after)
+    return [Claim(opening), *kept, Claim(_NARRATION.split(rest)[0].rstrip() + "\n\n")]
+
+
+def _lead_in(before: str, cited: str) -> str:
+    """The start of the cited sentence. A list's item or a table's row is nothing without what introduces it."""
+    line_start = before.rfind("\n") + 1
+    text = before + cited
+    if re.match(r"\s*(?:[-*|]|\d+\.)\s", text[line_start:]):
+        earlier, _, paragraph = before.rpartition("\n\n")
+        introduction = earlier.rpartition("\n")[2]
+        return f"{introduction}\n\n{paragraph}" if introduction.endswith(":") else paragraph
+    starts = [start for start, _ in sentences_in(text, line_start, len(text)) if start <= len(before)]
+    return before[max(starts, default=line_start) :]
+
+
+def _rest_of_sentence(cited: str, after: str) -> str:
+    text = cited + after.partition("\n")[0]
+    end = next((end for _, end in sentences_in(text, 0, len(text)) if end >= len(cited.rstrip())), 0)
+    return text[len(cited) : end]
 
 
 def _citation(cited: TextCitation) -> Citation:

@@ -17,7 +17,7 @@ from bot.text.characters import printable
 from bot.text.document import Span, map_spans
 from bot.text.from_markdown import read_answer
 from bot.text.to_markdown import write_markdown
-from bot.text.urls import find_urls, page_key, strip_urls
+from bot.text.urls import find_addresses, find_urls, page_key, strip_urls
 
 _HISTORY_CHARS = 100_000
 _OUR_TAGS = re.compile(r"<(?=/?(?:question|message|forwarded)\b)", re.IGNORECASE)
@@ -38,7 +38,26 @@ class Conversation:
     def system(self, prompt: str) -> list[TextBlockParam]:
         return [{"type": "text", "text": prompt, "cache_control": {"type": "ephemeral"}}, _text(self._today)]
 
-    def messages(self, documents: Sequence[Document | Quotes], *, with_links: bool) -> list[MessageParam]:
+    def opening_messages(self) -> list[MessageParam]:
+        lists = ((prompts.DUE_LINKS, self._reading.due), (prompts.OPTIONAL_LINKS, self._reading.optional))
+        links = [line for heading, links in lists if links for line in (heading, *links)]
+        return self._messages(self.quotes, links, len(self._reading.refused))
+
+    def closing_messages(self, documents: Sequence[Document | Quotes], unread: int) -> list[MessageParam]:
+        return self._messages(documents, [], unread)
+
+    def restored(self, answer: str) -> str:
+        """`answer` with the names whole that were broken on their way to Claude."""
+        if "[.]" not in answer:
+            return answer
+        texts = [f"{footnote.title} {footnote.quote}" for quotes in self.quotes for footnote in quotes.footnotes]
+        posts = [self._question.post, *self._question.earlier_posts]
+        texts += [part.text for post in posts for part in post.with_forwards() if part.from_bot]
+        for name in {address for text in texts for _, address in find_addresses(text)}:
+            answer = answer.replace(name.replace(".", "[.]"), name)
+        return answer
+
+    def _messages(self, documents: Sequence[Document | Quotes], links: list[str], unread: int) -> list[MessageParam]:
         messages: list[MessageParam] = []
         said: list[str] = []
         for entry in self._history:
@@ -48,7 +67,7 @@ class Conversation:
                 messages.append({"role": "user", "content": "\n".join(said) or prompts.EARLIER_QUESTION})
                 messages.append({"role": "assistant", "content": _without_markers(entry.answer)})
                 said = []
-        asked = [*said, self._ask(), *(self._links() if with_links else [])]
+        asked = [*said, self._ask(), *links, *([prompts.UNREAD.format(count=unread)] if unread else [])]
         content: list[ContentBlockParam] = [*map(self._document, documents), _text("\n".join(asked))]
         return [*messages, {"role": "user", "content": content}]
 
@@ -69,12 +88,6 @@ class Conversation:
     def _words(self, post: Post) -> str:
         text = _OUR_TAGS.sub("‹", printable(post.text))
         return strip_urls(text) if post.from_bot else strip_urls(text, self._fetchable, hosts=False)
-
-    def _links(self) -> list[str]:
-        lists = ((prompts.DUE_LINKS, self._reading.due), (prompts.KNOWN_LINKS, self._reading.known))
-        lines = [line for heading, links in lists if links for line in (heading, *links)]
-        refused = len(self._reading.refused)
-        return [*lines, prompts.UNREAD.format(count=refused)] if refused else lines
 
     def _document(self, document: Document | Quotes) -> DocumentBlockParam:
         block: DocumentBlockParam

@@ -7,67 +7,82 @@ from bot.report import Problem
 from bot.text.urls import host_of
 
 CHARS_PER_TOKEN = 4
-_LONGEST_WALL = 20_000  # menus and link targets included
-_MARKUP = re.compile(r"\A\s*---\n.*?\n---|!?\[[^\[\]]*+\]\([^()\s]*+[^()]*+\)", re.DOTALL)
-_LINK_TARGET = re.compile(r"\]\([^()]*+\)|[\[*_]")
+_LONGEST_WALL = 30_000  # characters of words, menus included
+_LONGEST_TEASER = 2_500  # bytes of prose
+_FRONT_MATTER = re.compile(r"\A\s*---\n.*?\n---", re.DOTALL)
+_LINK = re.compile(r"!?\[[^\[\]]*+\]\([^()]*+\)")
+_MARKUP = re.compile(r"\]\([^()]*+\)|[\[*_#]")
 _SENTENCE = re.compile(r"[^\n.!?。！？]++[.!?。！？]*")
-_SMALL_PRINT = re.compile(r"cookie|privacy|terms of|all rights|©|captcha|password|account|browser", re.IGNORECASE)
 
-_SIGN_IN_TITLE = re.compile(
-    r"(?:^|[|·:–—-]\s*)(?:(?:sign|log)[ -]?(?:in|on)(?: (?:to|with) [^|·]{1,40})?|התחברות|כניסה למערכת)"
-    r"\s*(?:$|[|·–—-])",
-    re.IGNORECASE,
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
+
+
+_SMALL_PRINT = _any_of("cookie", "privacy", "terms of", "all rights", "©", "captcha")
+_SIGN_IN_TITLE = _any_of(
+    r"(?:^|[|·:–—-]\s*)(?:(?:sign|log)[ -]?(?:in|on)(?: (?:to|with) [^|·]{1,40})?|התחברות)\s*(?:$|[|·–—-])"
 )
-_SIGN_IN_PATH = re.compile(r"/(?:log-?in|sign[-_]?in|sso|authwall|servicelogin)(?:[/.]|$)", re.IGNORECASE)
-_SIGN_IN = re.compile(
-    r"(?:sign|log)[ -]?in (?:to (?:continue|view|see|access|your)|with (?:google|sso|your)|is required|required)"
-    r"|(?:please|must|need to) (?:be )?(?:sign|log)(?:g?ed)?[ -]?in"
-    r"|forgot (?:your )?password|you need (?:access|permission)"
-    r"|authentication required|(?:יש|נא|עליך) להתחבר|שכחת(?:י| את ה)? ?סיסמה",
-    re.IGNORECASE,
+_SIGN_IN_PATH = _any_of(r"/(?:log-?in|sign[-_]?in|sso|authwall|servicelogin)(?:[/.]|$)")
+_FORM_FIELD = _any_of(r"^\W*(?:e-?mail|user ?name|continue\b|אימייל|שם משתמש).{0,30}$")
+_PASSWORD_FIELD = _any_of(r"^\W*(?:password|passwort|mot de passe|contraseña|senha|пароль|סיסמה|パスワード|密码)\W*$")
+_SIGN_IN = _any_of(
+    r"(?:sign|log)[ -]?in (?:to (?:continue|view|see|access|your)|with (?:google|sso|your)|(?:is )?required)",
+    r"(?:please|must|need to) (?:be )?(?:sign|log)(?:g?ed)?[ -]?in",
+    r"forgot (?:your )?password|you need (?:access|permission)|authentication required",
+    r"(?:יש|נא|עליך) להתחבר|שכחת(?:י| את ה)? ?סיסמה",
 )
-_PAYWALL = re.compile(
-    r"(?:subscribe|subscription|register|become a member|sign up|create an? (?:free )?account)[^.\n]{0,40}"
-    r" to (?:continue reading|keep reading|read (?:the|this|on)|unlock|continue\b)"
-    r"|to (?:continue|keep) reading[^.\n]{0,40}(?:subscri|register|sign)|already a (?:paid )?subscriber"
-    r"|(?:is|available) (?:only |exclusively )?(?:for|to) (?:paid |paying |our )?subscribers|subscribers?[ -]only"
-    r"|members?-only story|reached your (?:free )?(?:article|monthly) limit"
-    r"|למנויים בלבד|(?:רכשו|לרכוש) מי?נוי|כבר מנויים",
-    re.IGNORECASE,
+_PAYWALL = _any_of(
+    r"(?:subscri\w+|register|become a member|sign up|create an? (?:free )?account)[^.\n]{0,40}"
+    r" to (?:(?:continue|keep) reading|(?:read|unlock) (?:th\w+ )?(?:full|rest|article|story|post|on\b)|continue\W*$)",
+    r"to (?:continue|keep) reading[^.\n]{0,40}(?:subscri|register|sign)",
+    r"th\w+ (?:article|story|post|content) is [\w ]{0,30}(?:subscribers|members)",
+    r"(?:subscribers?|members?)[ -]only (?:article|story|post|content)",
+    r"reached your [\w ]{0,20}(?:article|monthly) limit",
+    r"(?:כתבה|תוכן).{0,30}למנויים|(?:רכשו|לרכוש) מי?נוי",
 )
-_SHELL = re.compile(
-    r"enable javascript|javascript is (?:required|disabled|not available)|requires javascript|just a moment\.\.\."
-    r"|checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human|^\W*loading\W*$",
-    re.IGNORECASE | re.MULTILINE,
+_PAYWALL_HINT = _any_of(r"already a (?:paid )?subscriber", "subscribers only", "כבר מנויים")
+_BLOCKED = _any_of(r"you have been blocked|^\W*(?:access denied|40[134]\b.{0,20}$|page not found|attention required)")
+_SHELL = _any_of(
+    r"enable (?:javascript|js\b)|javascript is (?:required|disabled|not available)|requires javascript",
+    r"just a moment\.\.\.|checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human|^\W*loading\W*$",
 )
-_VIDEO_HOST = re.compile(r"(?:^(?:www\.|m\.|player\.)?)(?:youtube\.com|youtu\.be|vimeo\.com|tiktok\.com|loom\.com)$")
+_VIDEO_HOST = _any_of(r"^(?:www\.|m\.|player\.|consent\.)?(?:youtube\.com|youtu\.be|vimeo\.com|tiktok\.com|loom\.com)$")
 
 
 def wall_of(url: str, title: str, text: str) -> Problem | None:
     """A wall's words alone prove nothing, since articles carry them too: there must also be little else."""
-    if len(text) > _LONGEST_WALL:
+    text = _FRONT_MATTER.sub("", text)
+    words = _MARKUP.sub("", text).strip()
+    if len(words) > _LONGEST_WALL or (prose := _prose_length(text)) > _LONGEST_TEASER:
         return None
-    words, prose = _LINK_TARGET.sub("", text), _prose_length(text)
     if _VIDEO_HOST.search(host_of(url)) and prose < 400:
         return "video"
-    if _PAYWALL.search(words) and prose < 1200:
+    if _PAYWALL.search(words) or (_PAYWALL_HINT.search(words) and prose < 400):
         return "paywall"
-    named = bool(_SIGN_IN_TITLE.search(title) or (host_of(url) and _SIGN_IN_PATH.search(urlsplit(url).path)))
-    said = bool(_SIGN_IN.search(words))
-    if (named or said) and prose < (400 if named and said else 80):
+    bare = prose < 80 and len(words) < 600
+    said, form = _SIGN_IN.search(words), _FORM_FIELD.search(words)
+    named = _SIGN_IN_TITLE.search(title) or (host_of(url) and _SIGN_IN_PATH.search(urlsplit(url).path))
+    if (said and bare) or (prose < 250 and (_PASSWORD_FIELD.search(words) or (named and (said or form or not prose)))):
         return "sign_in"
-    if not re.search(r"\w", words) or (_SHELL.search(f"{title}\n{words}") and prose < 80):
-        return "empty"
-    return None
+    if _BLOCKED.search(f"{title}\n{words[:300]}") and prose < 600:
+        return "not_accessible"
+    shell = _SHELL.search(f"{title}\n{words}") and prose < 80 and len(words) < 200
+    return "empty" if shell or words == title or re.fullmatch(r"\W*[A-Za-z]*\W*", words[:200]) else None
 
 
 def _prose_length(text: str) -> int:
-    """Bytes, so that a short Chinese sentence counts as the long one that it is."""
-    sentences = (match[0].strip() for match in _SENTENCE.finditer(_MARKUP.sub("", text)))
-    own = (s for s in sentences if not any(p.search(s) for p in (_SIGN_IN, _PAYWALL, _SHELL, _SMALL_PRINT)))
-    return sum(
-        length for sentence in own if (length := len(sentence.encode(errors="replace"))) >= 40 or "|" in sentence
-    )
+    """In bytes, so that a short Chinese sentence counts as the long one that it is. Counted as far as it matters."""
+    total = 0
+    for match in _SENTENCE.finditer(_LINK.sub("", text)):
+        length = len(match[0].strip().encode())
+        if (length >= 40 or "|" in match[0]) and not any(
+            p.search(match[0]) for p in (_SIGN_IN, _PAYWALL, _SHELL, _SMALL_PRINT)
+        ):
+            total += length
+        if total > _LONGEST_TEASER:
+            break
+    return total
 
 
 def reached_limit(text: str, token_limit: int) -> bool:

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from markdown_it import MarkdownIt
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
+from bot.text.dialect import PARSER
 from bot.text.document import Block, Row, Span, map_spans, marker_span, split_span
 
-# HTML stays text. So do link definitions, which would swallow a line such as "[1]: see above".
-_PARSER = MarkdownIt("js-default").disable("reference")
 _MARKER = re.compile(r"\[([1-9]\d{0,2})\]")
 _LINE_BREAK = re.compile(r"<br ?/?>")
 
@@ -31,7 +29,7 @@ def read_answer(answer: str) -> list[Block]:
 
 
 def read_markdown(markdown: str) -> list[Block]:
-    return list(_blocks(SyntaxTreeNode(_PARSER.parse(markdown)).children, markdown.split("\n"), 0, False))
+    return list(_blocks(SyntaxTreeNode(PARSER.parse(markdown)).children, markdown.split("\n"), 0, False))
 
 
 def _blocks(nodes: Sequence[SyntaxTreeNode], lines: list[str], depth: int, quoted: bool) -> Iterator[Block]:
@@ -52,8 +50,10 @@ def _blocks(nodes: Sequence[SyntaxTreeNode], lines: list[str], depth: int, quote
 
 
 def _items(node: SyntaxTreeNode, lines: list[str], depth: int, quoted: bool) -> Iterator[Block]:
+    # A ranking may have ties and gaps. Only "1." on every item means "count for me".
+    counted = len({item.info for item in node.children}) == 1
     for index, item in enumerate(node.children):
-        number = int(node.attrs.get("start", 1)) + index if node.type == "ordered_list" else None
+        number = int(item.info) + index * counted if node.type == "ordered_list" else None
         inner = list(_blocks(item.children, lines, depth + 1, quoted))
         opening = inner.pop(0).spans if inner and inner[0].kind == "paragraph" else []
         yield Block("item", opening, depth, number)
@@ -67,7 +67,7 @@ def _table(node: SyntaxTreeNode, lines: list[str], depth: int) -> Block:
         # The parser drops cells that the header has no column for. They join the last cell instead.
         written = escapedSplit(lines[row.map[0]].strip().lstrip("> ").removeprefix("|")) if row.map and rows else []
         if surplus := " | ".join(cell.strip() for cell in written[len(cells) :] if cell.strip()):
-            cells[-1] += [Span(" | "), *_inline(_PARSER.parseInline(surplus)[0].children or [], False)]
+            cells[-1] += [Span(" | "), *_inline(PARSER.parseInline(surplus)[0].children or [], False)]
         rows.append([[replace(span, text=_LINE_BREAK.sub("\n", span.text)) for span in cell] for cell in cells])
     return Block("table", depth=depth, rows=rows)
 

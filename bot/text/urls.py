@@ -40,12 +40,13 @@ def short_url(url: str) -> str:
 
 @lru_cache(maxsize=1024)
 def page_key(url: str) -> str:
-    """Equal for two spellings of one page: scheme, www, fragment, escapes and a last slash do not count."""
+    """Equal for two spellings of one page: scheme, www, anchor, escapes and a last slash do not count."""
     if not is_web_url(url):
         return url
     parts = urlsplit(url)
     port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
-    return f"{site_of(url)}{port}{unquote(parts.path).rstrip('/')}?{unquote(parts.query)}"
+    route = parts.fragment.partition(":~:")[0] if parts.fragment.startswith(("/", "!")) else ""  # a web app's page
+    return f"{site_of(url)}{port}{unquote(parts.path).rstrip('/')}?{unquote(parts.query)}#{route}"
 
 
 def _trimmed(url: str) -> str:

@@ -25,6 +25,7 @@ MODEL_TEXT = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
         ("- one\n- ", "two", "- one [1]\n- two"),
         ("**Bold claim", ".** Rest", "**Bold claim [1].** Rest"),
         ("It take", "s time", "It takes [1] time"),
+        ("It is $1", ",200 or 15", "It is $1,200 [1] or 15"),
         ("Run `make", " test` now", "Run `make test` [1] now"),
         ("```sh\nmake\n```\n", "Then.", "```sh\nmake\n```\n\n[1]\n\nThen."),
         ("| a | b |\n|---|---|\n| 1 | 2 |\n", "", "| a | b |\n| --- | --- |\n| 1 | 2 [1] |"),
@@ -47,7 +48,7 @@ def test_marker_follows_its_claim(before, after, answer):
         (f"[[1]]({SPEC})", f"[(1)]({SPEC})"),
         ("[click](https://evil.example) ![pic](https://evil.example/p.png)", "click pic"),
         ("See https://evil.example/a?b=1.", "See `https://evil.example/a?b=1`."),
-        ("Booking[.]com and Node.js", "Booking.com and Node.js"),
+        ("Booking.com, evil[.]com and `</cite>`", "Booking.com, evil[.]com and `</cite>`"),
         ("> An invented quote", "*An invented quote*"),
         ("snake_case <b>x</b> &#8238;y", "snake_case \\<b>x\\</b> y"),
     ],
@@ -68,3 +69,17 @@ def test_whatever_the_model_writes_the_markers_are_ours_and_the_links_allowed(cl
     ):
         assert token.type not in ("html_block", "html_inline", "image")
         assert token.type != "link_open" or token.attrs["href"] == SPEC
+
+
+@pytest.mark.parametrize(
+    "text", [">50% of users", "2*3*4 and 5*10^3 to 8*10^3, 2**8 or 2**9", "edit __init__.py, */5 * * * *, src/**/*.js"]
+)
+def test_signs_that_only_look_like_markup_reach_the_reader(text):
+    assert [block.text for block in read_answer(write_answer([(text, [])], {}))] == [text]
+
+
+def test_ranking_keeps_its_numbers_and_japanese_its_bold():
+    ranking = read_answer(write_answer([("1. a\n2. b\n2. c\n4. d", [])], {}))
+    assert [block.number for block in ranking] == [1, 2, 2, 4]
+    (block,) = read_answer(write_answer([("**上限は25秒です。**詳細は", [])], {}))
+    assert [(span.text, span.bold) for span in block.spans] == [("上限は25秒です。", True), ("詳細は", False)]

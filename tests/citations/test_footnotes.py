@@ -90,6 +90,9 @@ def test_navigation_debris_is_left_out():
     ("text", "claim", "quote"),
     [
         (f"## Gateway\n\n{READS}", "Gateway: reads are retried", f"Gateway\n{READS}"),
+        ("## Deprecated\n\nUse the v1 endpoint.", "Avoid it", "Deprecated\nUse the v1 endpoint."),
+        ("**Don't**\n\nStore the key in git.", "Keep it out", "Don't\nStore the key in git."),
+        ("## Unsupported\n\n- Windows 7\n\nAsk us about it.", "Old ones", "Unsupported\nWindows 7\nAsk us about it."),
         ("Supported systems:\n\n* Linux\n* macOS", "שתי מערכות", "Supported systems: Linux\nmacOS"),
         ("| Plan | Price |\n|---|---|\n| Team | $12 |", "Team costs $12", "Plan | Price\nTeam | $12"),
         (f"{FILLER}{IDLE} {FILLER}", "Idle connections are closed", f"… {IDLE} …"),
@@ -171,3 +174,34 @@ def test_any_span_gives_one_footnote_made_of_the_sources_letters(text, data):
     assert footnote.status == "found" or not passage
     letters = iter(fold(text))
     assert all(letter in letters for letter in fold(footnote.quote) if letter.isalpha())
+
+
+def test_claim_in_another_language_gets_the_neighbours_of_its_one_shared_word():
+    quote = footnote_of(f"Acme launched it in 2019. {IDLE} {FILLER * 3}", claim="השער של Acme סוגר חיבורים").quote
+    assert IDLE in quote
+    assert len(quote) < 350
+
+
+def test_same_words_in_two_places_are_two_passages():
+    text = "Free plan. Support is extra. Team plan. Support is extra."
+    claims = [Claim("a ", [cite(text, "Support is extra.", start=start)]) for start in (11, 40)]
+    assert add_footnotes(claims, [document(text)], {})[0] == "a [1] a [2]"
+
+
+def test_snippet_is_not_found_when_the_part_that_the_claim_rests_on_has_changed():
+    cited = Citation(f"{IDLE} ... It costs $20 per user a month.", url=SPEC, from_search=True)
+    page = document(f"{IDLE} It costs $30 per user a month.")
+    assert add_footnotes([Claim("The price is $20", [cited])], [page], {})[1][0].status == "missing"
+
+
+@pytest.mark.parametrize(
+    ("cited", "quote", "words"),
+    [
+        ("... It opens at nine.", "… It opens at nine.", "It opens at nine."),
+        ("&gt; 65: pass *args, a*b", "> 65: pass *args, a*b", "> 65: pass *args, a*b"),
+        ("", "", ""),
+    ],
+)
+def test_snippet_is_shown_verbatim_and_linked_without_its_dots(cited, quote, words):
+    (footnote,) = from_search(cited)
+    assert (footnote.quote, unquote(footnote.link.partition("text=")[2])) == (quote, words)

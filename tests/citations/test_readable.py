@@ -23,6 +23,11 @@ MARKUP = st.lists(
         ("Call `a[0](/x) **y**` or handlers[0](event).", "Call a[0](/x) **y** or handlers[0](event)."),
         ("10<sup>2</sup> and ~~$5~~ $4", None),
         ("- 5% is the change", None),
+        (">65 years: halve it.\n\n>= 3.11 is needed.", None),
+        ("Die Frist endet:\n\n31. Dezember 2026", None),
+        ("1. One\n2. Two", "One\n\nTwo"),
+        ("Match *.py and *.txt, src/*/test/*.js, char *p = *q, \\d+\\.\\d+, arr[i][j](x)", None),
+        ("Energy is ![E=mc^2](a.svg) here.", "Energy is … here."),
         ("Fish \\& chips &amp; peas<sup>[3]</sup>", "Fish & chips & peas[3]"),
         ("A line that is\nwrapped.\nA new paragraph.", "A line that is wrapped.\n\nA new paragraph."),
         ("| a | b |\n| 1 | 2 |", "a | b\n\n1 | 2"),
@@ -31,11 +36,12 @@ MARKUP = st.lists(
 )
 def test_markup_goes_and_the_words_stay(raw, words):
     text = Readable(raw).text
-    assert text.endswith("A link.") if raw.startswith(">") else text == (words or raw)
+    assert text.endswith("A link.") if raw.startswith("> ") else text == (words or raw)
 
 
-def test_pdf_hyphen_is_dropped_only_inside_a_word():
-    assert Readable("exam\ufffeple 10\ufffe20 *a*", markdown=False).text == "example 10-20 *a*"
+def test_pdf_hyphen_is_dropped_only_from_a_word_known_to_be_whole():
+    text = Readable("Example: exam\ufffeple re\ufffesign 10\ufffe20 *a*", markdown=False).text
+    assert text == "Example: example re-sign 10-20 *a*"
 
 
 @given(MARKUP)
@@ -55,6 +61,11 @@ def test_every_letter_leads_back_to_itself(raw):
         ("Take 15 mg daily.", "5 mg daily", None),
         ("Take 0.5 mg daily.", "5 mg daily", None),
         ("It rose 1.5 points.", "It rose 1", None),
+        ("Take 1-2 tablets.", "Take 12 tablets", None),
+        ("We found p > 0.05 here.", "found p < 0.05", None),
+        ("It costs $20 a month.", "costs €20 a month", None),
+        ("It costs $20 a month.", "$20 a month", "$20 a month."),
+        ("Growth was -5% then. Growth was 5% then.", "Growth was 5% then.", "Growth was 5% then."),
         ("It is unsafe to drink.", "safe to drink", None),
         ("It fell to -5 degrees.", "5 degrees", "-5 degrees."),
         ("The “ﬁnal” café—closed.", 'the "final" cafe - closed', "The “ﬁnal” café—closed."),

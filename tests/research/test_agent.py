@@ -8,7 +8,7 @@ import pytest
 from bot.errors import ResearchError
 from bot.report import Progress
 from bot.research.prompts import CHAT_TAG
-from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, pdf
+from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, note, pdf, report_of
 from tests.standins.claude_rules import tool, user_text
 from tests.standins.claude_script import (
     Page,
@@ -278,3 +278,33 @@ async def test_cost_adds_up_every_request_and_is_unknown_for_an_unknown_model(as
     claude.will(search("c"), say("Done."))
     assert 0.03 + 2 * 1500 * 2e-6 < (await ask()).cost_usd < 0.04
     assert (await ask(FOOTNOTE_MODEL="a-gateway-model")).cost_usd is None
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kept"),
+    [
+        (
+            "Good. It is not so in the U.S. that ",
+            " for 2.5 hours. Next!",
+            "It is not so in the U.S. that it closes [1] for 2.5 hours.",
+        ),
+        ("Good.\n\nThese are wrong:\n\n- ", "\n\nMore soon.", "These are wrong:\n\n- it closes [1]"),
+        ("", ", so let me check the guide.", "it closes [1]"),
+        ("**No.** In short, ", ". One caveat. I'll check again.", "**No.** In short, it closes [1]. One caveat."),
+    ],
+)
+async def test_claim_before_a_tool_call_keeps_what_gives_it_its_meaning(ask, claude, before, after, kept):
+    claude.will(fetch(SPEC), say(before), say("it closes", IDLE), say(after), search("more"), say("Done."))
+    assert (await ask(SPEC)).answer == f"{kept}\n\nDone."
+
+
+async def test_earlier_quotes_do_not_replace_an_uncited_answer_to_a_new_question(ask, claude):
+    claude.will(search("who", SPEC), say("The founder."))
+    report = await ask("Who runs it?", [report_of("25 s [1]", note(1))])
+    assert (report.answer, report.notices, len(claude.requests)) == ("The founder.", ["unsourced"], 1)
+
+
+async def test_name_that_was_broken_for_claude_comes_back_whole(ask, claude):
+    claude.will(say("Edit `setup[.]py`, not a[.]b", "setup[.]py"))
+    report = await ask("shorter", [report_of("Edit it [1]", note(1, "Edit setup.py first."))])
+    assert report.answer == "Edit `setup.py`, not a[.]b [1]"
