@@ -114,7 +114,9 @@ def _without_debris(sentences: list[_Sentence], wanted: frozenset[str]) -> list[
         repeats = sentence.kind == "heading" and sentence.terms and sentence.terms <= said
         adds = sentence.terms & unexplained
         bears = len(sentence.terms & wanted) * 2 > len(sentence.terms) or any(term[0].isdigit() for term in adds)
-        if (adds and bears) or not (index < menu_end or sentence.kind == "menu" or repeats):
+        if (adds and (bears or sentence.kind == "heading")) or not (
+            index < menu_end or sentence.kind == "menu" or repeats
+        ):
             kept.append(sentence)
             unexplained -= adds
     return kept or sentences

@@ -90,9 +90,10 @@ class Readable:
             previous, heading = (start, end), any(raw[edit[0]] == "#" for edit in markup)
             if heading:
                 self._headings.append(previous)
+            elif not literal and (inner := _LINK_HEADING.search(raw, start, end)):  # one card ends, the next begins
+                yield *inner.span(1), BREAK
+                self._headings.append((inner.end(), end))
         yield previous[1], len(raw), ""
-        if self._markdown:
-            yield from ((*match.span(1), BREAK) for match in _LINK_HEADING.finditer(raw))
 
     def _line_markup(self, start: int, end: int) -> list[Edit]:
         """A line's bullets, quote marks and heading signs, a table row's outer bars, or all of a rule."""

@@ -93,6 +93,7 @@ def test_navigation_debris_is_left_out():
         ("## Deprecated\n\nUse the v1 endpoint.", "Avoid it", "Deprecated\nUse the v1 endpoint."),
         ("**Don't**\n\nStore the key in git.", "Keep it out", "Don't\nStore the key in git."),
         ("## Unsupported\n\n- Windows 7\n\nAsk us about it.", "Old ones", "Unsupported\nWindows 7\nAsk us about it."),
+        (f"[Learn more](/a)[## Gateway (Python)\n\n{READS}", "Gateway retries", f"Gateway (Python)\n{READS}"),
         ("Supported systems:\n\n* Linux\n* macOS", "שתי מערכות", "Supported systems: Linux\nmacOS"),
         ("| Plan | Price |\n|---|---|\n| Team | $12 |", "Team costs $12", "Plan | Price\nTeam | $12"),
         (f"{FILLER}{IDLE} {FILLER}", "Idle connections are closed", f"… {IDLE} …"),
