@@ -6,28 +6,37 @@ has no rate limits here; the stand-in Claude streams its answer over 3 s.
 
 import random
 import tempfile
+import textwrap
 import time
 from pathlib import Path
 from statistics import median
 
+from tests.samples import pdf
 from tests.standins.claude import Claude
-from tests.standins.claude_script import Page, Reply, fetch, say
+from tests.standins.claude_script import Page, Reply, fetch, pdf_quote, say
 from tests.standins.process import Footnote
 from tests.standins.server import wait_for
 from tests.standins.slack import BOT, Slack, envelope
 
 LATENCY, STREAM_SECONDS = 0.05, 3
-SIZES = {"small": (1, 5_000, 3), "usual": (3, 30_000, 10), "large": (10, 80_000, 60)}  # pages, characters, footnotes
+# Sources, the characters of each, footnotes, and whether the sources are PDFs.
+SIZES = {
+    "small": (1, 5_000, 3, False),
+    "usual": (3, 30_000, 10, False),
+    "large": (10, 80_000, 60, False),
+    "pdf": (1, 600_000, 10, True),
+}
+PDF_LINES = 20  # sentences on a page
 
 
-def stage(claude, pages, characters, footnotes):
+def stage(claude, pages, characters, footnotes, as_pdf):
     """Script the answer, and return its question."""
     rng = random.Random(characters)
     vocabulary = ["".join(rng.choices("abcdefghiklmnoprstu", k=rng.randint(2, 9))) for _ in range(3000)]
 
     def sentence():
         words = rng.choices(vocabulary, k=rng.randint(12, 26))
-        words[5] = f"[{words[5]}](https://example.org/{words[6]})" if rng.random() < 0.4 else words[5]
+        words[5] = f"[{words[5]}](https://example.org/{words[6]})" if rng.random() < 0.4 and not as_pdf else words[5]
         return " ".join(words).capitalize() + ". "
 
     texts = {
@@ -36,6 +45,11 @@ def stage(claude, pages, characters, footnotes):
     for url, sentences in texts.items():
         claude.web[url] = Page("".join(text + "\n\n" * (n % 4 == 3) for n, text in enumerate(sentences)), "A page")
     cited = [rng.choice(rng.choice(list(texts.values()))) for _ in range(footnotes)]
+    if as_pdf:
+        ((url, sentences),) = texts.items()
+        lines = [textwrap.fill(text, 90) for text in sentences]
+        claude.web[url] = Page(pdf(*("\n".join(lines[at : at + PDF_LINES]) for at in range(0, len(lines), PDF_LINES))))
+        cited = [pdf_quote(text, sentences.index(text) // PDF_LINES + 1) for text in cited]
     claims = [say(" ".join(rng.choices(vocabulary, k=20)) + ". ", passage) for passage in cited]
     claude.otherwise = Reply([*map(fetch, texts), *claims], seconds=STREAM_SECONDS)
     return "Compare " + " ".join(texts)
