@@ -7,7 +7,7 @@ from anthropic.types import WebFetchToolResultErrorCode, WebSearchToolResultErro
 
 from bot.render.formats import render
 from bot.render.wording import Words
-from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WIKI, pdf
+from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WIKI, note, pdf, report_of
 from tests.standins.claude_script import Page, fetch, fetch_call, fetch_result, pdf_quote, say, search, snippet
 
 
@@ -88,3 +88,22 @@ async def test_null_titles_and_half_an_emoji_do_no_harm(ask, claude):
     report = await ask()
     assert [footnote.status for footnote in report.footnotes] == ["found", "snippet"]
     assert "forum.example.net/t/streams" in render(report, "text").encode().decode()
+
+
+async def test_search_result_citation_is_found_in_the_source_that_it_names(ask, claude):
+    place = {"search_result_index": 0, "start_block_index": 0, "end_block_index": 1}
+    cited = {"type": "search_result_location", "cited_text": READS, "source": GUIDE, "title": None, **place}
+    claude.web[SPEC] = Page(f"{IDLE} {READS}")
+    claude.will(fetch(SPEC), fetch(GUIDE), say("Twice", cited))
+    (footnote,) = (await ask(f"{SPEC} {GUIDE}")).footnotes
+    assert (footnote.url, footnote.quote, footnote.status) == (GUIDE, READS, "found")
+
+
+@pytest.mark.parametrize(
+    ("cited", "quotes"), [(f"{IDLE} {READS}", [IDLE, READS]), ("Reads are retried twice", [READS])]
+)
+async def test_earlier_quotes_are_found_by_their_words_when_the_blocks_are_miscounted(ask, claude, cited, quotes):
+    place = {"document_index": 0, "document_title": None, "start_block_index": 7, "end_block_index": 8}
+    claude.will(say("As before", {"type": "content_block_location", "cited_text": cited, **place}))
+    report = await ask("shorter", [report_of("a [1] b [2]", note(1), note(2, READS))])
+    assert [(footnote.quote, footnote.status) for footnote in report.footnotes] == [(q, "found") for q in quotes]
