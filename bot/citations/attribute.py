@@ -51,13 +51,9 @@ def attribute(
     return [_as_cited(citation, claim, likely[0] if named else None)]
 
 
-def _url_of(document: Document | Quotes) -> str:
-    return document.source.url if isinstance(document, Document) else document.footnotes[0].url
-
-
 def _evidence(citation: Citation, document: Document | Quotes, index: int) -> tuple[bool, bool, bool]:
     return (
-        bool(citation.url) and page_key(citation.url) == page_key(_url_of(document)),
+        bool(citation.url) and page_key(citation.url) == page_key(document.url),
         bool(citation.title) and one_line(citation.title) == document.title,
         index == citation.document,
     )
@@ -72,7 +68,7 @@ def _from_search(
     citation: Citation, claim: str, documents: Sequence[Document | Quotes], linkable: Container[str]
 ) -> Sequence[Passage | Footnote]:
     key = page_key(citation.url)
-    copies = [copy for copy in documents if isinstance(copy, Document) and page_key(copy.source.url) == key]
+    copies = [copy for copy in documents if isinstance(copy, Document) and page_key(copy.url) == key]
     for copy in copies:
         if spans := find_snippet(citation, claim, copy):
             return [Passage(copy, span) for span in spans]
@@ -88,8 +84,8 @@ def _as_cited(citation: Citation, claim: str, document: Document | Quotes | None
     quote = choose_excerpt(cited, (0, len(cited.text)), [claim]).quote or one_line(citation.text, TARGET_CHARS)
     title, url, linkable = citation.title, citation.url, False
     if isinstance(document, Document):
-        title, url, linkable = document.title, document.source.url, document.source.linkable
+        title, url, linkable = document.title, document.url, document.source.linkable
     elif document:
-        title, url, linkable = document.footnotes[0].title, _url_of(document), bool(document.footnotes[0].link)
+        title, url, linkable = document.footnotes[0].title, document.url, bool(document.footnotes[0].link)
     link = with_fragment(url, citation.page) if linkable else None
     return Footnote(quote=quote, title=title, url=url, link=link, page=citation.page, status="missing")

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from bot.citations.excerpt import choose_excerpt
@@ -45,6 +45,10 @@ class Document:
     @property
     def title(self) -> str:
         return self.source.title
+
+    @property
+    def url(self) -> str:
+        return self.source.url
 
     @cached_property
     def readable(self) -> Readable:
@@ -103,13 +107,17 @@ class Document:
 class Quotes:
     """One source's passages that were quoted before, given back to Claude as a document with a block for each."""
 
-    footnotes: list[Footnote] = field(default_factory=list)
+    footnotes: list[Footnote]
 
     @property
     def title(self) -> str:
         return strip_urls(self.footnotes[0].title)
 
     @property
+    def url(self) -> str:
+        return self.footnotes[0].url
+
+    @cached_property
     def blocks(self) -> list[str]:
         return [strip_urls(footnote.quote) for footnote in self.footnotes]
 
@@ -118,10 +126,8 @@ class Quotes:
         return self.footnotes[cited] if fold("".join(self.blocks[cited])) == fold(citation.text) else []
 
     def search(self, citation: Citation) -> list[Footnote]:
-        pairs = [(fold(block), footnote) for block, footnote in zip(self.blocks, self.footnotes, strict=True)]
-        within = [footnote for block, footnote in pairs if block and block in fold(citation.text)]
-        if within and fold("".join(Quotes(within).blocks)) == fold(citation.text):
-            return within
-        return [f for block, f in zip(self.blocks, self.footnotes, strict=True) if Locator(block).find(citation.text)][
-            :1
-        ]
+        cited, pairs = fold(citation.text), list(zip(self.blocks, self.footnotes, strict=True))
+        within = [(block, footnote) for block, footnote in pairs if fold(block) and fold(block) in cited]
+        if within and fold("".join(block for block, _ in within)) == cited:
+            return [footnote for _, footnote in within]
+        return next(([footnote] for block, footnote in pairs if Locator(block).find(citation.text)), [])

@@ -71,13 +71,14 @@ def whole_sentences(text: str, start: int, end: int) -> Range:
 
 
 def choose_excerpt(page: Readable, span: Range, claims: Sequence[str]) -> Excerpt:
-    wanted = [terms_of(claim) for claim in claims]
+    each = [terms_of(claim) for claim in claims]
+    wanted = frozenset[str]().union(*each)
     everything = [_sentence(page, *found) for found in sentences_in(page.text, *span)]
-    content = _without_debris(everything, frozenset().union(*wanted))
+    content = _without_debris(everything, wanted)
     if not content:
         return Excerpt(one_line(page.text[span[0] : span[1]], TARGET_CHARS), span, span)
-    shown = _most_relevant(content, wanted)
-    ranges = [_window(page.text, sentence, frozenset().union(*wanted)) for sentence in shown]
+    shown = _most_relevant(content, each, wanted)
+    ranges = [_window(page.text, sentence, wanted) for sentence in shown]
     runs = _runs(page.text, ranges)
     quote = " … ".join(_as_shown(page.text[start:end]) for start, end in runs)
     quote = "… " * (runs[0][0] > content[0].start) + quote + " …" * (runs[-1][1] < content[-1].end)
@@ -122,7 +123,7 @@ def _without_debris(sentences: list[_Sentence], wanted: frozenset[str]) -> list[
     return kept or sentences
 
 
-def _most_relevant(sentences: list[_Sentence], claims: list[frozenset[str]]) -> list[_Sentence]:
+def _most_relevant(sentences: list[_Sentence], claims: list[frozenset[str]], wanted: frozenset[str]) -> list[_Sentence]:
     """Each claim's best sentence, then whatever explains more of the claims while there is room."""
     if sum(map(len, sentences)) <= TARGET_CHARS + _SLACK_CHARS:
         return sentences
@@ -132,7 +133,6 @@ def _most_relevant(sentences: list[_Sentence], claims: list[frozenset[str]]) -> 
         return sum((2 if term[0].isdigit() else 1) / frequency[term] for term in sentence.terms & terms)
 
     chosen = {max(sentences, key=lambda s: (worth(s, claim), s.kind == "prose")) for claim in claims}
-    wanted = frozenset().union(*claims)
     while True:
         left = wanted.difference(*(sentence.terms for sentence in chosen))
         room = TARGET_CHARS + _SLACK_CHARS - sum(map(len, chosen))

@@ -104,9 +104,7 @@ class _Research:
             self._notices.append("stopped_early")
         draft = self._draft(self._blocks, stop_reason, [*self._conversation.quotes, *self._findings.documents])
         if stopped or not (draft.footnotes or draft.chat):
-            closing = await self._close(draft)
-            if closing and (closing.footnotes or not draft.answer):
-                draft = closing
+            draft = await self._close(draft) or draft
         if not draft.answer:
             raise stopped or ResearchError("unfinished" if draft.cut_off else "empty")
         return draft
@@ -155,16 +153,19 @@ class _Research:
         return True
 
     async def _close(self, draft: _Draft) -> _Draft | None:
-        """The closing request: a fresh conversation without tools, with all that was read as citable documents."""
-        read = [d for d in dict.fromkeys(self._findings.documents) if d.source.status != "failed"]
-        read = [document for document in read if document.source.text.strip()]
-        limit = self._settings.source_chars
-        sent = [Document(d.source.model_copy(update={"text": d.source.text[:limit]})) for d in read]
+        """The closing request: a fresh conversation without tools, with all that was read as citable documents.
+
+        Returns its answer only if that is better than `draft`.
+        """
+        fetched = dict.fromkeys(self._findings.documents)
+        read = [d for d in fetched if d.source.status != "failed" and d.source.text.strip()]
         quotes = [*self._conversation.quotes, *group_quotes(draft.footnotes)]
         # Earlier quotes can serve a rewording, but not a new question that the tools were used for.
-        if not (sent or draft.footnotes or (quotes and not self._used_tools)):
+        if not (read or draft.footnotes or (quotes and not self._used_tools)):
             return None
         self._on_progress(Progress(step="citing"))
+        limit = self._settings.source_chars
+        sent = [Document(d.source.model_copy(update={"text": d.source.text[:limit]})) for d in read]
         unread = sum(source.pasted and source.status == "failed" for source in self._findings.sources([]))
         request = {
             "max_tokens": _MAX_TOKENS,
@@ -178,7 +179,9 @@ class _Research:
             if error.failure == "refused" and not draft.answer:
                 raise
             return None
-        for document in read if closing.footnotes or not draft.answer else []:
+        if draft.answer and not closing.footnotes:
+            return None
+        for document in read:
             if len(document.source.text) > limit:
                 document.source.status, document.source.problem = "partial", "cut"
         return closing

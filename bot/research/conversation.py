@@ -1,6 +1,6 @@
 """A question and its history as messages for Claude.
 
-Web fetch opens any URL in a user message, so all text enters one through `_words`.
+Web fetch opens any URL in a user message, so posts and quotes pass through `strip_urls` on their way in.
 """
 
 import re

@@ -4,7 +4,6 @@ import base64
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import accumulate
 
 from anthropic.types import ContentBlock, WebFetchBlock, WebFetchToolResultBlock, WebSearchToolResultBlock
 
@@ -127,11 +126,10 @@ class Findings:
             copied = datetime.fromisoformat(result.retrieved_at or "")
             source.retrieved_at = copied if copied.tzinfo else copied.replace(tzinfo=UTC)
         if content.type == "base64":
-            pages = []
+            data = b""
             with suppress(ValueError):
-                pages = [encodable(page) + "\n" for page in await read_pdf(base64.b64decode(content.data))]
-            source.text = "".join(pages)
-            source.page_starts = [0, *accumulate(map(len, pages[:-1]))]
+                data = base64.b64decode(content.data)
+            source.text, source.page_starts = await read_pdf(data)
             source.problem = None if source.text.strip() else "no_text"
         else:
             source.text = encodable(content.data)

@@ -78,14 +78,7 @@ def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], m
     post = Post(text=_TOKEN.sub(lambda token: _spelt(token, me), text), author=encodable(author), from_bot=from_bot)
     post.text = _unescaped(post.text).strip()
     if not from_bot:
-        linked = [str(part.get("url")) for part in _walk(blocks) if part.get("type") in _LINK_ELEMENTS]
-        every = list(dict.fromkeys(_urls_in(text) + linked))
-        # Slack also links a name such as setup.py, and whatever a pasted log or program holds.
-        deliberate = _urls_in(_TOKEN.sub(lambda t: " " if _is_name(t) else t[0], _CODE_BLOCK.sub(" ", text)))
-        incidental = set(_urls_in(text)) - set(deliberate)
-        web = [url for url in every if url.lower().startswith(("http://", "https://"))]
-        post.links = [url for url in web if url not in incidental]
-        post.mentioned = [url for url in web if url in incidental]
+        post.links, post.mentioned = _links(text, blocks)
         post.files = [
             Attachment(
                 name=file.get("name") or file.get("title") or "file", url=file.get("permalink") or file.get("id", "")
@@ -93,6 +86,16 @@ def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], m
             for file in message.get("files") or []
         ]
     return post
+
+
+def _links(text: str, blocks: list[Json]) -> tuple[list[str], list[str]]:
+    """The links put up for reading, and those that Slack made of a name such as setup.py or found in a pasted log."""
+    written = _urls_in(text)
+    deliberate = _urls_in(_TOKEN.sub(lambda token: " " if _is_name(token) else token[0], _CODE_BLOCK.sub(" ", text)))
+    incidental = set(written) - set(deliberate)
+    linked = [str(part.get("url")) for part in _walk(blocks) if part.get("type") in _LINK_ELEMENTS]
+    web = [url for url in dict.fromkeys(written + linked) if url.lower().startswith(("http://", "https://"))]
+    return [url for url in web if url not in incidental], [url for url in web if url in incidental]
 
 
 def _urls_in(text: str) -> list[str]:

@@ -4,7 +4,6 @@ import base64
 import html
 import json
 from collections import Counter
-from itertools import accumulate
 
 from anthropic.types import TextBlock
 
@@ -126,9 +125,10 @@ async def attached_documents(request):
         # A document that was given by its URL is not in the recording.
         if part.get("type") == "search_result" or (part.get("type") == "document" and part["source"]["type"] != "url"):
             source = part["source"] if part["type"] == "document" else part
-            pages = await read_pdf(base64.b64decode(source["data"])) if source["type"] == "base64" else []
-            text = "".join(pages) or source.get("data") or "\n\n".join(block["text"] for block in source["content"])
-            starts = [0, *accumulate(map(len, pages[:-1]))] if pages else []
+            if source["type"] == "base64":
+                text, starts = await read_pdf(base64.b64decode(source["data"]))
+            else:
+                text, starts = source.get("data") or "\n\n".join(block["text"] for block in source["content"]), []
             documents.append(Document(Source(url="", status="read", text=text, page_starts=starts)))
     return documents
 

@@ -1,7 +1,7 @@
 """Real pages and PDFs."""
 
 import random
-from itertools import accumulate
+from itertools import pairwise
 
 from bot.citations.evidence import Citation, Claim, Document
 from bot.citations.locate import fold
@@ -13,11 +13,9 @@ from bot.sources.pdf import read_pdf
 async def test_lines_of_real_pdfs_are_found_on_their_page(data):
     rng, count = random.Random(0), 0
     for path in sorted((data / "pdf").glob("*.pdf")):
-        pages = [page + "\n" for page in await read_pdf(path.read_bytes())]
-        starts = [0, *accumulate(map(len, pages[:-1]))]
-        document = Document(
-            Source(url="https://example.com/a.pdf", status="read", text="".join(pages), page_starts=starts)
-        )
+        text, starts = await read_pdf(path.read_bytes())
+        pages = [text[start:end] for start, end in pairwise([*starts, len(text)])]
+        document = Document(Source(url="https://example.com/a.pdf", status="read", text=text, page_starts=starts))
         lines = [
             (number, line) for number, page in enumerate(pages, 1) for line in page.splitlines() if len(fold(line)) > 30
         ]
