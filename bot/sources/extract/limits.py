@@ -1,0 +1,15 @@
+"""What one file may cost."""
+
+PAGES = 3_000  # or slides, or sheets
+SCANNED_PAGES = 20
+CHARACTERS = 20_000_000
+HEADINGS = 5_000  # beyond it the outline loses its deepest levels
+UNPACKED_BYTES = 300 * 2**20
+PIXELS = 120_000_000
+SECONDS = 60.0
+MEMORY_BYTES = 1536 * 2**20  # a worker's address space
+
+WORKERS = 4
+WORKERS_FOR_LARGE_FILES = 2
+LARGE_FILE_BYTES = 2**20
+IDLE_SECONDS = 300.0
