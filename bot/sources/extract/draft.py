@@ -11,6 +11,7 @@ from bot.sources.extract import limits
 from bot.text.characters import one_line
 
 _NOT_TEXT = re.compile("[\x00\ufeff\ud800-\udfff]")
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _TITLE_LENGTH = 200
 # What programs put in a file's title when its author does not.
 _NO_TITLE = re.compile(
@@ -76,6 +77,11 @@ def row_line(cells: Iterable[str]) -> str:
     while values and not values[-1]:
         values.pop()
     return " | ".join(values)
+
+
+def raised(text: str) -> str:
+    """A superscript that is a number, in characters that show it: 10² is not 102."""
+    return text if text.strip("0123456789+-−") else text.translate(_RAISED)
 
 
 def check_length(characters: int) -> None:

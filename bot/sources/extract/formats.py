@@ -14,11 +14,14 @@ _BINARY_SUFFIXES = {".pdf", ".docx", ".pptx", ".xlsx", ".xlsb", ".ods", ".png", 
 
 _HTML = re.compile(r"\s*(?:(?:<\?xml[^>]*+>|<!--.*?-->)\s*)*+<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 _HTML_PART = re.compile(r"\s*<(?:table|div|p|h1|meta|title|style)[\s>]", re.IGNORECASE)
+# What spreadsheets save as "text".
+_TABBED = re.compile(r"(?:[^\t\n]++\t[^\n]*+\n){3,200}+(?:\s*+\Z|[^\t\n]++\t)")
 _TAG = re.compile(r"<[a-zA-Z][^<>]*>")
 _KINDS = {
     **dict.fromkeys([".md", ".markdown", ".mdx", "text/markdown", "text/x-markdown"], "markdown"),
     **dict.fromkeys([".html", ".htm", ".xhtml", "text/html", "application/xhtml+xml"], "html"),
     **dict.fromkeys([".csv", ".tsv", ".tab", ".xls", ".xlsx", "text/csv", "text/tab-separated-values"], "table"),
+    "application/vnd.ms-excel": "table",
 }
 
 
@@ -93,7 +96,7 @@ def _read_text(data: bytes, suffix: str, media_type: str, verbatim: bool) -> Con
         from bot.sources.extract.html import read_html
 
         return read_html(text)
-    if kind == "table":
+    if kind == "table" or (suffix == ".txt" and _TABBED.match(text)):
         from bot.sources.extract.delimited import read_delimited
 
         return read_delimited(text)

@@ -90,6 +90,8 @@ class _Converter:
         """Returns what is to be done at the element's end."""
         if tag == "br":
             self._words.append("\n")
+        if tag == "sup" and self._words and self._words[-1][-1:].isdigit() and node.text()[:1].isdigit():
+            self._words.append("^")  # 10², in the page's own digits, would read as 102.
         if tag not in _BLOCKS:
             return None
         if self._within == "tr" and tag in ("td", "th"):

@@ -12,8 +12,7 @@ from subprocess import DEVNULL
 from typing import cast, get_args
 
 from bot.content import Content, Picture
-from bot.errors import SourceError
-from bot.report import Problem
+from bot.errors import Problem, SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.frames import HEAD, PIECE, Frame
 
@@ -107,8 +106,10 @@ class WorkerProcess(asyncio.SubprocessProtocol):
                 case Frame.PICTURE:
                     pictures.append(Picture.model_validate_json(body))
                 case Frame.CONTENT:
-                    fields = {"text": "".join(pieces), "pictures": pictures}
-                    return Content.model_validate_json(body).model_copy(update=fields)
+                    content = Content.model_validate_json(body)
+                    await asyncio.sleep(0)  # For a long book, each of these two steps takes some milliseconds.
+                    content.text, content.pictures = "".join(pieces), pictures
+                    return content
                 case Frame.PROBLEM if body.decode() in get_args(Problem):
                     return cast(Problem, body.decode())
                 case _:

@@ -1,0 +1,38 @@
+"""CSV, TSV and their kin. Values stay as they are written."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from io import StringIO
+from itertools import islice
+
+from bot.content import Content
+from bot.sources.extract import limits
+from bot.sources.extract.draft import Draft, clean
+from bot.sources.extract.rows import write_rows
+
+_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_DELIMITERS = "\t;,|"  # The earlier wins a tie, since commas are common within values.
+
+
+def read_delimited(text: str) -> Content:
+    csv.field_size_limit(4 * limits.CHARACTERS)
+    text = clean(text)
+    if declaration := _DECLARATION.match(text):
+        text, delimiter = text[declaration.end() :], declaration[1]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda candidate: _agreeing_rows(text[:100_000], candidate))
+    draft = Draft("lines")
+    write_rows(draft, _rows(text, delimiter))
+    return draft.finish()
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
+
+
+def _agreeing_rows(sample: str, delimiter: str) -> float:
+    """The share of rows that have the usual number of cells. `csv.Sniffer` is misled by titles and decimal commas."""
+    widths = Counter(len(row) for row in islice(_rows(sample, delimiter), 200) if row)
+    return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)

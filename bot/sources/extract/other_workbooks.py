@@ -1,0 +1,60 @@
+"""Workbooks that are not .xlsx: .xls, .xlsb and .ods."""
+
+from datetime import datetime, time, timedelta
+from io import BytesIO
+
+from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
+
+from bot.content import Content
+from bot.errors import SourceError
+from bot.sources.extract.cell_formats import duration, moment, plain_number
+from bot.sources.extract.draft import Draft, check_pages
+from bot.sources.extract.rows import write_rows
+
+
+def read_compound_file(data: bytes) -> Content:
+    """The container of the old Office formats, and of the new ones when they have a password."""
+
+    def holds(*streams: str) -> bool:
+        return any(f"{stream}\0".encode("utf-16-le") in data for stream in streams)
+
+    if holds("EncryptedPackage"):
+        raise SourceError("encrypted")
+    if holds("WordDocument", "PowerPoint Document") or not holds("Workbook", "Book"):
+        raise SourceError("unsupported_file")
+    return read_workbook(data)
+
+
+def read_workbook(data: bytes) -> Content:
+    try:
+        workbook = CalamineWorkbook.from_filelike(BytesIO(data))
+    except PasswordError as error:
+        raise SourceError("encrypted") from error
+    with workbook:
+        names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        check_pages(len(names))
+        draft = Draft("lines", "sheet")
+        for name in names:
+            draft.start_page(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            write_rows(draft, (list(map(_shown, row)) for row in sheet.iter_rows(preserve_errors=True)))
+            draft.write("\n")
+    return draft.finish()
+
+
+def _shown(value: object) -> str:
+    match value:
+        case str():
+            return value
+        case bool():
+            return str(value).upper()
+        case float():
+            return plain_number(repr(value))
+        case datetime() | time():
+            return moment(value)
+        case timedelta():
+            return duration(value)
+        case CellError():
+            return value.value
+        case _:
+            return str(value)

@@ -1,0 +1,147 @@
+"""The zip of XML parts that an Office file is."""
+
+import posixpath
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import copy
+from functools import cache
+from io import BytesIO
+from typing import IO, NamedTuple
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element, iterparse, parse
+from xml.parsers import expat
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from bot.errors import SourceError
+from bot.sources.extract import limits
+
+_KINDS = {"word": "word", "ppt": "slides", "xl": "excel"}
+_ODS = b"application/vnd.oasis.opendocument.spreadsheet"
+_ENCRYPTED_FLAG = 1
+
+
+class Relation(NamedTuple):
+    kind: str
+    part: str
+
+
+class Package:
+    """Tags and attributes lose their namespaces, which differ between the standard's editions."""
+
+    def __init__(self, data: bytes) -> None:
+        self._zip = ZipFile(BytesIO(data))
+        self._members = {member.filename.lower().replace("\\", "/"): member for member in self._zip.infolist()}
+        if not self._members.keys() & {"_rels/.rels", "mimetype"}:
+            raise SourceError("unsupported_file")
+        self._check_size()
+        self.main = self.related("", "officeDocument")
+        self.kind = self._kind()
+
+    def tree(self, part: str) -> Element:
+        """An empty element for a part that is not there."""
+        if part not in self._members:
+            return Element("")
+        with self._open(part) as file:
+            root = parse(file).getroot()
+        for element in root.iter():
+            element.tag = local(element.tag)
+            if element.keys():
+                element.attrib = {_attribute_name(name): value for name, value in element.items()}
+        return root
+
+    def main_tree(self) -> Element:
+        if not (root := self.tree(self.main)).tag:
+            raise SourceError("damaged")
+        return root
+
+    def stream(self, part: str, tag: str) -> Iterator[Element]:
+        """For a part too large to hold. These elements keep their namespaces, and are emptied after use."""
+        with self._open(part) as file:
+            for _, element in iterparse(file):
+                if local(element.tag) == tag:
+                    yield element
+                    element.clear()
+
+    def relations(self, part: str) -> dict[str, Relation]:
+        folder, name = posixpath.split(part)
+        return {
+            relation.get("Id", ""): Relation(
+                relation.get("Type", "").rpartition("/")[2],
+                posixpath.normpath(posixpath.join(folder, unquote(relation.get("Target", "")))).lstrip("/").lower(),
+            )
+            for relation in self.tree(posixpath.join(folder, "_rels", f"{name}.rels"))
+        }
+
+    def related(self, part: str, kind: str) -> str:
+        return next((relation.part for relation in self.relations(part).values() if relation.kind == kind), "")
+
+    def title(self) -> str:
+        return self.tree(self.related("", "core-properties")).findtext("title", "")
+
+    def _kind(self) -> str:
+        if self.main.endswith(".bin"):
+            return "other workbook"
+        if kind := _KINDS.get(self.main.partition("/")[0]):
+            return kind
+        if "mimetype" in self._members and self._zip.read(self._members["mimetype"]).startswith(_ODS):
+            return "other workbook"
+        raise SourceError("unsupported_file")
+
+    def _check_size(self) -> None:
+        members = self._zip.infolist()
+        if any(member.flag_bits & _ENCRYPTED_FLAG for member in members):
+            raise SourceError("encrypted")
+        if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
+            raise SourceError("unsupported_file")  # zipfile unpacks the other kinds without a bound.
+        if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+            raise SourceError("unpacks_too_large")
+        room = limits.UNPACKED_BYTES
+        for member in map(copy, members):
+            member.file_size = sys.maxsize  # The declared size may be a lie, and zipfile would stop at it.
+            with self._zip.open(member) as file:
+                while piece := file.read(2**20):
+                    if (room := room - len(piece)) < 0:
+                        raise SourceError("unpacks_too_large")
+
+    def _open(self, part: str) -> IO[bytes]:
+        with self._zip.open(self._members[part]) as file:
+            _refuse_doctype(file)
+        return self._zip.open(self._members[part])
+
+
+def _refuse_doctype(file: IO[bytes]) -> None:
+    """Office files may have none, and without one there are no entities to expand or fetch."""
+
+    def refuse(*_: object) -> None:
+        raise SourceError("damaged")
+
+    def stop(*_: object) -> None:
+        raise StopIteration
+
+    parser = expat.ParserCreate()
+    parser.StartDoctypeDeclHandler, parser.StartElementHandler = refuse, stop
+    with suppress(StopIteration):
+        parser.ParseFile(file)
+
+
+@cache
+def local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+@cache
+def _attribute_name(name: str) -> str:
+    """A slide has both an id and an r:id."""
+    return f"r:{local(name)}" if "relationships}" in name else local(name)
+
+
+def setting(element: Element | None, path: str) -> str | None:
+    """The `val` of a descendant, which is "on" if left out."""
+    found = None if element is None else element.find(path)
+    return None if found is None else found.get("val", "on")
+
+
+def children(element: Element) -> list[Element]:
+    """Of content that is there twice, for newer and older programs, only the first."""
+    return element[:1] if element.tag == "AlternateContent" else element[:]

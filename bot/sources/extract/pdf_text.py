@@ -1,0 +1,68 @@
+"""Undoing what typesetting did to a PDF's words: ligatures, hyphens and line ends inside a word."""
+
+import re
+import unicodedata
+from functools import partial
+
+_GLYPH_FORM = re.compile("[\u2e80-\u2fd5\ufb00-\ufdfb\ufe70-\ufefc]")
+# Fonts draw these radicals and their ideographs with one glyph. Unlike the Kangxi radicals, they have no normal form.
+_RADICALS = str.maketrans(
+    "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻲⻳",
+    "民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙亀龟",
+)
+_HYPHEN = re.compile("[\ufffe\x02]")
+_WORD = re.compile(r"[^\W\d]+")
+_LONGEST_WORD = 40
+
+# Chinese and Japanese, which put no space between words. Korean does.
+_UNSPACED = re.compile("[\u3001-\u30fa\u30fc-\u30ff\u3400-\u9fff\uff01-\uff9f]")
+_ITEM = re.compile(r"[^\w「『（(“、。，]|\d+[.)．）]|[(（]\w{1,3}[)）]|第\s*\w{1,5}\s*[条條章節节]\s|[①-⑳]")
+_SENTENCE_END = re.compile(r"[。！？：][)）」』]*$")
+_SHORTEST_FULL_LINE = 20
+
+
+def mend(pages: list[str]) -> list[str]:
+    pages = [page if page.isascii() else _join_unspaced(_GLYPH_FORM.sub(_letters, page)) for page in pages]
+    tokens: set[str] = set()
+    if any(map(_HYPHEN.search, pages)):
+        for page in pages:
+            tokens.update(page.split())
+    resolve = partial(_hyphen, set(_WORD.findall(" ".join(tokens).lower())))
+    return [_HYPHEN.sub(resolve, page) for page in pages]
+
+
+def _letters(glyph: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", glyph[0]).translate(_RADICALS)
+
+
+def _hyphen(words: set[str], mark: re.Match[str]) -> str:
+    """PDFium marks a hyphen at a line's end. It stays, as in re-sign, unless the word is written whole elsewhere."""
+    before = _WORD.match(mark.string[max(mark.start() - _LONGEST_WORD, 0) : mark.start()][::-1])
+    after = _WORD.match(mark.string, mark.end(), mark.end() + _LONGEST_WORD)
+    return "" if before and after and (before[0][::-1] + after[0]).lower() in words else "-"
+
+
+def _join_unspaced(page: str) -> str:
+    """A line that runs to the margin goes on in the next. A heading or a list's item stops short of it."""
+    if not _UNSPACED.search(page):
+        return page
+    lines = [line.strip() for line in page.split("\n")]
+    widths = sorted(_width(line) for line in lines if _UNSPACED.search(line))
+    full = max(0.75 * widths[len(widths) * 4 // 5], _SHORTEST_FULL_LINE)
+    return "".join(
+        line if _width(line) >= full and _goes_on(line, following) else line + "\n"
+        for line, following in zip(lines, [*lines[1:], ""], strict=True)
+    ).removesuffix("\n")
+
+
+def _width(line: str) -> int:
+    return len(line) + len(_UNSPACED.findall(line))
+
+
+def _goes_on(line: str, following: str) -> bool:
+    heading = _width(following) < _SHORTEST_FULL_LINE and following[-1:].isalnum()
+    if not following or heading or _SENTENCE_END.search(line[-3:]) or _ITEM.match(following):
+        return False
+    ends = [bool(_UNSPACED.match(character)) for character in (line[-1], following[0])]
+    # A Latin word at one side may belong to the sentence, or begin the next row of a table.
+    return all(ends) or (any(ends) and _width(line) > 1.5 * len(line))

@@ -1,0 +1,99 @@
+"""The numbers that Word puts before clauses and list items. The file holds only the rules for them."""
+
+import re
+from collections import defaultdict
+from xml.etree.ElementTree import Element
+
+from bot.sources.extract.package import setting
+from bot.sources.extract.word_styles import Style
+
+_LATIN = "abcdefghijklmnopqrstuvwxyz"
+_ALPHABETS = {
+    "lowerLetter": _LATIN,
+    "upperLetter": _LATIN.upper(),
+    "hebrew2": "אבגדהוזחטיכלמנסעפצקרשת",
+    "arabicAlpha": "أبتثجحخدذرزسشصضطظعغفقكلمنهوي",
+    "arabicAbjad": "أبجدهوزحطيكلمنسعفصقرشتثخذضظغ",
+    "russianLower": "абвгдежзиклмнопрстуфхцчшщыэюя",
+    "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
+}
+_ROMAN = (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "M CM D CD C XC L XL X IX V IV I"
+_HEBREW = (
+    (400, 300, 200, *range(100, 10, -10), 16, 15, *range(10, 0, -1)),
+    "ת ש ר ק צ פ ע ס נ מ ל כ טז טו י ט ח ז ו ה ד ג ב א",
+)
+_LARGEST_SPELLED = 3999
+
+
+class Numbering:
+    def __init__(self, root: Element) -> None:
+        rules = {rule.get("abstractNumId"): rule for rule in root.findall("abstractNum")}
+        by_style = {name: rule for rule in rules.values() if (name := setting(rule, "styleLink"))}
+        self._lists: dict[str | None, tuple[Element, dict[int, Element]]] = {}
+        self._restarts: dict[tuple[str | None, int], int] = {}
+        for instance in root.findall("num"):
+            rule = rules.get(setting(instance, "abstractNumId"), Element(""))
+            rule = by_style.get(setting(rule, "numStyleLink") or "", rule)
+            levels = {int(level.get("ilvl", 0)): level for level in [*rule.iter("lvl"), *instance.iter("lvl")]}
+            self._lists[instance.get("numId")] = rule, levels
+            for override in instance.findall("lvlOverride"):
+                if start := setting(override, "startOverride"):
+                    self._restarts[instance.get("numId"), int(override.get("ilvl", 0))] = int(start)
+        # Lists made from one rule go on counting from each other.
+        self._counts: dict[Element, dict[int, int]] = defaultdict(dict)
+
+    def next(self, style: Style) -> str:
+        """Counts a paragraph, and returns its number or bullet, if it has one."""
+        if style.list_id not in self._lists:
+            return ""
+        rule, levels = self._lists[style.list_id]
+        linked = (depth for depth, level in levels.items() if style.name and setting(level, "pStyle") == style.name)
+        depth = int(style.list_level or next(linked, 0))
+        if depth not in levels:
+            return ""
+        counts = self._counts[rule]
+        for other, level in levels.items():
+            start = int(setting(level, "start") or 0)
+            if other < depth:
+                counts.setdefault(other, start)
+            elif other == depth:
+                counts[depth] = self._restarts.pop((style.list_id, depth), counts.get(depth, start - 1) + 1)
+            elif depth < int(setting(level, "lvlRestart") or other):
+                counts.pop(other, None)
+        return _label(levels, depth, counts)
+
+
+def _label(levels: dict[int, Element], depth: int, counts: dict[int, int]) -> str:
+    if setting(levels[depth], "numFmt") == "bullet":
+        return "•"
+
+    def number(placeholder: re.Match[str]) -> str:
+        index = int(placeholder[1]) - 1
+        kind = None if setting(levels[depth], "isLgl") in ("on", "1", "true") else setting(levels.get(index), "numFmt")
+        return numeral(counts.get(index, 1), kind or "decimal")
+
+    return re.sub(r"%(\d)", number, setting(levels[depth], "lvlText") or "").strip()
+
+
+def numeral(number: int, kind: str) -> str:
+    """In digits, for a kind that is not known here."""
+    if kind == "none":
+        return ""
+    if 0 < number <= _LARGEST_SPELLED:
+        if alphabet := _ALPHABETS.get(kind):
+            repeats, index = divmod(number - 1, len(alphabet))
+            return alphabet[index] * (repeats + 1)
+        if kind in ("upperRoman", "lowerRoman", "hebrew1"):
+            spelled = _as_sum(number, *(_HEBREW if kind == "hebrew1" else _ROMAN))
+            return spelled.lower() if kind == "lowerRoman" else spelled
+    return f"{number:02}" if kind == "decimalZero" else str(number)
+
+
+def _as_sum(number: int, values: tuple[int, ...], signs: str) -> str:
+    spelled = ""
+    for value, sign in zip(values, signs.split(), strict=True):
+        # Hebrew has signs for exactly 15 and 16, which would otherwise spell a name of God.
+        if value not in (15, 16) or number == value:
+            times, number = divmod(number, value)
+            spelled += sign * times
+    return spelled

@@ -1,0 +1,48 @@
+"""What a Word paragraph's style says about it."""
+
+import re
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from bot.sources.extract.package import setting
+
+_HEADING = re.compile(r"heading ([1-9])", re.IGNORECASE)
+_BODY_TEXT = 9  # as an outline level
+_LONGEST_ANCESTRY = 20
+
+
+class Style(NamedTuple):
+    name: str | None = None
+    outline_level: int = _BODY_TEXT
+    list_id: str | None = None
+    list_level: str | None = None
+
+    @property
+    def heading_level(self) -> int | None:
+        return self.outline_level + 1 if self.outline_level < _BODY_TEXT else None
+
+    def overridden(self, properties: Element | None) -> "Style":
+        return Style(
+            self.name,
+            int(setting(properties, "outlineLvl") or self.outline_level),
+            setting(properties, "numPr/numId") or self.list_id,
+            setting(properties, "numPr/ilvl") or self.list_level,
+        )
+
+
+class Styles:
+    def __init__(self, root: Element) -> None:
+        self._elements = {style.get("styleId"): style for style in root.iter("style")}
+        self._styles = {name: self._resolved(name, _LONGEST_ANCESTRY) for name in self._elements}
+
+    def of(self, properties: Element | None) -> Style:
+        return self._styles.get(setting(properties, "pStyle"), Style()).overridden(properties)
+
+    def _resolved(self, name: str | None, depth: int) -> Style:
+        if name not in self._elements or not depth:
+            return Style()
+        element = self._elements[name]
+        style = self._resolved(setting(element, "basedOn"), depth - 1)
+        if heading := _HEADING.fullmatch(setting(element, "name") or ""):
+            style = style._replace(outline_level=int(heading[1]) - 1)
+        return style._replace(name=name).overridden(element.find("pPr"))
