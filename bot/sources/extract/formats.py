@@ -7,7 +7,7 @@ from bot.content import Content
 from bot.errors import SourceError
 
 # Readers allow some bytes before a PDF's header, but a text that only mentions one is no PDF.
-_PDF = re.compile(rb"\s*%PDF-|.{1,1024}?%PDF-\d\.\d\s+(%.{0,200}?)?\d+ \d+ obj", re.DOTALL)
+_PDF = re.compile(rb"\s*%PDF-|.{1,1024}?%PDF-\d\.\d\s+(%.{0,200}?)?\d+ \d+ obj.*%%EOF\s*\Z", re.DOTALL)
 _IMAGE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL)
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _BINARY_SUFFIXES = {".pdf", ".docx", ".pptx", ".xlsx", ".xlsb", ".ods", ".png", ".jpg", ".jpeg", ".gif", ".webp"}

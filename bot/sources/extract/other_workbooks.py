@@ -1,15 +1,19 @@
 """Workbooks that are not .xlsx: .xls, .xlsb and .ods."""
 
+import re
 from datetime import datetime, time, timedelta
 from io import BytesIO
 
-from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from bot.content import Content
 from bot.errors import SourceError
 from bot.sources.extract.cell_formats import duration, moment, plain_number
 from bot.sources.extract.draft import Draft, check_pages
 from bot.sources.extract.rows import write_rows
+
+# The records BOF, perhaps WriteProtect, and FilePass. Given bytes, Calamine calls a locked file an unknown format.
+_LOCKED_XLS = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12}(?:\x86\x00\x00\x00)?\x2f\x00", re.DOTALL)
 
 
 def read_compound_file(data: bytes) -> Content:
@@ -18,7 +22,7 @@ def read_compound_file(data: bytes) -> Content:
     def holds(*streams: str) -> bool:
         return any(f"{stream}\0".encode("utf-16-le") in data for stream in streams)
 
-    if holds("EncryptedPackage"):
+    if holds("EncryptedPackage") or _LOCKED_XLS.search(data):
         raise SourceError("encrypted")
     if holds("WordDocument", "PowerPoint Document") or not holds("Workbook", "Book"):
         raise SourceError("unsupported_file")
@@ -26,11 +30,7 @@ def read_compound_file(data: bytes) -> Content:
 
 
 def read_workbook(data: bytes) -> Content:
-    try:
-        workbook = CalamineWorkbook.from_filelike(BytesIO(data))
-    except PasswordError as error:
-        raise SourceError("encrypted") from error
-    with workbook:
+    with CalamineWorkbook.from_filelike(BytesIO(data)) as workbook:
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         check_pages(len(names))
         draft = Draft("lines", "sheet")

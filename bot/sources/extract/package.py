@@ -85,6 +85,8 @@ class Package:
         if kind := _KINDS.get(self.main.partition("/")[0]):
             return kind
         if "mimetype" in self._members and self._zip.read(self._members["mimetype"]).startswith(_ODS):
+            if b"encryption-data" in self._zip.read("META-INF/manifest.xml"):
+                raise SourceError("encrypted")
             return "other workbook"
         raise SourceError("unsupported_file")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import closing
 
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw
@@ -26,7 +27,7 @@ def read_pdf(data: bytes) -> Content:
         if unread and all(index in unread or not text.strip() for index, text in enumerate(texts)):
             return _read_scan(document)
         texts = mend(texts)
-        labels = page_labels([document.get_page_label(index) for index in range(len(texts))], texts)
+        labels = page_labels([_or_blank(document.get_page_label, index) for index in range(len(texts))], texts)
         bookmarks = _bookmarks(document)
         draft = Draft("wrapped", "page")
         for index, text in enumerate(texts):
@@ -34,7 +35,7 @@ def read_pdf(data: bytes) -> Content:
             for level, title in bookmarks.get(index, []):
                 draft.mark_heading(level, title, draft.length + _place_of(title, text))
             draft.write(text + "\n")
-        content = draft.finish(document.get_metadata_value("Title"))
+        content = draft.finish(_or_blank(document.get_metadata_value, "Title"))
     content.unread_pages = len(unread)
     return content
 
@@ -90,7 +91,7 @@ def _read_scan(document: PdfDocument) -> Content:
 
     if len(document) > limits.SCANNED_PAGES:
         raise SourceError("long_scan")
-    content = Draft("wrapped", "page").finish(document.get_metadata_value("Title"))
+    content = Draft("wrapped", "page").finish(_or_blank(document.get_metadata_value, "Title"))
     for page in document:
         with closing(page):
             image = page.render(scale=(LONG_SIDE - 1) / max(page.get_size())).to_pil()
@@ -103,8 +104,16 @@ def _bookmarks(document: PdfDocument) -> dict[int, list[tuple[int, str]]]:
     found: dict[int, list[tuple[int, str]]] = {}
     for bookmark in document.get_toc():
         if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
-            found.setdefault(index, []).append((bookmark.level + 1, bookmark.get_title()))
+            found.setdefault(index, []).append((bookmark.level + 1, _or_blank(bookmark.get_title)))
     return found
+
+
+def _or_blank(read: Callable[..., str], *arguments: object) -> str:
+    """A title that was cut in the middle of an emoji should not cost the document."""
+    try:
+        return read(*arguments)
+    except UnicodeDecodeError:
+        return ""
 
 
 def _place_of(title: str, page: str) -> int:

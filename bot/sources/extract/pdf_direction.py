@@ -18,10 +18,8 @@ from pypdfium2 import PdfTextPage, raw
 from bot.sources.extract.bidi import MIRRORED, RIGHT_TO_LEFT, to_logical
 
 _LINE = re.compile("[^\r\n\ufffe\x02]+[\ufffe\x02]?")
-# Chromium's mirrored brackets are reported on the wrong side of their space.
-_SPACE_INSIDE = re.compile(r" ?([(\[«]) ")
 _MIDDLE = attrgetter("middle")
-_NARROW_GAP, _WORD_GAP = 0.04, 0.25  # of a glyph's height
+_NARROW_GAP, _WORD_GAP, _WIDE_GAP = 0.04, 0.15, 0.5  # of a glyph's height
 
 
 class _Glyph(NamedTuple):
@@ -48,10 +46,17 @@ def in_logical_order(page: PdfTextPage) -> str:
     lines = _lines(page)
     shown = [_as_shown(line) if _is_reordered(line) else None for line in lines]
     logical = iter(to_logical([line for line in shown if line is not None]))
-    return "\n".join(
-        "".join(glyph.text for glyph in line) if visual is None else _SPACE_INSIDE.sub(r" \1", next(logical)).strip()
+    text = "\n".join(
+        "".join(glyph.text for glyph in line) if visual is None else _with_tight_brackets(next(logical))
         for line, visual in zip(lines, shown, strict=True)
     )
+    return re.sub("(?<=[\ufffe\x02])\n", "", text)  # PDFium's hyphen mark stands for the line's end too.
+
+
+def _with_tight_brackets(line: str) -> str:
+    """Chromium's mirrored brackets are reported on the wrong side of their space."""
+    line = re.sub(r" ?([(\[«]) ", r" \1", line)
+    return re.sub(r" (?=[)\]»])", "", line).strip()
 
 
 def _lines(page: PdfTextPage) -> list[list[_Glyph]]:
@@ -153,7 +158,7 @@ def _stand_apart(left: _Glyph, right: _Glyph, spaces: list[_Glyph]) -> bool:
         return True
     in_a_row = left.places.stop == right.places.start or right.places.stop == left.places.start
     if in_a_row and left.text[0].isalnum() and right.text[0].isalnum():
-        return gap > 2 * _WORD_GAP
+        return gap > _WIDE_GAP
     if any(space.right - space.left > 0.1 * larger and left.middle < space.middle < right.middle for space in spaces):
         return True
     return gap > (_NARROW_GAP if spaces else _WORD_GAP)
