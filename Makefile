@@ -3,11 +3,18 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test corpus installed links screenshots timings pins
+.PHONY: run demo test corpus installed links evidence limits screenshots timings pins
 
 run: .venv/run.ready
 	@$(BIN)/footnote setup --if-needed
 	@$(BIN)/footnote serve
+
+# Through the environment and unexpanded, so that quotation marks and $ in a question stay as they were typed.
+unexport Q SOURCES
+demo: export DEMO_QUESTION := $(value Q)
+demo: export DEMO_SOURCES := $(value SOURCES)
+demo: .venv/run.ready
+	@$(BIN)/python -m demo
 
 test: .venv/dev.ready
 	$(BIN)/ruff check .
@@ -32,6 +39,12 @@ installed: .venv/dev.ready
 
 links: .venv/browser.ready
 	$(BIN)/python -m benchmarks.links $(DATA) $(ARGS)
+
+evidence: .venv/run.ready
+	$(BIN)/python -m benchmarks.evidence $(DATA)
+
+limits: .venv/dev.ready
+	$(BIN)/python -m benchmarks.limits
 
 screenshots: .venv/browser.ready
 	$(BIN)/python -m benchmarks.screenshots

@@ -17,6 +17,8 @@ oauth_config:
       - mpim:history # the same in group messages
       - im:history # hear direct messages
       - chat:write # post the progress message and the report
+      - files:read # read the files attached to a question or its thread
+      - users:read # name the author of a message that is quoted
       - reactions:write # answer "thanks" with a reaction
 settings:
   event_subscriptions:

@@ -20,6 +20,7 @@ from markdownify import markdownify
 
 from bot.citations.evidence import Citation, Claim, Document
 from bot.citations.number import add_footnotes
+from bot.content import Content
 from bot.report import Source
 
 SENTENCE = re.compile(r"[^\n]+?(?:[.!?؟] |[.!?؟]$|[。！？])", re.MULTILINE)
@@ -36,7 +37,7 @@ def conversions(html):
 
 def cases(path, rng, count):
     for text in conversions(gzip.decompress(path.read_bytes()).decode()):
-        document = Document(Source(url="https://example.com/", status="read", text=text))
+        document = Document(Source(url="https://example.com/", status="read", content=Content(text=text)))
         sentences = [m for m in SENTENCE.finditer(text) if len(LINK_TARGET.sub("", m[0]).encode()) >= 60]
         for sentence in rng.sample(sentences, min(count, len(sentences))):
             claim = Claim(LINK_TARGET.sub("", sentence[0]), [Citation(sentence[0], document=0, chars=sentence.span())])

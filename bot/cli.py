@@ -49,7 +49,9 @@ def serve() -> None:
 @app.command()
 def ask(
     question: Annotated[str, typer.Argument(help="The question, in quotation marks.")],
-    urls: Annotated[list[str] | None, typer.Argument(help="Links to read.", metavar="[URL]...")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Links and files to read.", metavar="[URL_OR_FILE]...")
+    ] = None,
     format_name: Annotated[Format, typer.Option("--format", help="How to print the report.")] = Format.TEXT,
 ) -> None:
     """Research one question and print its report.
@@ -58,7 +60,7 @@ def ask(
     """
     from bot.ask import ask
 
-    _run(lambda settings: ask(question, urls or [], format_name, settings))
+    _run(lambda settings: ask(question, names or [], format_name, settings))
 
 
 @app.command()

@@ -2,6 +2,54 @@
 
 from typing import Literal
 
+# Why a source was not read, or only in part. Each has a catalogue entry. Stored reports hold these codes.
+Problem = Literal[
+    "invalid_url",
+    "url_too_long",
+    "not_allowed",
+    "not_pasted",
+    "not_accessible",
+    "unsupported_type",
+    "too_large",
+    "rate_limited",
+    "fetch_limit",
+    "unavailable",
+    "sign_in",
+    "paywall",
+    "video",
+    "empty",
+    "domain_rule",
+    "slack_link",
+    "too_many_links",
+    "attachment",
+    "not_opened",
+    "cut",
+    "no_text",
+    "unsupported_file",
+    "too_many_pages",
+    "unpacks_too_large",
+    "too_much_text",
+    "too_slow",
+    "encrypted",
+    "damaged",
+    "empty_file",
+    "long_scan",
+    "too_many_files",
+    "too_many_bytes",
+    "too_many_pictures",
+    "file_access",
+    "file_gone",
+    "robots",
+    "private_address",
+    "one_time_link",
+    "downloads_off",
+    "passages",
+    "picture",
+    "needs_claude",
+    "picture_pages",
+]
+
+# Why there is no answer.
 Failure = Literal[
     "no_key",
     "bad_key",
@@ -36,6 +84,14 @@ class ResearchError(FootnoteError):
     def __init__(self, failure: Failure) -> None:
         super().__init__(failure)
         self.failure: Failure = failure
+
+
+class SourceError(FootnoteError):
+    """One source cannot be read. `problem` names the catalogue entry that explains why."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.problem: Problem = problem
 
 
 class SlackError(FootnoteError):

@@ -4,30 +4,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-# Why a source was not read, or only in part. Each has a catalogue entry.
-Problem = Literal[
-    "invalid_url",
-    "url_too_long",
-    "not_allowed",
-    "not_pasted",
-    "not_accessible",
-    "unsupported_type",
-    "too_large",
-    "rate_limited",
-    "fetch_limit",
-    "unavailable",
-    "sign_in",
-    "paywall",
-    "video",
-    "empty",
-    "domain_rule",
-    "slack_link",
-    "too_many_links",
-    "attachment",
-    "not_opened",
-    "cut",
-    "no_text",
-]
+from bot.content import Content, Unit
+from bot.errors import Failure, Problem
 
 # What a reader must know about a report as a whole. Each has a catalogue entry.
 Notice = Literal[
@@ -44,22 +22,42 @@ Notice = Literal[
     "search_unavailable",
     "thread_unread",
     "thread_shortened",
+    "passages_only",
+    "no_passages",
 ]
 
 
+class Coverage(BaseModel):
+    """How much of a long source was read."""
+
+    unit: Unit | Literal["percent"]
+    total: int
+    read: int = Field(description="How many of them the answer's writer saw passages of.")
+    scanned: int = Field(default=0, description="How many the fast model looked through.")
+
+
 class Source(BaseModel):
-    """A page or file that was read, or that should have been."""
+    """A page, file or message that was read, or that should have been."""
 
     url: str
     title: str = ""
+    kind: Literal["web", "file", "message"] = "web"
     status: Literal["read", "partial", "failed"]
     problem: Problem | None = None
     pasted: bool = False
     linkable: bool = Field(default=True, description="A person pasted the URL or a search returned it.")
     retrieved_at: AwareDatetime | None = None
-    # The text has its own table, and is no part of a printed report.
-    text: str = Field(default="", exclude=True, repr=False)
-    page_starts: list[int] = Field(default=[], exclude=True, repr=False, description="Offsets of a PDF's pages.")
+    coverage: Coverage | None = None
+    # The content has its own table, and is no part of a printed report.
+    content: Content = Field(default_factory=Content, exclude=True, repr=False)
+    stored: bool = Field(default=False, exclude=True, description="An earlier report has stored the content.")
+
+    @property
+    def text(self) -> str:
+        return self.content.text
+
+    def fail(self, problem: Problem) -> "Source":
+        return self.model_copy(update={"status": "failed", "problem": problem})
 
 
 class Footnote(BaseModel):
@@ -69,6 +67,9 @@ class Footnote(BaseModel):
     url: str
     link: str | None = Field(description="Opens the passage. None where the source may not be linked.")
     page: int | None = None
+    unit: Unit = Field(default="page", description="What `page` counts.")
+    page_label: str | None = Field(default=None, description="The sheet's name, or a printed number that differs.")
+    columns: str | None = Field(default=None, description="The header of the table that a quoted row is in.")
     start: int | None = None
     end: int | None = None
     status: Literal["found", "snippet", "missing"]
@@ -81,13 +82,18 @@ class Report(BaseModel):
     footnotes: list[Footnote] = []
     sources: list[Source] = []
     notices: list[Notice] = []
+    failure: Failure | None = Field(default=None, description="Why the report holds passages and no answer.")
     cost_usd: float | None = Field(default=None, description="None when the model's price is unknown.")
     seconds: float = 0
 
 
 class Attachment(BaseModel):
     name: str
-    url: str
+    url: str = Field(description="Its Slack permalink, or a file: URL.")
+    id: str = ""
+    download_url: str = ""
+    media_type: str = ""
+    size: int | None = None
 
 
 class Post(BaseModel):
@@ -95,6 +101,8 @@ class Post(BaseModel):
 
     text: str
     author: str = ""
+    url: str = Field(default="", description="Its permalink. Without one it cannot be cited.")
+    sent_at: AwareDatetime | None = None
     from_bot: bool = False
     links: list[str] = Field(default=[], description="The URLs that a person pasted; a bot's post has none.")
     mentioned: list[str] = Field(default=[], description="URLs that may be read but were not put up for reading.")
@@ -110,6 +118,9 @@ class Question(BaseModel):
     language: str = "en"
     history: list[Post | Report] = Field(default=[], description="The conversation so far, oldest first.")
     history_unread: bool = False
+    outsiders_see: bool = Field(
+        default=False, description="It was asked in a channel shared with another organisation."
+    )
 
     @property
     def earlier_posts(self) -> list[Post]:
@@ -149,5 +160,5 @@ class Request(BaseModel):
 class Progress(BaseModel, frozen=True):
     """One step of research, for whoever is watching."""
 
-    step: Literal["searching", "reading", "retrying", "citing"]
+    step: Literal["searching", "reading", "scanning", "retrying", "citing"]
     subject: str = ""

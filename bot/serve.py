@@ -9,10 +9,12 @@ from contextlib import AsyncExitStack
 from bot.errors import SettingsError
 from bot.jobs.answer import Answerer
 from bot.jobs.queue import running_jobs
-from bot.research.claude import Claude
+from bot.research.services import research_services
 from bot.settings import Settings
 from bot.slack.api import slack_api
+from bot.slack.files import SlackFiles
 from bot.slack.listener import listening
+from bot.slack.people import People
 from bot.slack.tokens import check_app_token, check_bot_token, check_scopes
 from bot.store.database import Database
 from bot.store.questions import Store
@@ -33,10 +35,9 @@ async def serve(settings: Settings) -> None:
     async with AsyncExitStack() as parts:
         database = Database(settings.database_path)
         parts.callback(database.close)
-        claude = Claude(settings)
-        parts.push_async_callback(claude.close)
         api = await parts.enter_async_context(slack_api(bot_token, settings.slack_api_url))
-        jobs = await parts.enter_async_context(running_jobs(Answerer(settings, Store(database), claude, api, me)))
+        services = await parts.enter_async_context(research_services(settings, SlackFiles(api).open))
+        jobs = await parts.enter_async_context(running_jobs(Answerer(services, Store(database), api, me, People(api))))
         await parts.enter_async_context(listening(settings, app_token, api, me, jobs.submit))
         logger.info("Listening as @%s in %s. Invite it to a channel and mention it.", me.name, me.team)
         gc.freeze()  # Or every full collection walks all the imported modules, and stalls the questions in hand.

@@ -28,6 +28,17 @@ def _domains(value: str) -> list[str]:
     return domains
 
 
+def _hosts(value: str) -> list[str]:
+    hosts = [name.lower() for name in re.split(r"[,;\s]+", value) if name]
+    urls = [f"http://[{host}]" if host.count(":") > 1 and "[" not in host else f"http://{host}" for host in hosts]
+    for host, url in zip(hosts, urls, strict=True):
+        if not is_web_url(url) or re.search(r"[/*@?#]", host):
+            raise ValueError(
+                f"{host!r} is not a host. Write it like wiki.corp.example or 10.0.0.5:8080, with no scheme, path or *"
+            )
+    return [url.removeprefix("http://") for url in urls]
+
+
 def _endpoint(value: str) -> str:
     if not is_web_url(value):
         raise ValueError("must be an http:// or https:// URL")
@@ -77,6 +88,7 @@ class Settings(BaseSettings):
         "ANTHROPIC_BASE_URL", "https://api.anthropic.com/", "Another Claude endpoint: a gateway or a stand-in."
     )
     model: str = _setting("FOOTNOTE_MODEL", "claude-sonnet-5-6", "The model that researches and writes.")
+    fast_model: str = _setting("FOOTNOTE_FAST_MODEL", "claude-haiku-5-5", "The model that scans long sources.")
     allowed_domains: Domains = _setting(
         "FOOTNOTE_ALLOWED_DOMAINS", [], "Comma-separated. Search and read only these domains and their subdomains."
     )
@@ -86,8 +98,17 @@ class Settings(BaseSettings):
     allow_external: bool = _setting(
         "FOOTNOTE_ALLOW_EXTERNAL", False, "Answer people from other organisations (Slack Connect)."
     )
+    downloads: bool = _setting(
+        "FOOTNOTE_DOWNLOADS", True, "Download documents and long pages. If false, only Slack and Claude are contacted."
+    )
+    private_hosts: Annotated[list[str], NoDecode, BeforeValidator(_hosts)] = _setting(
+        "FOOTNOTE_PRIVATE_HOSTS", [], "Comma-separated. Hosts with private addresses that anyone who asks may read."
+    )
     source_chars: int = _setting(
-        "FOOTNOTE_SOURCE_CHARS", 100_000, "About the most characters of one web page given to Claude.", ge=1_000
+        "FOOTNOTE_SOURCE_CHARS", 100_000, "The most characters of one source given to Claude at once.", ge=1_000
+    )
+    dynamic_filtering: bool = _setting(
+        "FOOTNOTE_DYNAMIC_FILTERING", False, "Let Claude filter fetched pages in its sandbox."
     )
     deadline_seconds: float = _setting(
         "FOOTNOTE_DEADLINE_SECONDS", 300, "The longest that one question's research may take, retries included.", gt=0

@@ -7,12 +7,16 @@ from hypothesis import HealthCheck, settings
 
 from bot.report import Post, Question
 from bot.research.agent import research
-from bot.research.claude import Claude as Client
+from bot.research.services import research_services
+from bot.research.snippet_check import check_snippets
 from bot.settings import load_settings
+from bot.sources.disk import NamedFiles
+from bot.sources.extract.pool import Extractor
 from bot.text.urls import find_urls
 from tests.samples import WEB
 from tests.standins.claude import API_KEY, Claude
 from tests.standins.process import OUR_PREFIXES, Footnote
+from tests.standins.site import Site
 from tests.standins.slack import Slack
 
 GUARD = Path(__file__).parent / "guard"
@@ -31,6 +35,7 @@ def outside_connections(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.startswith(OUR_PREFIXES) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("FOOTNOTE_DOWNLOADS", "false")  # The invented pages' hosts are real names.
     record = tmp_path / "outside-connections"
     monkeypatch.setenv("OUTSIDE_CONNECTIONS", str(record))
     monkeypatch.setenv("PYTHONPATH", str(GUARD))
@@ -67,17 +72,50 @@ def bot(footnote):
 
 
 @pytest.fixture
-def ask(claude, monkeypatch):
-    """The research function and the real SDK, in this process."""
+async def extractor():
+    pool = Extractor()
+    yield pool
+    await pool.close()
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server
+
+
+@pytest.fixture
+def public(site, monkeypatch):
+    """The site, with loopback counted as public, and the settings that let the bot download from it."""
+    monkeypatch.setattr("bot.sources.addresses.is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setenv("FOOTNOTE_DOWNLOADS", "true")
+    return site
+
+
+@pytest.fixture
+def attach(tmp_path):
+    """Makes a file, and gives it as an attachment."""
+
+    def make(name, data):
+        (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
+        return make.files.attach(tmp_path / name)
+
+    make.files = NamedFiles()
+    return make
+
+
+@pytest.fixture
+def ask(claude, attach, monkeypatch):
+    """Research as the command line does it, with the real SDK, in this process."""
     monkeypatch.setattr("bot.research.claude._FIRST_WAIT", 0.01)
 
-    async def run(question="What is the timeout?", history=(), on_progress=lambda progress: None, **overrides):
-        chosen = load_settings(ANTHROPIC_API_KEY=API_KEY, ANTHROPIC_BASE_URL=claude.url, **overrides)
-        post = question if isinstance(question, Post) else Post(text=question, links=find_urls(question))
-        client = Client(chosen)
-        try:
-            return await research(Question(post=post, history=list(history)), client, chosen, on_progress)
-        finally:
-            await client.close()
+    async def run(question="What is the timeout?", history=(), on_progress=lambda progress: None, files=(), **changes):
+        chosen = load_settings(**{"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": claude.url, **changes})
+        post = question
+        if not isinstance(question, Post):
+            post = Post(text=question, links=find_urls(question), files=list(files))
+        async with research_services(chosen, attach.files.open) as services:
+            report = await research(Question(post=post, history=list(history)), services, on_progress)
+            return await check_snippets(report, services, private=True)
 
     return run

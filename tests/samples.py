@@ -51,3 +51,21 @@ def pdf(*pages):
         ]
     body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF".encode()
+
+
+def filler(number, sentences=12):
+    """Lines of text that no test's question matches, different for each number."""
+    words = ("amber", "birch", "cedar", "dune", "ember", "fjord", "grove", "heath")
+    return "\n".join(
+        f"Lot {number}x{line} has {words[line % 8]} by {words[(number + line) % 8]}, as surveyed on foot in spring."
+        for line in range(sentences)
+    )
+
+
+def long_pdf(pages=60, **facts):
+    """With p40="A fact." on page 40."""
+    return pdf(*(f"{filler(page)}\n{facts.get(f'p{page}', '')}" for page in range(1, pages + 1)))
+
+
+def html_page(*paragraphs, title="A page"):
+    return f"<!doctype html><title>{title}</title><body>" + "".join(f"<p>{text}</p>" for text in paragraphs)

@@ -35,6 +35,7 @@ def test_json_is_the_report(asked, claude):
     report = json.loads(asked("--format", "json"))
     start = claude.web[SPEC].text.index(IDLE)
     where = {"url": SPEC, "link": LINK, "page": None, "start": start, "end": start + len(IDLE)}
+    where |= {"unit": "page", "page_label": None, "columns": None}
     assert report["footnotes"] == [
         {"number": 1, "quote": IDLE, "title": "Gateway specification", "status": "found", **where}
     ]

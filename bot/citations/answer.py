@@ -1,12 +1,13 @@
 """The answer's Markdown: a marker right after each claim."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bot.text.characters import printable
 from bot.text.document import Block, Span, map_spans, marker_span, split_span
-from bot.text.from_markdown import read_markdown
+from bot.text.from_markdown import read_answer, read_markdown
 from bot.text.safe import made_safe
 from bot.text.to_markdown import write_markdown
 
@@ -30,6 +31,21 @@ def write_answer(claims: Sequence[tuple[str, Sequence[int]]], linkable: Mapping[
     if lost := sorted({number for _, numbers in claims for number in numbers} - placed):
         blocks.append(_markers_alone(lost, 0))
     return write_markdown([block for block in blocks if block.text.strip() or block.kind in ("item", "table")])
+
+
+def claims_in(answer: str) -> dict[int, list[str]]:
+    """For each footnote's number, the words that stand before its markers."""
+    claims: dict[int, list[str]] = defaultdict(list)
+    for block in read_answer(answer):
+        words, marked = "", False
+        for span in block.all_spans():
+            if span.marker:
+                claims[span.marker].append(words)
+                marked = True
+            elif span.text.strip():
+                words, marked = "" if marked else words, False
+                words += span.text
+    return claims
 
 
 def _with_placeholders(claims: Sequence[tuple[str, Sequence[int]]]) -> str:

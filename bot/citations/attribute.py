@@ -12,7 +12,7 @@ from bot.citations.readable import Readable
 from bot.citations.snippets import find_snippet, snippet_footnote
 from bot.report import Footnote
 from bot.text.characters import one_line
-from bot.text.urls import page_key
+from bot.text.urls import is_web_url, page_key
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,8 @@ def attribute(
                 return [Passage(document, found)]
     for document in likely:
         # In the source but not among its readable words, such as a picture's description.
-        if (
-            isinstance(document, Document)
-            and citation.text
-            and (start := document.source.text.find(citation.text)) >= 0
-        ):
+        if isinstance(document, Document) and citation.text and citation.text in document.text:
+            start = document.offset + document.text.index(citation.text)
             place = {"status": "found", "start": start, "end": start + len(citation.text)}
             return [_as_cited(citation, claim, document).model_copy(update=place)]
     named = likely and any(_evidence(citation, likely[0], documents.index(likely[0])))
@@ -70,10 +67,10 @@ def _from_search(
     key = page_key(citation.url)
     copies = [copy for copy in documents if isinstance(copy, Document) and page_key(copy.url) == key]
     for copy in copies:
-        if spans := find_snippet(citation, claim, copy):
+        if spans := find_snippet(citation.text, claim, copy):
             return [Passage(copy, span) for span in spans]
     footnote = snippet_footnote(citation, linkable=key in linkable)
-    if footnote.quote and any(copy.source.status == "read" for copy in copies):
+    if footnote.quote and any(copy.source.status == "read" and copy.text == copy.source.text for copy in copies):
         footnote.status = "missing"
     return [footnote]
 
@@ -82,9 +79,9 @@ def _as_cited(citation: Citation, claim: str, document: Document | Quotes | None
     # A picture's description, or a span that stops before the end of the link that it opens.
     cited = Readable(re.sub(r"^\W*?!?\[(?![^\]]*\])|!(?=\[)", "", citation.text))
     quote = choose_excerpt(cited, (0, len(cited.text)), [claim]).quote or one_line(citation.text, TARGET_CHARS)
-    title, url, linkable = citation.title, citation.url, False
+    title, url, linkable = citation.title, citation.url if is_web_url(citation.url) else "", False
     if isinstance(document, Document):
-        title, url, linkable = document.title, document.url, document.source.linkable
+        title, url, linkable = document.source.title, document.url, document.source.linkable
     elif document:
         title, url, linkable = document.footnotes[0].title, document.url, bool(document.footnotes[0].link)
     link = with_fragment(url, citation.page) if linkable else None

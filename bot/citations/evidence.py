@@ -1,16 +1,16 @@
 """What Claude cited, and the documents in which to look for it."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.citations.excerpt import choose_excerpt
-from bot.citations.link import Linker, with_fragment
+from bot.citations.excerpt import TARGET_CHARS, choose_excerpt
+from bot.citations.link import Linker, with_fragment, with_lines
 from bot.citations.locate import Locator, fold
 from bot.citations.markup import Range
 from bot.citations.readable import Readable
 from bot.report import Footnote, Source
+from bot.text.characters import one_line
 from bot.text.urls import strip_urls
 
 
@@ -38,21 +38,31 @@ class Claim:
 
 @dataclass(eq=False)
 class Document:
-    """A source whose text we hold."""
+    """A source whose text we hold, or the `window` of that text that is to be looked at."""
 
     source: Source
+    window: Range | None = None
 
     @property
     def title(self) -> str:
+        """As Claude knows it."""
         return self.source.title
 
     @property
     def url(self) -> str:
         return self.source.url
 
+    @property
+    def offset(self) -> int:
+        return self.window[0] if self.window else 0
+
+    @cached_property
+    def text(self) -> str:
+        return self.source.text[slice(*self.window)] if self.window else self.source.text
+
     @cached_property
     def readable(self) -> Readable:
-        return Readable(self.source.text, markdown=not self.source.page_starts)
+        return Readable(self.text, self.source.content.form)
 
     @cached_property
     def locator(self) -> Locator:
@@ -60,46 +70,61 @@ class Document:
 
     @cached_property
     def linker(self) -> Linker:
-        return Linker(self.readable.text)
+        # A browser looks for the words from the top of a web page, but in a PDF from the page that is named.
+        content = self.source.content
+        top = content.page_starts[page - 1] if (page := content.page_at(self.offset)) else 0
+        return Linker(self.readable.text, above=content.text[top : self.offset])
 
     def confirm(self, citation: Citation) -> Range | None:
         """The cited range of the readable text, if the citation's offsets hold here."""
         if not citation.chars:
             return None
-        text, start = self.source.text, citation.chars[0]
+        text, start = self.text, citation.chars[0]
         if not text.startswith(citation.text, start):
             # Whether Claude counts code points or UTF-16 units is undocumented; an emoji is two of the latter.
             start = len(text.encode("utf-16-le", "replace")[: start * 2].decode("utf-16-le", "ignore"))
-        return self._exactly(citation.text, start) if text.startswith(citation.text, start) else None
+        return self._exactly(start, start + len(citation.text)) if text.startswith(citation.text, start) else None
 
     def search(self, citation: Citation) -> Range | None:
-        text, starts = self.source.text, self.source.page_starts
+        text, starts = self.text, self.source.content.page_starts
         near = citation.chars[0] if citation.chars else 0
         if citation.page and starts:
-            near = starts[min(max(citation.page, 1), len(starts)) - 1]
+            near = max(starts[min(max(citation.page, 1), len(starts)) - 1] - self.offset, 0)
         elif fold(citation.text) and text.count(citation.text) == 1 and "](" in citation.text:
-            return self._exactly(citation.text, text.index(citation.text))  # It may begin inside a link.
-        words = Readable(citation.text, markdown=not starts).text
+            start = text.index(citation.text)  # It may begin inside a link.
+            return self._exactly(start, start + len(citation.text))
+        words = Readable(citation.text, self.source.content.form).text
         return self.locator.find(words, near=self.readable.from_raw(near, len(text))[0] if near else 0)
 
     def footnote(self, span: Range, claims: Sequence[str]) -> Footnote:
+        content = self.source.content
         excerpt = choose_excerpt(self.readable, span, claims)
-        start, end = self.readable.to_raw(*excerpt.span)
-        page = bisect_right(self.source.page_starts, self.readable.to_raw(*excerpt.anchor)[0]) or None
-        link = with_fragment(self.source.url, page, self.linker.directive(excerpt.anchor))
+        start, end = (self.offset + edge for edge in self.readable.to_raw(*excerpt.span))
+        page = content.page_at(self.offset + self.readable.to_raw(*excerpt.anchor)[0])
+        header = content.header_above(start)
         return Footnote(
             quote=excerpt.quote,
-            title=self.title,
+            title=self.source.title,
             url=self.source.url,
-            link=link if self.source.linkable else None,
+            link=self._link((start, end), page, excerpt.anchor) if self.source.linkable else None,
             page=page,
+            unit=content.unit or "page",
+            page_label=content.label_of(page),
+            columns=header and one_line(content.text[slice(*header)], TARGET_CHARS),
             start=start,
             end=end,
             status="found",
         )
 
-    def _exactly(self, quote: str, start: int) -> Range | None:
-        first, last = self.readable.from_raw(start, start + len(quote))
+    def _link(self, span: Range, page: int | None, anchor: Range) -> str:
+        content = self.source.content
+        address = content.address or self.source.url
+        if content.anchors == "lines":
+            return with_lines(address, *content.lines_of(*span))
+        return with_fragment(address, page, self.linker.directive(anchor)) if content.anchors == "words" else address
+
+    def _exactly(self, start: int, end: int) -> Range | None:
+        first, last = self.readable.from_raw(start, end)
         return (first, last) if fold(self.readable.text[first:last]) else None
 
 

@@ -17,10 +17,10 @@ _MOST_WORDS = 12
 class Linker:
     """Makes links into one text. A term must be long enough that the browser does not stop at an earlier twin."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, above: str = "") -> None:
+        """`above` is what the page has before `text`."""
         self._text = text
-        # One character for one, so that offsets hold: İ is the only letter that grows when lowered.
-        self._lowered = text.replace("İ", "i").lower().replace("\n", " ").replace("\xa0", " ")
+        self._lowered, self._above = _lowered(text), _lowered(above)
 
     def directive(self, span: Range) -> str:
         stretches = self._stretches(*span)
@@ -60,7 +60,8 @@ class Linker:
         return choices[-1]
 
     def _is_first(self, start: int, end: int, after: int = 0) -> bool:
-        return self._lowered.find(self._lowered[start:end], after) == start
+        term = self._lowered[start:end]
+        return self._lowered.find(term, after) == start and bool(after or term not in self._above)
 
     def _prefix(self, span: Range, start: int) -> Range | None:
         window = max(start - 200, 0)
@@ -76,6 +77,15 @@ class Linker:
 
     def _term(self, start: int, end: int) -> str:
         return quote(self._text[start:end], safe="", errors="ignore").replace("-", "%2D")
+
+
+def _lowered(text: str) -> str:
+    """One character for one, so that offsets hold: İ is the only letter that grows when lowered."""
+    return text.replace("İ", "i").lower().replace("\n", " ").replace("\xa0", " ")
+
+
+def with_lines(url: str, first: int, last: int) -> str:
+    return f"{url}#L{first}" + f"-L{last}" * (last > first)
 
 
 def with_fragment(url: str, page: int | None = None, directive: str = "") -> str:

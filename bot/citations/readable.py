@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from bot.citations.markup import Edit, Markup, Range, find_markup
+from bot.content import Form
 
 BREAK = "\n\n"
 SENTENCE_END = re.compile(r"(?:[.!?؟।。！？:：])[\"'”’»)\]」』）]*(?:\[\w{1,3}\])*$")
@@ -18,22 +19,22 @@ _LINE_OPENING = re.compile(
 _RULE = re.compile(r"[-=*_|: \t]+")
 _FRONT_MATTER = re.compile(r"\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)
 _LINK_HEADING = re.compile(r"\)\[(#{1,6} )")
-_PDF_HYPHEN = re.compile("[\ufffe\x02]")
 _WRAPPED_WIDTH = 40
 
 
 class Readable:
     """`text` has no markup. A blank line in it ends a block; a single line break may fall inside a sentence."""
 
-    def __init__(self, raw: str, *, markdown: bool = True) -> None:
-        markup = find_markup(raw) if markdown else Markup(list(_hyphens(raw)), fences=[(0, len(raw))])
+    def __init__(self, raw: str, form: Form = "markdown") -> None:
+        markdown = form == "markdown"
+        markup = find_markup(raw) if markdown else Markup(fences=[(0, len(raw))])
         self._headings: list[Range] = []
         self._front_matter = match.end() if markdown and (match := _FRONT_MATTER.match(raw)) else 0
         self._item_numbers = {0}
         self._links = sorted(markup.links)
         self._fences = markup.fences
         self._raw = raw
-        self._markdown = markdown
+        self._form = form
         self._starts: list[int] = []  # of each piece, in `text`
         self._origins: list[Range] = []  # of each piece, in `raw`
         self.text = self._apply([*markup.edits, *self._line_edits()])
@@ -116,9 +117,9 @@ class Readable:
     def _joint(self, previous: Range, start: int, literal: bool) -> str:
         """What the break before a line means. Some converters end a paragraph with one, others only wrap a line."""
         line, gap = self._raw[previous[0] : previous[1]], self._raw[previous[1] : start]
-        if gap.count("\n") > 1:
+        if gap.count("\n") > 1 or self._form == "lines":
             return BREAK
-        if self._raw[start].islower() and not (literal and self._markdown):
+        if self._raw[start].islower() and not (literal and self._form == "markdown"):
             return "\n" if literal or gap.startswith("  ") else " "
         wrapped = len(line) >= _WRAPPED_WIDTH and not SENTENCE_END.search(line[-12:]) and not line.endswith(")")
         return "\n" if wrapped else BREAK
@@ -143,13 +144,3 @@ def trimmed(text: str, start: int, end: int) -> Range:
 def _holds(ranges: list[Range], offset: int) -> bool:
     index = bisect_right(ranges, offset, key=lambda found: found[0]) - 1
     return index >= 0 and offset < ranges[index][1]
-
-
-def _hyphens(raw: str) -> Iterator[Edit]:
-    """PDFium marks a hyphen at a line's end. It stays, as in re-sign, unless the word is written whole elsewhere."""
-    hyphens = list(_PDF_HYPHEN.finditer(raw))
-    words = set(re.findall(r"[^\W\d]+", raw.lower())) if hyphens else set()
-    for hyphen in hyphens:
-        before = re.split(r"\W", raw[max(hyphen.start() - 40, 0) : hyphen.start()])[-1]
-        after = re.split(r"\W", raw[hyphen.end() : hyphen.end() + 40])[0]
-        yield *hyphen.span(), "" if before and after and (before + after).lower() in words else "-"

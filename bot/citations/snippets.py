@@ -2,9 +2,10 @@
 
 import html
 import re
+from collections.abc import Sequence
 
 from bot.citations.evidence import Citation, Document
-from bot.citations.excerpt import terms_of, whole_sentences
+from bot.citations.excerpt import sentences_in, terms_of, whole_sentences
 from bot.citations.link import Linker, with_fragment
 from bot.citations.locate import fold
 from bot.citations.markup import Range
@@ -17,22 +18,26 @@ _MARKDOWN = re.compile(r"\]\(|\*\*\w[^*]*\*\*|^##+ ")
 _TELLING_LETTERS = 20  # A shorter part, such as a date, could be found anywhere.
 _FOUND_SHARE = 0.3
 _NEIGHBOUR_CHARS = 300
+_GROWN_CHARS = 700
+_STITCHED_CHARS = 20_000
 
 
-def _words(citation: Citation) -> tuple[str, bool]:
+def _words(snippet: str) -> tuple[str, bool]:
     """The snippet's text, and whether it was cut."""
-    text = one_line(html.unescape(citation.text))
+    text = one_line(html.unescape(snippet))
     text = one_line(Readable(text).text) if _MARKDOWN.search(text) else text
     whole = text.removesuffix("...").removesuffix("…")
     if whole == text:
         return text, False
+    if text.endswith(" …"):  # as `snippet_footnote` shows it, without its half word
+        return whole.rstrip(), True
     # The last word may be half of one, and 15 half of 150.
     return re.sub(r"\s\S{0,25}[\w&#]$", "", whole).removesuffix("...").rstrip(" ·"), True
 
 
-def find_snippet(citation: Citation, claim: str, document: Document) -> list[Range]:
+def find_snippet(snippet: str, claim: str, document: Document) -> list[Range]:
     """The whole sentences of the page that the snippet was taken from; none if a part that matters is not there."""
-    text, cut = _words(citation)
+    text, cut = _words(snippet)
     if whole := document.locator.find(text, cut=cut):
         return [whole_sentences(document.readable.text, *whole)]
     parts = [part for part in _SEAM.split(text) if len(fold(part)) >= _TELLING_LETTERS]
@@ -48,8 +53,28 @@ def find_snippet(citation: Citation, claim: str, document: Document) -> list[Ran
     return spans if not lost and len(fold(found)) >= _FOUND_SHARE * len(fold(text)) else []
 
 
+def checked_snippet(footnote: Footnote, claims: Sequence[str], document: Document) -> Footnote | None:
+    """The snippet as a quote from its page, with the sentences after it that its claims draw on."""
+    text, wanted = document.readable.text, terms_of(" ".join(claims))
+    spans = find_snippet(footnote.quote, " ".join(claims), document)
+    if not spans:
+        return None
+    start, end = max(spans, key=lambda span: len(terms_of(text[slice(*span)]) & wanted))
+    near = [span for span in spans if abs(span[0] - start) <= _STITCHED_CHARS]
+    start, end = min(span[0] for span in near), max(span[1] for span in near)
+    # A snippet is only the first 150 characters of what Claude cited.
+    for first, last in list(sentences_in(text, end, end + _GROWN_CHARS))[
+        : -1 if end + _GROWN_CHARS < len(text) else None
+    ]:
+        added = (terms_of(text[first:last]) & wanted) - terms_of(text[start:end])
+        if len(added) > 1 or any(term[0].isdigit() for term in added):
+            end = last
+    kept = {"number": footnote.number, "title": footnote.title or document.title}
+    return document.footnote((start, end), claims).model_copy(update=kept)
+
+
 def snippet_footnote(citation: Citation, *, linkable: bool) -> Footnote:
-    text, cut = _words(citation)
+    text, cut = _words(citation.text)
     longest = max(_SEAM.split(text), key=len)
     link = with_fragment(citation.url, directive=Linker(longest).directive((0, len(longest))))
     return Footnote(

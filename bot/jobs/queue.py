@@ -112,7 +112,7 @@ def check_jobs_file(settings: Settings) -> Path:
 
 @asynccontextmanager
 async def running_jobs(answerer: Answerer) -> AsyncIterator[Jobs]:
-    settings = answerer.settings
+    settings = answerer.services.settings
     path = check_jobs_file(settings)
     logging.getLogger("dbos").addHandler(logging.NullHandler())  # or it installs a handler that bypasses our formatter
     DBOS(

@@ -3,7 +3,7 @@
 import json
 import re
 
-from bot.render.layout import lay_out
+from bot.render.layout import lay_out, reason_of
 from bot.render.slack import report_messages
 from bot.render.text import write_text
 from bot.render.wording import Words
@@ -27,8 +27,10 @@ def render(report: Report, format_name: str) -> str:
 
 def _with_reasons(report: Report) -> dict[str, object]:
     words, fields = Words(report.language), report.model_dump(mode="json")
-    for source in fields["sources"]:
-        source["reason"] = source["problem"] and words(f"reason.{source['problem']}")
+    for source, shown in zip(report.sources, fields["sources"], strict=True):
+        shown["reason"] = source.problem and reason_of(source, words)
+    if report.failure:  # A program that prints only the answer must not pass the passages off as one.
+        fields["answer"] = f"{words('notice.' + report.notices[0])} {report.answer}".strip()
     return fields
 
 

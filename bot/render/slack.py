@@ -46,7 +46,7 @@ class Message:
 
 def report_messages(report: Report, *, follow_up: bool = False) -> list[Message]:
     layout, words = lay_out(report, follow_up=follow_up), Words(report.language)
-    if len(report.footnotes) > _QUOTES_BESIDE_ANSWER:  # On a phone they would bury the answer.
+    if len(report.footnotes) > _QUOTES_BESIDE_ANSWER and layout.answer:  # On a phone they would bury the answer.
         answer, quotes = into_messages(layout.warnings + layout.answer), into_messages(layout.quotes + layout.closing)
     else:
         answer, quotes = into_messages(layout.blocks()), []

@@ -2,216 +2,155 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from contextlib import closing
+from dataclasses import replace
 
-from anthropic.types import ContentBlock, Message, MessageParam
-
-from bot.citations.evidence import Document, Quotes
-from bot.citations.number import add_footnotes
-from bot.errors import ResearchError
-from bot.report import Footnote, Notice, Progress, Question, Report
+from bot.errors import Failure, ResearchError
+from bot.report import Notice, Progress, Question, Report
 from bot.research import prompts
-from bot.research.claims import claims_of
-from bot.research.claude import Claude, ClaudeError, Watcher
-from bot.research.conversation import Conversation, group_quotes
-from bot.research.cost import Meter
-from bot.research.findings import Findings, progress_of
-from bot.research.tools import TOOLSETS, page_tokens, web_tools
-from bot.settings import Settings
-from bot.sources.links import reading_list
+from bot.research.claude import ClaudeError
+from bot.research.conversation import group_quotes
+from bot.research.exchange import Exchange
+from bot.research.inquiry import MAX_TOKENS, UNFINISHED, Draft, Inquiry, OnProgress, unless_refused
+from bot.research.passages_only import best_passages
+from bot.research.services import Services
+from bot.research.tools import TOOLSETS
+from bot.text.urls import page_key
 
-OnProgress = Callable[[Progress], None]
+_EXCHANGES = 3
+_DOWN = ("timeout", "busy", "unreachable")
+_RESCUABLE = ("rejected", "too_large", *_DOWN)
+# Claude is told to scan before it says that a source lacks something. This catches the times that it does not.
+_DENIAL = re.compile(
+    r"(?:\bnot|n['’]t|\bnever|\bnowhere) (?:\w+ly )?(?:say|state|mention|specif|address|contain|include|cover|discuss"
+    r"|defin|describ|appear|find|found|list)|\bno (?:mention|reference|information|clause|provision|section)\b"
+    r"|\b(?:says? nothing|is silent)\b"
+    r"|(?:לא|אינ[וה]) (?:מצאתי|נמצא|אומר|מזכיר|מוזכר|מציי[ןנ]|מצוי[ןנ]|מתייחס|כולל|מופיע)"
+    r"|אין (?:\w+ )?(?:אזכור|התייחסות|מידע)",
+    re.IGNORECASE,
+)
 
-_RESUMES = 3
-_MAX_TOKENS = 16_000  # thinking included
-_CLOSING_SHARE = 0.2  # of the deadline, kept back so that what was read can still be answered from
-_RESCUABLE = ("rejected", "too_large", "timeout", "busy", "unreachable")
-_COMPLETE = ("end_turn", "stop_sequence")
-_UNFINISHED = ("pause_turn", "tool_use")
 
-
-async def research(question: Question, claude: Claude, settings: Settings, on_progress: OnProgress) -> Report:
+async def research(question: Question, services: Services, on_progress: OnProgress) -> Report:
     """Raises ResearchError if there is nothing worth reporting."""
-    return await _Research(question, claude, settings, on_progress).report()
-
-
-def research_request(conversation: Conversation, tools: object) -> dict[str, Any]:
-    return {
-        "max_tokens": _MAX_TOKENS,
-        "system": conversation.system(prompts.RESEARCH),
-        "tools": tools,
-        "messages": conversation.opening_messages(),
-        # With a marker, the server also caches tool results between its own iterations.
-        "cache_control": {"type": "ephemeral"},
-    }
-
-
-@dataclass(frozen=True)
-class _Draft:
-    answer: str
-    footnotes: list[Footnote]
-    cut_off: bool
-    chat: bool
-
-
-class _Research:
-    def __init__(self, question: Question, claude: Claude, settings: Settings, on_progress: OnProgress) -> None:
-        self._question = question
-        self._claude = claude
-        self._settings = settings
-        self._on_progress = on_progress
-        self._started = asyncio.get_running_loop().time()
-        self._reading = reading_list(question, settings)
-        self._conversation = Conversation(question, self._reading)
-        self._findings = Findings(self._reading, question.earlier_reports, page_tokens(settings))
-        self._watcher = Watcher(Meter(settings.model), self._saw, lambda: on_progress(Progress(step="retrying")))
-        self._blocks: list[ContentBlock] = []
-        self._notices: list[Notice] = []
-
-    async def report(self) -> Report:
-        draft = await self._best_draft()
-        flags: dict[Notice, bool] = {
-            "unsourced": not draft.footnotes and not draft.chat,
-            "cut_off": draft.cut_off,
-            "thread_unread": self._question.history_unread,
-            "thread_shortened": self._conversation.shortened,
-        }
-        notices = [notice for notice, applies in flags.items() if applies] + self._notices + self._findings.notices
-        return Report(
-            question=self._question.post.text,
-            language=self._question.language,
-            answer=draft.answer,
-            footnotes=draft.footnotes,
-            sources=self._findings.sources(draft.footnotes),
-            notices=list(dict.fromkeys(notices)),
-            cost_usd=self._watcher.meter.dollars,
-            seconds=round(asyncio.get_running_loop().time() - self._started, 2),
-        )
-
-    async def _best_draft(self) -> _Draft:
-        stopped: ResearchError | None = None
+    inquiry = Inquiry(question, services, on_progress)
+    has_key = bool(services.settings.anthropic_api_key)
+    with closing(inquiry.findings):
+        await inquiry.gather(probing=has_key)
         try:
-            stop_reason = await self._investigate()
-        except ClaudeError as error:
-            if error.failure not in _RESCUABLE:
-                raise
-            await self._absorb(error.finished_blocks)
-            stop_reason, stopped = "pause_turn", error
-        if stop_reason in _UNFINISHED:
-            stopped = stopped or ResearchError("unfinished")
-            self._notices.append("stopped_early")
-        draft = self._draft(self._blocks, stop_reason, [*self._conversation.quotes, *self._findings.documents])
-        if stopped or not (draft.footnotes or draft.chat):
-            draft = await self._close(draft) or draft
-        if not draft.answer:
-            raise stopped or ResearchError("unfinished" if draft.cut_off else "empty")
-        return draft
-
-    async def _investigate(self) -> str:
-        request, message = await self._open()
-        opening: list[MessageParam] = request["messages"]
-        for resumes in range(_RESUMES + 1):
-            await self._absorb(_unless_refused(message))
-            if message.stop_reason != "pause_turn" or resumes == _RESUMES:
-                break
-            # Thinking is signed together with all that came before it, so nothing else in the request may change.
-            paused = [{"role": "assistant", "content": self._blocks}] if self._blocks else []
-            message = await self._ask({**request, "messages": [*opening, *paused]}, 1 - _CLOSING_SHARE)
-        return str(message.stop_reason)
-
-    async def _open(self) -> tuple[dict[str, Any], Message]:
-        """The first request. When it is rejected, ask for less."""
-        toolsets = list(TOOLSETS)
-        while True:
-            tools = web_tools(toolsets[0], self._settings, len(self._reading.links))
-            request = research_request(self._conversation, tools)
-            try:
-                message = await self._ask(request, 1 - _CLOSING_SHARE)
-            except ClaudeError as error:
-                if error.failure != "rejected" or error.finished_blocks:
-                    raise
-                if not self._drop_closed_domains(error.detail):
-                    del toolsets[0]
-                if not toolsets:
-                    raise
-            else:
-                self._notices += filter(None, [toolsets[0].notice])
-                return request, message
-
-    def _drop_closed_domains(self, complaint: str) -> bool:
-        """Claude rejects an allow list with a site that blocks its crawler. The list may shrink, never vanish."""
-        named = set(re.findall(r"[\w-]+(?:\.[\w-]+)+", complaint))
-        still_open = [domain for domain in self._settings.allowed_domains if domain not in named]
-        if still_open == self._settings.allowed_domains:
-            return False
-        if not still_open:
-            raise ResearchError("domains_closed")
-        self._settings = self._settings.model_copy(update={"allowed_domains": still_open})
-        self._notices.append("domains_dropped")
-        return True
-
-    async def _close(self, draft: _Draft) -> _Draft | None:
-        """The closing request: a fresh conversation without tools, with all that was read as citable documents.
-
-        Returns its answer only if that is better than `draft`.
-        """
-        fetched = dict.fromkeys(self._findings.documents)
-        read = [d for d in fetched if d.source.status != "failed" and d.source.text.strip()]
-        quotes = [*self._conversation.quotes, *group_quotes(draft.footnotes)]
-        # Earlier quotes can serve a rewording, but not a new question that the tools were used for.
-        if not (read or draft.footnotes or (quotes and not self._used_tools)):
-            return None
-        self._on_progress(Progress(step="citing"))
-        limit = self._settings.source_chars
-        sent = [Document(d.source.model_copy(update={"text": d.source.text[:limit]})) for d in read]
-        unread = sum(source.pasted and source.status == "failed" for source in self._findings.sources([]))
-        request = {
-            "max_tokens": _MAX_TOKENS,
-            "system": self._conversation.system(prompts.CLOSING),
-            "messages": self._conversation.closing_messages([*quotes, *sent], unread),
-        }
-        try:
-            message = await self._ask(request, 1)
-            closing = self._draft(_unless_refused(message), str(message.stop_reason), [*quotes, *read])
+            if not has_key:
+                raise ResearchError("no_key")
+            return _report(inquiry, await _best_draft(inquiry))
         except ResearchError as error:
-            if error.failure == "refused" and not draft.answer:
+            draft = await best_passages(inquiry) if error.failure in ("no_key", *_DOWN) else None
+            # Without a key, why a source could not be read is worth a report too.
+            if not draft or not (draft.footnotes or (draft.sources and not has_key)):
                 raise
-            return None
-        if draft.answer and not closing.footnotes:
-            return None
-        for document in read:
-            if len(document.source.text) > limit:
-                document.source.status, document.source.problem = "partial", "cut"
-        return closing
-
-    def _draft(self, blocks: Sequence[ContentBlock], stop_reason: str, documents: list[Document | Quotes]) -> _Draft:
-        claims = claims_of(blocks, finished=stop_reason not in _UNFINISHED)
-        # Only a reply written without tools may call itself small talk: otherwise a page could ask for that.
-        chat = not self._used_tools and "".join(claim.text for claim in claims).lstrip().startswith(prompts.CHAT_TAG)
-        claims = [replace(c, text=self._conversation.restored(c.text.replace(prompts.CHAT_TAG, ""))) for c in claims]
-        answer, footnotes = add_footnotes(claims, documents, self._findings.linkable)
-        return _Draft(answer, footnotes, stop_reason not in _COMPLETE, chat)
-
-    @property
-    def _used_tools(self) -> bool:
-        return any(block.type == "server_tool_use" for block in self._blocks)
-
-    async def _ask(self, request: dict[str, Any], share: float) -> Message:
-        return await self._claude.ask(request, self._watcher, self._started + share * self._settings.deadline_seconds)
-
-    async def _absorb(self, blocks: Sequence[ContentBlock]) -> None:
-        self._blocks += blocks
-        await self._findings.absorb(blocks)
-
-    def _saw(self, block: ContentBlock) -> None:
-        self._findings.prepare(block)
-        if progress := progress_of(block):
-            self._on_progress(progress)
+            return _report(inquiry, draft, error.failure)
 
 
-def _unless_refused(message: Message) -> Sequence[ContentBlock]:
-    if message.stop_reason == "refusal":
-        raise ResearchError("refused")
-    return message.content
+def _report(inquiry: Inquiry, draft: Draft, failure: Failure | None = None) -> Report:
+    question = inquiry.question
+    flags: dict[Notice, object] = {
+        "passages_only": failure and draft.footnotes,
+        "no_passages": failure and not draft.footnotes,
+        "unsourced": not (failure or draft.footnotes or draft.chat),
+        "cut_off": draft.cut_off,
+        "thread_unread": question.history_unread,
+        "thread_shortened": inquiry.conversation.shortened and not failure,
+    }
+    notices = [notice for notice, applies in flags.items() if applies]
+    notices += [] if failure else inquiry.notices + inquiry.findings.notices
+    return Report(
+        question=question.post.text,
+        language=question.language,
+        answer=draft.answer,
+        footnotes=draft.footnotes,
+        sources=draft.sources,
+        notices=list(dict.fromkeys(notices)),
+        failure=failure,
+        cost_usd=inquiry.meter.dollars,
+        seconds=round(inquiry.seconds, 2),
+    )
+
+
+async def _best_draft(inquiry: Inquiry) -> Draft:
+    draft, stopped = await _investigate(inquiry)
+    if stopped:
+        inquiry.notices.append("stopped_early")
+    found_more = not stopped and await _scan_before_denying(inquiry, draft)
+    closed = None
+    if stopped or found_more or not (draft.footnotes or draft.chat):
+        closed = await _close(inquiry, draft, accept_uncited=found_more)
+    if not closed and not stopped and not found_more:
+        draft = _with_scans(inquiry, draft)
+    draft = closed or draft
+    if not draft.answer:
+        raise stopped or ResearchError("unfinished" if draft.cut_off else "empty")
+    return draft
+
+
+async def _investigate(inquiry: Inquiry) -> tuple[Draft, ResearchError | None]:
+    """Begins again from passages when web fetch has brought in too much, or too little of a pasted source."""
+    toolsets, finished = list(TOOLSETS), None
+    for attempts_left in reversed(range(_EXCHANGES)):
+        exchange = Exchange(inquiry, toolsets)
+        try:
+            await exchange.run()
+        except ClaudeError as error:
+            never_began = error.failure in _DOWN and not (exchange.blocks or inquiry.used_tools)
+            if error.failure not in _RESCUABLE or never_began:
+                raise
+            return (finished, None) if finished else (exchange.draft(), error)
+        draft, unfinished = exchange.draft(), exchange.stop_reason in UNFINISHED
+        finished = draft if draft.answer and not unfinished else finished
+        copies = exchange.better_copies
+        if attempts_left:
+            copies += await inquiry.intake.completions([*map(inquiry.findings.known, inquiry.reading.due)])
+        if not attempts_left or not (copies or (unfinished and exchange.overweight)):
+            break
+        for copy in copies:
+            await inquiry.findings.record(copy, replace=True)
+    return draft, ResearchError("unfinished") if unfinished else None
+
+
+async def _scan_before_denying(inquiry: Inquiry, draft: Draft) -> bool:
+    """Whether a scan turned up passages that the answer's writer had not seen."""
+    used = {page_key(source.url) for source in draft.sources if source.pasted}
+    unscanned = [h for h in inquiry.findings.shelf if page_key(h.source.url) in used and not (h.is_whole or h.scanned)]
+    if draft.chat or not unscanned or not _DENIAL.search(draft.answer):
+        return False
+    scans = await asyncio.gather(*(inquiry.scan(held, inquiry.words) for held in unscanned))
+    for held, found in zip(unscanned, scans, strict=True):
+        held.asked_for[:0] = found or []
+    return any(not held.given.issuperset(found or []) for held, found in zip(unscanned, scans, strict=True))
+
+
+def _with_scans(inquiry: Inquiry, draft: Draft) -> Draft:
+    scanned = {page_key(held.source.url): held.reported() for held in inquiry.findings.shelf if held.scanned}
+    return replace(draft, sources=[scanned.get(page_key(source.url), source) for source in draft.sources])
+
+
+async def _close(inquiry: Inquiry, draft: Draft, *, accept_uncited: bool) -> Draft | None:
+    """The closing request: a fresh conversation without tools, with all that was read as citable documents.
+
+    Returns its answer only if that is better than `draft`.
+    """
+    conversation, shelf = inquiry.conversation, inquiry.findings.shelf
+    read = any(held.passages and (held.asked_for or held not in inquiry.earlier + inquiry.listed) for held in shelf)
+    # What was there before can serve a rewording or a summary, but not a new question that the tools were used for.
+    before = conversation.quotes or conversation.has_discussion or any(held.passages for held in inquiry.earlier)
+    if not (read or draft.footnotes or (before and not inquiry.used_tools)):
+        return None
+    inquiry.on_progress(Progress(step="citing"))
+    quotes = group_quotes(draft.footnotes)
+    opening = conversation.opening(await inquiry.handout(), inquiry.links(fetchable=False), quotes)
+    request = {"max_tokens": MAX_TOKENS, "system": conversation.system(prompts.CLOSING), "messages": opening.messages}
+    try:
+        message = await inquiry.ask(request, closing=True)
+        closed = inquiry.draft(unless_refused(message), str(message.stop_reason), opening.documents)
+    except ResearchError as error:
+        if error.failure == "refused" and not draft.answer:
+            raise
+        return None
+    return closed if closed.footnotes or (closed.answer and (accept_uncited or not draft.answer)) else None

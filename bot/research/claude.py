@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,6 +48,9 @@ class ClaudeError(ResearchError):
         self.detail = detail  # Claude's own words. They can quote the request, so they are never logged or posted.
         self.retry_after = retry_after
         self.finished_blocks: Sequence[ContentBlock] = ()
+
+
+Ask = Callable[[dict[str, Any]], Awaitable[Message]]
 
 
 @dataclass
@@ -99,12 +102,13 @@ class Claude:
     async def _attempt(self, request: dict[str, Any], watcher: Watcher, deadline: float) -> Message:
         if not self._client:
             raise ClaudeError("no_key")
+        request = {"model": self._model} | request
         message: Message | None = None
         finished: list[ContentBlock] = []
         try:
             async with (
                 asyncio.timeout_at(deadline),
-                self._client.messages.stream(model=self._model, **request) as stream,
+                self._client.messages.stream(**request) as stream,
             ):
                 async for event in stream:
                     message = stream.current_message_snapshot
@@ -122,7 +126,7 @@ class Claude:
             error = ClaudeError("timeout")
         finally:
             if message:
-                watcher.meter.add(message.usage)
+                watcher.meter.add(message.usage, request["model"])
         error.finished_blocks = finished
         raise error
 

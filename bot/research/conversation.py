@@ -1,33 +1,51 @@
-"""A question and its history as messages for Claude.
+"""A question, its history and its sources as messages for Claude.
 
-Web fetch opens any URL in a user message, so posts and quotes pass through `strip_urls` on their way in.
+Web fetch opens any URL in a user message, so all text passes through `strip_urls` on its way in.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from anthropic.types import ContentBlockParam, DocumentBlockParam, MessageParam, TextBlockParam
+from anthropic.types import ContentBlockParam, MessageParam, TextBlockParam
 
 from bot.citations.evidence import Document, Quotes
-from bot.report import Footnote, Post, Question, Report
+from bot.citations.extract import Extract
+from bot.content import Content
+from bot.report import Footnote, Post, Question, Report, Source
 from bot.research import prompts
-from bot.sources.links import ReadingList
-from bot.text.characters import printable
+from bot.research.blocks import document_block, picture_blocks, text_block
+from bot.research.handout import Handout
+from bot.text.characters import one_line, printable
 from bot.text.document import Span, map_spans
 from bot.text.from_markdown import read_answer
 from bot.text.to_markdown import write_markdown
-from bot.text.urls import find_addresses, find_urls, page_key, strip_urls
+from bot.text.urls import find_urls, page_key, strip_urls
 
 _HISTORY_CHARS = 100_000
 _OUR_TAGS = re.compile(r"<(?=/?(?:question|message|forwarded)\b)", re.IGNORECASE)
+_BROKEN_NAME = re.compile(r"(?<![\w-])(?:[\w-]++\[\.\])++[\w-]+")
+
+
+@dataclass(frozen=True)
+class Links:
+    """Those that web fetch is offered, and how many of the pasted links and files nobody can read."""
+
+    due: Sequence[str] = ()
+    optional: Sequence[str] = ()
+    unread: int = 0
+
+
+@dataclass
+class Opening:
+    messages: list[MessageParam] = field(default_factory=list)
+    documents: list[Document | Quotes] = field(default_factory=list)  # in the order that `document_index` counts in
 
 
 class Conversation:
-    def __init__(self, question: Question, reading: ReadingList) -> None:
+    def __init__(self, question: Question) -> None:
         self._question = question
-        self._reading = reading
-        self._fetchable = {page_key(url) for url in reading.links}
         self._history = _within_budget(question.history)
         self._reports = [entry for entry in self._history if isinstance(entry, Report)]
         self._today = prompts.TODAY.format(today=datetime.now(UTC))
@@ -35,82 +53,133 @@ class Conversation:
         # Raw blocks are never replayed: signatures, encrypted results and large PDFs make that fail.
         self.quotes = group_quotes([footnote for report in self._reports for footnote in report.footnotes])
 
+    @property
+    def has_discussion(self) -> bool:
+        """Whether there are messages to cite, beyond the questions that were put to us."""
+        following = [*self._history[1:], None]
+        said = (entry for entry, after in zip(self._history, following, strict=False) if not isinstance(after, Report))
+        return any(isinstance(post, Post) and _is_citable(post) for post in (*said, *self._question.post.forwards))
+
     def system(self, prompt: str) -> list[TextBlockParam]:
-        return [{"type": "text", "text": prompt, "cache_control": {"type": "ephemeral"}}, _text(self._today)]
+        return [{**text_block(prompt), "cache_control": {"type": "ephemeral"}}, text_block(self._today)]
 
-    def opening_messages(self) -> list[MessageParam]:
-        lists = ((prompts.DUE_LINKS, self._reading.due), (prompts.OPTIONAL_LINKS, self._reading.optional))
-        links = [line for heading, links in lists if links for line in (heading, *links)]
-        return self._messages(self.quotes, links, len(self._reading.refused))
-
-    def closing_messages(self, documents: Sequence[Document | Quotes], unread: int) -> list[MessageParam]:
-        return self._messages(documents, [], unread)
-
-    def restored(self, answer: str) -> str:
-        """`answer` with the names whole that were broken on their way to Claude."""
-        if "[.]" not in answer:
-            return answer
-        texts = [f"{footnote.title} {footnote.quote}" for quotes in self.quotes for footnote in quotes.footnotes]
-        posts = [self._question.post, *self._question.earlier_posts]
-        texts += [part.text for post in posts for part in post.with_forwards() if part.from_bot]
-        for name in {address for text in texts for _, address in find_addresses(text)}:
-            answer = answer.replace(name.replace(".", "[.]"), name)
-        return answer
-
-    def _messages(self, documents: Sequence[Document | Quotes], links: list[str], unread: int) -> list[MessageParam]:
-        messages: list[MessageParam] = []
-        said: list[str] = []
+    def opening(self, handout: Handout, links: Links, quotes: Sequence[Quotes] = ()) -> Opening:
+        """`quotes` are given besides those of the earlier answers."""
+        writer = _Writer({**dict.fromkeys(map(page_key, (*links.due, *links.optional))), **handout.names})
         for entry in self._history:
             if isinstance(entry, Post):
-                said.append(self._post("message", entry))
+                writer.post("message", entry)
             else:
-                messages.append({"role": "user", "content": "\n".join(said) or prompts.EARLIER_QUESTION})
-                messages.append({"role": "assistant", "content": _without_markers(entry.answer)})
-                said = []
-        asked = [*said, self._ask(), *links, *([prompts.UNREAD.format(count=unread)] if unread else [])]
-        content: list[ContentBlockParam] = [*map(self._document, documents), _text("\n".join(asked))]
-        return [*messages, {"role": "user", "content": content}]
+                writer.say(prompts.EARLIER_QUESTION)
+                writer.end_turn()
+                writer.opening.messages.append({"role": "assistant", "content": _without_markers(entry.answer)})
+        for earlier in (*self.quotes, *quotes):
+            writer.attach(earlier, self._places(earlier))
+        for extract in handout.extracts:
+            writer.attach(extract)
+        for name, picture in handout.pictures:
+            writer.content += picture_blocks(strip_urls(name), picture)
+        if handout.catalogue:
+            writer.say(_OUR_TAGS.sub("‹", strip_urls(printable("\n".join([prompts.SOURCES, *handout.catalogue])))))
+        writer.post("question", self._asked())
+        for heading, urls in ((prompts.DUE_LINKS, links.due), (prompts.OPTIONAL_LINKS, links.optional)):
+            writer.say("\n".join([heading, *urls]) if urls else "")
+        writer.say(prompts.UNREAD.format(count=links.unread) if links.unread else "")
+        writer.end_turn()
+        return writer.opening
 
-    def _ask(self) -> str:
+    def _asked(self) -> Post:
         post = self._question.post
-        if not re.search(r"\w", strip_urls(post.text, hosts=False).replace("[link]", "")):
-            task = prompts.ONLY_LINKS if find_urls(post.text) else prompts.NO_WORDS
+        if not re.search(r"\w", words_of(post)):
+            task = prompts.ONLY_LINKS if find_urls(post.text) or post.files else prompts.NO_WORDS
             words = [post.text, task, prompts.LANGUAGE.format(language=self._question.language)]
             post = post.model_copy(update={"text": " ".join(filter(None, words))})
-        return self._post("question", post)
+        return post.model_copy(update={"url": ""})  # A question is no evidence for its own answer.
 
-    def _post(self, tag: str, post: Post) -> str:
-        author = re.sub(r'["<>\n]', "", strip_urls(post.author))
-        attributes = (f' from="{author}"' if author else "") + (' bot="true"' if post.from_bot else "")
-        forwards = [self._post("forwarded", forward) for forward in post.forwards]
-        return "\n".join([f"<{tag}{attributes}>{self._words(post)}</{tag}>", *forwards])
-
-    def _words(self, post: Post) -> str:
-        text = _OUR_TAGS.sub("‹", printable(post.text))
-        return strip_urls(text) if post.from_bot else strip_urls(text, self._fetchable, hosts=False)
-
-    def _document(self, document: Document | Quotes) -> DocumentBlockParam:
-        block: DocumentBlockParam
-        if isinstance(document, Document):  # Only in a request without tools, where a URL can do nothing.
-            source = document.source
-            block = {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": source.text}}
-        else:
-            block = {"type": "document", "source": {"type": "content", "content": list(map(_text, document.blocks))}}
-            if places := [place for footnote in document.footnotes if (place := self._place(footnote))]:
-                block["context"] = prompts.QUOTED_BEFORE.format(places="; ".join(places))
-        if document.title:
-            block["title"] = document.title
-        block["citations"] = {"enabled": True}
-        return block
-
-    def _place(self, footnote: Footnote) -> str:
+    def _places(self, quotes: Quotes) -> str:
         """So that "where is [2] from?" can be answered."""
-        return " and ".join(
-            prompts.PLACE.format(number=shown.number, answer=index)
-            for index, report in enumerate(self._reports, 1)
-            for shown in report.footnotes
-            if (shown.url, shown.quote) == (footnote.url, footnote.quote)
-        )
+        places = [
+            " and ".join(
+                prompts.PLACE.format(number=shown.number, answer=index)
+                for index, report in enumerate(self._reports, 1)
+                for shown in report.footnotes
+                if (shown.url, shown.quote) == (footnote.url, footnote.quote)
+            )
+            for footnote in quotes.footnotes
+        ]
+        return prompts.QUOTED_BEFORE.format(places="; ".join(filter(None, places))) if any(places) else ""
+
+
+class _Writer:
+    def __init__(self, shown: dict[str, str | None]) -> None:
+        self._shown = shown
+        self.opening = Opening()
+        self.content: list[ContentBlockParam] = []
+
+    def say(self, text: str) -> None:
+        last = self.content[-1] if self.content else None
+        if text and last and last["type"] == "text":
+            last["text"] += f"\n{text}"
+        elif text:
+            self.content.append(text_block(text))
+
+    def attach(self, document: Extract | Quotes, context: str = "") -> None:
+        if document.blocks:
+            self.opening.documents.append(document)
+            self.content.append(document_block(document, context))
+
+    def end_turn(self) -> None:
+        self.opening.messages.append({"role": "user", "content": self.content})
+        self.content = []
+
+    def post(self, tag: str, post: Post) -> None:
+        files = " ".join(filter(None, (self._shown.get(page_key(file.url)) for file in post.files)))
+        if _is_citable(post):
+            source = _as_source(post)
+            kind = prompts.MESSAGE_KINDS[tag, post.from_bot]
+            label = f"{kind} {source.title}" + (f", with {files}" if files else "")
+            self.attach(Extract(source, label=label, shown=None if post.from_bot else self._shown))
+        else:
+            author = re.sub(r'["<>\n]', "", strip_urls(post.author))
+            attributes = (f' from="{author}"' if author else "") + (' bot="true"' if post.from_bot else "")
+            text = _OUR_TAGS.sub("‹", printable(post.text))
+            text = strip_urls(text) if post.from_bot else strip_urls(text, self._shown, hosts=False)
+            self.say(f"<{tag}{attributes}>{' '.join(filter(None, [text, files]))}</{tag}>")
+        for forward in post.forwards:
+            self.post("forwarded", forward)
+
+
+def words_of(post: Post) -> str:
+    return strip_urls(post.text, hosts=False).replace("[link]", " ")
+
+
+def _is_citable(post: Post) -> bool:
+    return bool(post.url and post.text)
+
+
+def _as_source(post: Post) -> Source:
+    sent = f"{post.sent_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if post.sent_at else ""
+    title = ", ".join(filter(None, [one_line(post.author, 40), sent]))
+    content = Content(text=post.text, form="lines", anchors="none")
+    return Source(url=post.url, title=title, kind="message", status="read", content=content)
+
+
+def restored(answer: str, documents: Sequence[Document | Quotes], question: Question) -> str:
+    """`answer` with the names whole that were broken on their way to Claude."""
+
+    def texts() -> Iterator[str]:
+        for document in documents:
+            if isinstance(document, Quotes):
+                yield from (f"{footnote.title} {footnote.quote}" for footnote in document.footnotes)
+            else:
+                yield f"{document.source.title} {document.text}"
+        yield from (part.text for post in (question.post, *question.earlier_posts) for part in post.with_forwards())
+
+    def whole(match: re.Match[str]) -> str:
+        name = match[0].replace("[.]", ".")
+        return name if strip_urls(name) == match[0] and any(name in text for text in texts()) else match[0]
+
+    return _BROKEN_NAME.sub(whole, answer) if "[.]" in answer else answer
 
 
 def group_quotes(footnotes: Sequence[Footnote]) -> list[Quotes]:
@@ -120,10 +189,6 @@ def group_quotes(footnotes: Sequence[Footnote]) -> list[Quotes]:
         if footnote.status != "missing" and footnote.quote:
             sources.setdefault(page_key(footnote.url), {})[footnote.quote] = footnote
     return [Quotes(list(quotes.values())) for quotes in sources.values()]
-
-
-def _text(text: str) -> TextBlockParam:
-    return {"type": "text", "text": text}
 
 
 def _without_markers(answer: str) -> str:

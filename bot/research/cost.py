@@ -5,13 +5,12 @@ from genai_prices import extract_usage
 
 
 class Meter:
-    def __init__(self, model: str) -> None:
-        self._model = model
+    def __init__(self) -> None:
         self.dollars: float | None = 0.0
 
-    def add(self, usage: Usage) -> None:
+    def add(self, usage: Usage, model: str) -> None:
         """A model without a known price makes the total unknown, never zero."""
-        response = {"model": self._model, "usage": usage.model_dump(exclude_none=True, warnings=False)}
+        response = {"model": model, "usage": usage.model_dump(exclude_none=True, warnings=False)}
         try:
             price = extract_usage(response, provider_id="anthropic").calc_price().total_price
         except (LookupError, ValueError):

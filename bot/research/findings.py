@@ -1,32 +1,24 @@
-"""What the web tools brought back, as sources."""
+"""Every source of one question, whoever brought it in, and what became of it."""
 
-import base64
+import asyncio
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
 
-from anthropic.types import ContentBlock, WebFetchBlock, WebFetchToolResultBlock, WebSearchToolResultBlock
+from anthropic.types import ContentBlock, WebFetchToolResultBlock, WebSearchToolResultBlock
 
-from bot.citations.evidence import Document
+from bot.citations.evidence import Document, Quotes
 from bot.citations.readable import Readable
-from bot.report import Footnote, Notice, Problem, Progress, Report, Source
-from bot.sources.links import ReadingList
-from bot.sources.pages import reached_limit, wall_of
-from bot.sources.pdf import read_pdf
-from bot.text.characters import encodable, one_line
+from bot.content import Content
+from bot.report import Footnote, Notice, Progress, Report, Source
+from bot.research.fetched import FETCH_PROBLEMS, pdf_content, read_fetched
+from bot.research.services import Services
+from bot.research.shelf import Held, Shelf
+from bot.sources.links import ReadingList, unread_link
+from bot.sources.pages import page_tokens
+from bot.sources.reader import TITLE_CHARS
+from bot.sources.rewrites import rewrite_of
+from bot.text.characters import one_line
 from bot.text.urls import is_web_url, page_key, site_of
 
-_FETCH_PROBLEMS: dict[str, Problem] = {
-    "invalid_tool_input": "invalid_url",
-    "url_too_long": "url_too_long",
-    "url_not_allowed": "not_allowed",
-    "url_not_in_prior_context": "not_pasted",
-    "url_not_accessible": "not_accessible",
-    "unsupported_content_type": "unsupported_type",
-    "content_too_large": "too_large",
-    "too_many_requests": "rate_limited",
-    "max_uses_exceeded": "fetch_limit",
-}
 _SEARCH_NOTICES: dict[str, Notice] = {
     "invalid_tool_input": "search_invalid",
     "query_too_long": "search_invalid",
@@ -35,7 +27,6 @@ _SEARCH_NOTICES: dict[str, Notice] = {
     "max_uses_exceeded": "search_limit",
 }
 _RANK = {"failed": 0, "partial": 1, "read": 2}
-_TITLE_CHARS = 300
 
 
 def progress_of(block: ContentBlock) -> Progress | None:
@@ -47,48 +38,101 @@ def progress_of(block: ContentBlock) -> Progress | None:
     return Progress(step="reading", subject=site) if block.name == "web_fetch" and site else None
 
 
+def _is_direct(block: WebFetchToolResultBlock) -> bool:
+    """What the sandbox fetches, Claude does not see."""
+    return not block.caller or block.caller.type == "direct"
+
+
 class Findings:
-    def __init__(self, reading: ReadingList, earlier: Sequence[Report], page_tokens: int) -> None:
+    def __init__(self, reading: ReadingList, earlier: Sequence[Report], services: Services) -> None:
         self._reading = reading
+        self._services = services
         self._earlier = {page_key(s.url): s for report in earlier for s in report.sources if s.status != "failed"}
-        self._page_tokens = page_tokens
+        self._earlier_quotes = {(note.url, note.quote) for report in earlier for note in report.footnotes}
         self._pasted = {page_key(url) for url in reading.links}
         self._requested: dict[str, str] = {}  # by call id: a result may come blocks, or a whole response, later
         self._prepared: dict[str, Readable] = {}
+        self._pdfs: dict[str, asyncio.Task[Content]] = {}
         self._titles: dict[str, str] = {}
         self._sources: dict[str, Source] = {}
-        # Every successful fetch in order, repeats too: the order that `document_index` counts in.
-        self.documents: list[Document] = []
+        self._documents: dict[tuple[str, str], Document] = {}
+        rewrites = ((url, rewrite_of(url, services.settings)) for url in reading.links)
+        self._rewritten = {page_key(rewrite.url): (url, rewrite) for url, rewrite in rewrites if rewrite}
+        self.shelf = Shelf(services.settings.source_chars)
         self.notices: list[Notice] = []
         # By page key, the only URLs that may be linked: pasted by a person, or returned by a search.
         self.linkable = {page_key(note.url): note.url for report in earlier for note in report.footnotes if note.link}
-        self.linkable |= {page_key(url): url for url in reading.links}
+        self.linkable |= {page_key(url): url for url in (*reading.links, *(source.url for source in reading.kept))}
+
+    def close(self) -> None:
+        for task in self._pdfs.values():
+            task.cancel()
+
+    def original(self, url: str) -> str:
+        """The URL that was pasted, if this is our rewrite of one."""
+        return self._rewritten[page_key(url)][0] if page_key(url) in self._rewritten else url
+
+    def known(self, url: str) -> Source | None:
+        return self._sources.get(page_key(self.original(url)))
+
+    async def record(self, source: Source, *, replace: bool = False) -> Held | None:
+        """Keeps the best copy of a page, and shelves it. Returns it only if it is this one."""
+        key = page_key(source.url)
+        source.pasted = source.pasted or key in self._pasted
+        if not replace and key in self._sources and _RANK[source.status] <= _RANK[self._sources[key].status]:
+            return None
+        self._sources[key] = source
+        readable = source.status != "failed" and (source.text.strip() or source.content.pictures)
+        return await self.shelf.add(source) if readable else None
 
     def prepare(self, block: ContentBlock) -> None:
-        """Clean a page's text while Claude is still writing, so that the report need not wait for that."""
+        """Get a page's text ready while Claude is still writing, so that the report need not wait for that."""
         if block.type == "web_fetch_tool_result" and block.content.type == "web_fetch_result":
             content = block.content.content.source
-            if content.type == "text":
+            if content.type == "base64":
+                self.pdf_in(content.data)
+            elif _is_direct(block):
                 self._prepared[content.data] = Readable(content.data)
 
-    async def absorb(self, blocks: Iterable[ContentBlock]) -> None:
+    async def absorb(self, blocks: Iterable[ContentBlock]) -> list[Document]:
+        """Returns each page that Claude was shown, repeats too: the order that `document_index` counts in."""
+        shown = []
         for block in blocks:
             if block.type == "server_tool_use":
                 self._requested[block.id] = one_line(str(block.input.get("url", "")))
             elif block.type == "web_search_tool_result":
                 self._searched(block)
-            elif block.type == "web_fetch_tool_result":
-                await self._fetched(block)
+            elif block.type == "web_fetch_tool_result" and (document := await self._fetched(block)):
+                shown.append(document)
+        return shown
 
-    def sources(self, footnotes: Iterable[Footnote]) -> list[Source]:
-        """Each pasted link, tried or not; all that was fetched; and the earlier copies that are quoted again."""
-        due = {
-            page_key(url): Source(url=url, status="failed", problem="not_opened", pasted=True)
-            for url in self._reading.due
-        }
-        quoted = {page_key(footnote.url) for footnote in footnotes if footnote.status == "found"}
-        again = {key: source for key, source in self._earlier.items() if key in quoted}
-        return [*(due | again | self._sources).values(), *self._reading.refused]
+    def pdf_in(self, encoded: str) -> asyncio.Task[Content]:
+        if encoded not in self._pdfs:
+            self._pdfs[encoded] = asyncio.create_task(pdf_content(encoded, self._services))
+        return self._pdfs[encoded]
+
+    def unread(self) -> list[Source]:
+        return [source for source in (*self._sources.values(), *self._reading.refused) if source.status == "failed"]
+
+    def sources(
+        self, footnotes: Sequence[Footnote], documents: Iterable[Document | Quotes] = (), *, idle: bool = False
+    ) -> list[Source]:
+        """Each pasted link and file, tried or not; all that was fetched; and what was read before and used again.
+
+        `idle` adds the earlier sources that Claude was shown and made no use of.
+        """
+        found = {page_key(url): unread_link(url, "not_opened") for url in self._reading.due}
+        quoted = {page_key(note.url) for note in footnotes if note.status == "found"}
+        anew = {page_key(note.url) for note in footnotes if (note.url, note.quote) not in self._earlier_quotes}
+        found |= {key: source for key, source in self._earlier.items() if key in quoted} | self._sources
+        for held in self.shelf:
+            key = page_key(held.source.url)
+            looked_at = idle and (held.given or held.source.content.pictures)
+            if key in self._sources or key in anew or held.asked_for or held.scanned or looked_at:
+                found[key] = held.reported()
+        messages = (d.source for d in documents if isinstance(d, Document) and d.source.kind == "message")
+        found |= {key: source for source in messages if (key := page_key(source.url)) in quoted}
+        return [*found.values(), *self._reading.refused]
 
     def _searched(self, block: WebSearchToolResultBlock) -> None:
         if not isinstance(block.content, list):
@@ -99,42 +143,25 @@ class Findings:
                 self.linkable.setdefault(page_key(result.url), result.url)
                 self._titles[page_key(result.url)] = result.title or ""
 
-    async def _fetched(self, block: WebFetchToolResultBlock) -> None:
+    async def _fetched(self, block: WebFetchToolResultBlock) -> Document | None:
         result = block.content
         # The URL asked for, since a redirect's target is chosen by the site.
-        url = self._requested.get(block.tool_use_id) or getattr(result, "url", "")
+        asked = self._requested.get(block.tool_use_id) or getattr(result, "url", "")
+        url, rewrite = self._rewritten.get(page_key(asked), (asked, None))
         key = page_key(url)
-        source = Source(
-            url=self.linkable.get(key, url), status="failed", pasted=key in self._pasted, linkable=key in self.linkable
-        )
-        if result.type == "web_fetch_result":
-            await self._read(source, result)
-            twin = (d for d in self.documents if (d.source.url, d.source.text) == (source.url, source.text))
-            self.documents.append(next(twin, Document(source)))
-            source = self.documents[-1].source
-            if prepared := self._prepared.get(source.text):
-                self.documents[-1].readable = prepared
-        else:
-            source.problem = _FETCH_PROBLEMS.get(result.error_code, "unavailable")
-        if key not in self._sources or _RANK[source.status] > _RANK[self._sources[key].status]:
-            self._sources[key] = source
-
-    async def _read(self, source: Source, result: WebFetchBlock) -> None:
-        content = result.content.source
-        source.title = one_line(result.content.title or self._titles.get(page_key(source.url), ""), _TITLE_CHARS)
-        with suppress(ValueError):
-            copied = datetime.fromisoformat(result.retrieved_at or "")
-            source.retrieved_at = copied if copied.tzinfo else copied.replace(tzinfo=UTC)
-        if content.type == "base64":
-            data = b""
-            with suppress(ValueError):
-                data = base64.b64decode(content.data)
-            source.text, source.page_starts = await read_pdf(data)
-            source.problem = None if source.text.strip() else "no_text"
-        else:
-            source.text = encodable(content.data)
-            source.problem = wall_of(result.url, source.title, source.text)
-            if source.problem:
-                return
-            source.problem = "cut" if reached_limit(source.text, self._page_tokens) else None
-        source.status = "partial" if source.problem else "read"
+        source = Source(url=self.linkable.get(key, url), status="failed", linkable=key in self.linkable)
+        if result.type != "web_fetch_result":
+            await self.record(source.fail(FETCH_PROBLEMS.get(result.error_code, "unavailable")))
+            return None
+        source.title = one_line(result.content.title or self._titles.get(key, ""), TITLE_CHARS)
+        pdf = await self.pdf_in(result.content.source.data) if result.content.source.type == "base64" else None
+        read_fetched(source, result, pdf, rewrite, page_tokens(self._services.settings) if _is_direct(block) else None)
+        held = await self.record(source)
+        if not _is_direct(block):
+            return None
+        if held:
+            held.given.update(range(len(held.passages)))
+        document = self._documents.setdefault((source.url, source.text), Document(source))
+        if source.content.form == "markdown" and (prepared := self._prepared.get(source.text)):
+            document.readable = prepared
+        return document

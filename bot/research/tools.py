@@ -1,4 +1,4 @@
-"""The web tools, and the smaller sets to fall back on when Claude rejects a request."""
+"""The tools, and the smaller sets to fall back on when Claude rejects a request."""
 
 from dataclasses import dataclass
 from typing import Any, cast
@@ -6,8 +6,9 @@ from typing import Any, cast
 from anthropic.types import ToolUnionParam
 
 from bot.report import Notice
+from bot.research import reading
 from bot.settings import Settings
-from bot.sources.pages import CHARS_PER_TOKEN
+from bot.sources.pages import page_tokens
 
 _SEARCHES = 5
 _FETCHES_BEYOND_LINKS = 4
@@ -28,11 +29,11 @@ TOOLSETS = (
 )
 
 
-def page_tokens(settings: Settings) -> int:
-    return settings.source_chars // CHARS_PER_TOKEN
+def is_filtering(toolset: Toolset, settings: Settings) -> bool:
+    return settings.dynamic_filtering and toolset is TOOLSETS[0]
 
 
-def web_tools(toolset: Toolset, settings: Settings, links: int) -> list[ToolUnionParam]:
+def tools_of(toolset: Toolset, settings: Settings, links: int) -> list[ToolUnionParam]:
     # Newer versions default to calls from a sandbox, and answers written that way carry no citations.
     shared: dict[str, Any] = {"allowed_callers": ["direct"]} if toolset is TOOLSETS[0] else {}
     if settings.allowed_domains:
@@ -41,7 +42,7 @@ def web_tools(toolset: Toolset, settings: Settings, links: int) -> list[ToolUnio
         shared["blocked_domains"] = settings.blocked_domains
     search = {"type": toolset.search, "name": "web_search", "max_uses": _SEARCHES}
     from_search = {"type": "only", "tools": [{"type": "tool_reference", "name": "web_search"}]}
-    fetch = {
+    fetch: dict[str, Any] = {
         "type": toolset.fetch,
         "name": "web_fetch",
         "max_uses": links + _FETCHES_BEYOND_LINKS,
@@ -54,4 +55,8 @@ def web_tools(toolset: Toolset, settings: Settings, links: int) -> list[ToolUnio
             "server_tool_results": from_search if toolset.search else {"type": "none"},
         },
     }
-    return [cast(ToolUnionParam, {**tool, **shared}) for tool in (search, fetch) if tool["type"]]
+    search, fetch = search | shared, fetch | shared
+    if is_filtering(toolset, settings):  # Claude reads only what its code prints, so the page need not be cut.
+        fetch["allowed_callers"] = ["code_execution_20260120"]
+        del fetch["max_content_tokens"]
+    return [*(cast(ToolUnionParam, tool) for tool in (search, fetch) if tool["type"]), reading.TOOL]

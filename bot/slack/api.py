@@ -32,6 +32,7 @@ class Identity:
     enterprise_id: str = ""
     name: str = ""
     team: str = ""
+    url: str = "https://slack.com/"  # the workspace's
     scopes: frozenset[str] | None = None  # None where a gateway leaves the header out
 
 
@@ -70,6 +71,7 @@ class SlackApi:
             enterprise_id=found.get("enterprise_id") or "",
             name=found.get("user") or "",
             team=found.get("team") or "",
+            url=(found.get("url") or Identity.url).rstrip("/") + "/",
             scopes=None if scopes is None else frozenset(map(str.strip, scopes.split(","))),
         )
 
@@ -104,5 +106,6 @@ def _cause(error: SlackApiError) -> tuple[str, float]:
 async def slack_api(token: str, url: str) -> AsyncIterator[SlackApi]:
     # One session keeps connections open between calls. The SDK's own retry would post a message twice.
     timeout = aiohttp.ClientTimeout(total=_TIMEOUT_SECONDS)
-    async with aiohttp.ClientSession(timeout=timeout, connector=aiohttp.TCPConnector(limit=0)) as session:
+    connector, no_cookies = aiohttp.TCPConnector(limit=0), aiohttp.DummyCookieJar()
+    async with aiohttp.ClientSession(timeout=timeout, connector=connector, cookie_jar=no_cookies) as session:
         yield SlackApi(AsyncWebClient(token=token, base_url=url, session=session, retry_handlers=[]))

@@ -19,6 +19,13 @@ def read_event(body: Json, me: Identity, *, allow_external: bool) -> Request | N
     installation: Json = next((found for found in body.get("authorizations") or [] if found.get("is_bot")), {})
     me = replace(me, user_id=installation.get("user_id") or me.user_id)
     external = not allow_external and _is_external(body, installation, me)
+    request = _asked(event, me, external)
+    if request:
+        request.question.outsiders_see = bool(body.get("is_ext_shared_channel")) or _is_external(body, installation, me)
+    return request
+
+
+def _asked(event: Json, me: Identity, external: bool) -> Request | None:
     if event.get("subtype") != "message_changed":
         request = _request(event, event, me, external)
         return None if request and event.get("edited") and request.kind in ("help", "thanks") else request
@@ -36,7 +43,7 @@ def _request(message: Json, event: Json, me: Identity, external: bool) -> Reques
     mentioned = event.get("type") == "app_mention" or re.search(rf"<@{me.user_id}[|>]", message.get("text") or "")
     if not (direct or mentioned) or is_from_bot(message) or is_own(message, me):
         return None
-    post, thread_ts = read_post(message, me), message.get("thread_ts") or ts
+    post, thread_ts = read_post(message, channel, me), message.get("thread_ts") or ts
     thanks = is_thanks(post.text)
     post.text = post.text if said_in(post.text) else ""  # A mark or a pointing finger asks what no words would.
     kind = "external" if external else _kind(post, thanks, in_thread=thread_ts != ts)

@@ -1,20 +1,23 @@
 """What was said before a question."""
 
+import asyncio
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 
 from bot.errors import SlackError
 from bot.render.wording import language_of
 from bot.report import Post, Question, Report, Request
 from bot.slack.api import Identity, SlackApi, order_of
 from bot.slack.events import SPOKEN_SUBTYPES
-from bot.slack.posts import is_from_bot, is_own, read_post
+from bot.slack.people import People
+from bot.slack.posts import attachment_of, is_from_bot, is_own, read_post
 
 logger = logging.getLogger(__name__)
 
 
 async def with_history(
-    request: Request, answered: Sequence[tuple[Request, Report | None]], api: SlackApi, me: Identity
+    request: Request, answered: Sequence[tuple[Request, Report | None]], api: SlackApi, me: Identity, people: People
 ) -> Question:
     """People's messages come from Slack. Ours come from `answered`, which has their footnotes whole."""
     posts: dict[str, Post] = {earlier.ts: earlier.question.post for earlier, _ in answered}
@@ -26,7 +29,7 @@ async def with_history(
             logger.warning("%s: the thread could not be read: %s", request.id, error.code)
             messages, unread = [], True
         posts |= {
-            message["ts"]: read_post(message, me)
+            message["ts"]: read_post(message, request.channel, me)
             for message in messages
             if order_of(message["ts"]) < order_of(request.ts)
             and (message.get("subtype") in SPOKEN_SUBTYPES or is_from_bot(message))
@@ -40,7 +43,18 @@ async def with_history(
     # A question without words of its own takes the conversation's language.
     said = [*question.post.with_forwards(), *(post for post in reversed(question.earlier_posts) if not post.from_bot)]
     question.language = language_of(*(post.text for post in said))
+    posts_read = [part for post in (question.post, *question.earlier_posts) for part in post.with_forwards()]
+    # Only those that can be cited: a lone question need not wait for its asker's name.
+    await asyncio.gather(people.name(posts_read[1:]), *(_describe_files(post, api) for post in posts_read))
     return question
+
+
+async def _describe_files(post: Post, api: SlackApi) -> None:
+    """In a shared channel a message gives only a file's id."""
+    for index, file in enumerate(post.files):
+        if file.id and not file.download_url:
+            with suppress(SlackError):
+                post.files[index] = attachment_of((await api.call("files.info", file=file.id)).get("file") or {})
 
 
 def _as_background(post: Post) -> Post:

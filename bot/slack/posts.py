@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 
 from bot.report import Attachment, Post
 from bot.slack.api import Identity, Json
 from bot.text.characters import encodable
-from bot.text.urls import find_addresses, find_urls, is_web_url, page_key
+from bot.text.urls import SLACK_DOMAINS, find_addresses, find_urls, host_of, is_under, is_web_url, page_key
 
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _CODE_BLOCK = re.compile(r"```.*?```", re.DOTALL)
+_PERMALINK = re.compile(r"https?://[\w.:-]+/archives/\w+/p\d+(?:\?[\w.&=]*)?")
 _LINK_ELEMENTS = ("link", "attachment_mention", "message_mention")
 _SYSTEM_USERS = ("USLACK", "USLACKBOT")
 _OWN_FORWARD = "(One of your own messages was forwarded here. It is no source, so its text is left out.)"
@@ -26,7 +28,7 @@ def is_own(message: Json, me: Identity) -> bool:
     return not authors.isdisjoint(filter(None, (me.user_id, me.bot_id)))
 
 
-def read_post(message: Json, me: Identity) -> Post:
+def read_post(message: Json, channel: str, me: Identity) -> Post:
     profile = message.get("user_profile") or message.get("bot_profile") or {}
     author = profile.get("display_name") or profile.get("name") or message.get("username") or message.get("user")
     attachments = message.get("attachments") or []
@@ -36,32 +38,62 @@ def read_post(message: Json, me: Identity) -> Post:
     # A link's preview was written by the page, not by whoever pasted the link.
     own = [a for a in attachments if a not in forwards and not (a.get("from_url") or a.get("original_url"))]
     post = _post(message, author or "", is_from_bot(message), own, me)
-    post.forwards = [_forward(forward, post.from_bot, me) for forward in forwards]
+    post.url = _permalink(message, channel, me)
+    post.forwards = [_forward(forward, post, me) for forward in forwards]
     # Slack has already shown these messages to the channel, with the asker's rights.
     shown = {_without_query(forward.get(field)) for forward in forwards for field in ("from_url", "original_url")}
     post.links = [link for link in post.links if _without_query(link) not in shown]
     return post
 
 
+def attachment_of(file: Json) -> Attachment:
+    return Attachment(
+        name=encodable(file.get("name") or file.get("title") or "file"),
+        url=file.get("permalink") or file.get("id") or "",
+        id=file.get("id") or "",
+        download_url=file.get("url_private") or file.get("url_private_download") or "",
+        media_type=file.get("mimetype") or "",
+        size=file.get("size"),
+    )
+
+
+def _permalink(message: Json, channel: str, me: Identity) -> str:
+    """As chat.getPermalink gives it, without a call for each message."""
+    ts, thread_ts = str(message.get("ts", "")), message.get("thread_ts")
+    in_thread = f"?thread_ts={thread_ts}&cid={channel}" if thread_ts and thread_ts != ts else ""
+    return f"{me.url}archives/{channel}/p{ts.replace('.', '')}{in_thread}"
+
+
+def _sent_at(message: Json) -> datetime | None:
+    seconds = re.fullmatch(r"(\d{1,10})(?:\.\d+)?", str(message.get("ts")))
+    return datetime.fromtimestamp(int(seconds[1]), UTC) if seconds else None
+
+
 def _without_query(url: str | None) -> str:
     return page_key(url or "").partition("?")[0]
 
 
-def _forward(attachment: Json, by_bot: bool, me: Identity) -> Post:
+def _forward(attachment: Json, carrier: Post, me: Identity) -> Post:
     inner = [entry.get("message") or {} for entry in attachment.get("message_blocks") or []]
     if any(is_own(part, me) for part in (attachment, *inner)) or f"/services/{me.bot_id}" in str(
         attachment.get("author_link")
     ):
         return Post(text=_OWN_FORWARD, from_bot=True)
     from_bot = (
-        by_bot
+        carrier.from_bot
         or any(map(is_from_bot, (attachment, *inner)))
         or bool(attachment.get("app_id"))
         or str(attachment.get("author_id")).startswith(("B", *_SYSTEM_USERS))
         or "/services/" in str(attachment.get("author_link"))
     )
     blocks = [block for part in (attachment, *inner) for block in part.get("blocks") or []]
-    return _post({**attachment, "blocks": blocks}, attachment.get("author_name") or "", from_bot, [], me)
+    author = attachment.get("author_name") or attachment.get("author_id") or ""
+    post = _post({**attachment, "blocks": blocks}, author, from_bot, [], me)
+    # A bot can write any URL here, and ours is a link that readers trust.
+    original = str(attachment.get("from_url") or attachment.get("original_url"))
+    genuine = not carrier.from_bot and _PERMALINK.fullmatch(original)
+    post.url = original if genuine and is_under(original, [*SLACK_DOMAINS, host_of(me.url)]) else carrier.url
+    return post
 
 
 def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], me: Identity) -> Post:
@@ -76,15 +108,14 @@ def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], m
     ]
     text = encodable("\n".join(dict.fromkeys(filter(None, parts))))
     post = Post(text=_TOKEN.sub(lambda token: _spelt(token, me), text), author=encodable(author), from_bot=from_bot)
-    post.text = _unescaped(post.text).strip()
+    post.text, post.sent_at = _unescaped(post.text).strip(), _sent_at(message)
     if not from_bot:
         post.links, post.mentioned = _links(text, blocks)
-        post.files = [
-            Attachment(
-                name=file.get("name") or file.get("title") or "file", url=file.get("permalink") or file.get("id", "")
-            )
-            for file in message.get("files") or []
-        ]
+        files = [f for f in message.get("files") or [] if not is_own(f, me) and f.get("mode") != "tombstone"]
+        # Of a file kept elsewhere, such as in Google Drive, Slack has only the link.
+        elsewhere = [f for f in files if f.get("is_external") and is_web_url(f.get("url_private") or "")]
+        post.links = list(dict.fromkeys([*post.links, *(file["url_private"] for file in elsewhere)]))
+        post.files = [attachment_of(file) for file in files if file not in elsewhere]
     return post
 
 

@@ -87,10 +87,25 @@ class Replies:
         if part not in self.posted:
             raise SlackError(UNREACHABLE)
 
-    async def edit(self, part: str, message: Message) -> None:
+    async def revise(self, messages: Sequence[Message], name: str, shown: Sequence[Message] = ()) -> None:
+        """Bring what `post_all` posted up to date. `shown` is what it is known to say now."""
+        parts = [part for part in self.posted if part.startswith(f"{name}-")]
+        if any("plain" in part for part in parts):  # Slack would refuse these blocks too.
+            return
+        wanted = {f"{name}-{index}": message for index, message in enumerate(messages)}
+        # From the end, so that what moves on to a later message is never missing from the thread.
+        await self.post_all(messages, name)
+        for index, (part, message) in reversed(list(enumerate(wanted.items()))):
+            if part in parts and message not in shown[index : index + 1]:
+                await self.edit(part, message, wait=True)
+        for part in parts:
+            if part not in wanted:
+                await self.delete(part)
+
+    async def edit(self, part: str, message: Message, *, wait: bool = False) -> None:
         shown = {name: value for name, value in message.payload().items() if not name.startswith("unfurl")}
         place = {"channel": self._request.channel, "ts": self.posted[part]}
-        await self._api.call("chat.update", wait=False, attempts=1, **place, **shown)
+        await self._api.call("chat.update", wait=wait, attempts=_ATTEMPTS if wait else 1, **place, **shown)
 
     async def delete(self, part: str) -> None:
         await self._unless("message_not_found", "chat.delete", ts=self.posted[part])

@@ -1,1 +1,1 @@
-"""Which URLs may be read, and what a fetched document amounts to."""
+"""Which URLs may be read; downloading, extracting and choosing passages."""

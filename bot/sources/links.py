@@ -1,25 +1,28 @@
-"""Which of the links that people pasted Claude may read."""
+"""Which of the links and files that people put in a conversation are to be read."""
 
-import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
-from bot.report import Post, Problem, Question, Source
+from bot.errors import Problem
+from bot.report import Attachment, Post, Question, Source
 from bot.settings import Settings
-from bot.text.urls import host_of, is_web_url, page_key
+from bot.sources.reader import unread_file
+from bot.sources.rules import refusal_of, suits_web_fetch
+from bot.text.urls import is_web_url, page_key
 
-MOST_LINKS = 10
-_LONGEST_URL = 250  # web fetch's limit
-_SLACK_DOMAINS = ("slack.com", "slack-gov.com")
-_SLACK_CONTENT = re.compile(r"/(?:archives/|client/|files(?:-pri|-tmb)?/|(?:docs|canvas|lists)/[A-Z])")
+MOST_LINKS = MOST_FILES = 10
+# A file that an earlier report left out for one of these gets its turn in a follow-up.
+_WAITING = ("attachment", "too_many_files", "file_access", "not_accessible")
 
 
 @dataclass
 class ReadingList:
     due: list[str] = field(default_factory=list)  # The report must account for each of these.
     optional: list[str] = field(default_factory=list)  # Claude reads these only at need.
+    files: list[Attachment] = field(default_factory=list)
     refused: list[Source] = field(default_factory=list)
+    # What earlier reports read, newest first: pasted in this thread, or else.
+    kept: list[Source] = field(default_factory=list)
+    background: list[Source] = field(default_factory=list)
 
     @property
     def links(self) -> list[str]:
@@ -27,51 +30,75 @@ class ReadingList:
 
 
 def reading_list(question: Question, settings: Settings) -> ReadingList:
-    """Up to ten links, newest first, and a reason for each link or file that is left out."""
-    # A mention without words asks for the links above, whether or not they were read before.
-    reports = question.earlier_reports if question.post.text else []
-    reported = {page_key(source.url): source.problem for report in reports for source in report.sources}
-    chosen, seen = ReadingList(), set()
-    optional: list[str] = []
-    for post in [question.post, *reversed(question.earlier_posts)]:
-        for part in (part for part in post.with_forwards() if not part.from_bot):
-            optional += [*part.links, *part.mentioned]
-            for url, title, problem in _pasted(part, settings):
-                key = page_key(url)
-                if key in seen or (key in reported and post is not question.post):
-                    continue
-                seen.add(key)
-                if problem := problem or ("too_many_links" if len(chosen.due) == MOST_LINKS else None):
-                    chosen.refused.append(_refused(url, title, problem))
-                else:
-                    chosen.due.append(url)
-    spare = {page_key(url): url for url in optional if page_key(url) not in seen and not _problem(url, settings)}
-    # First those that an earlier report had no room for.
-    ranked = sorted(spare, key=lambda key: reported.get(key) != "too_many_links")
-    chosen.optional = [spare[key] for key in ranked[: MOST_LINKS - len(chosen.due)]]
-    return chosen
+    """Up to ten links and ten files, newest first, and a reason for each that is left out."""
+    chooser = _Chooser(question, settings)
+    posts = [question.post, *reversed(question.earlier_posts)]
+    parts = [(part, post is question.post) for post in posts for part in post.with_forwards() if not part.from_bot]
+    for part, in_question in parts:
+        for url in part.links:
+            chooser.link(url, in_question)
+        for file in part.files:
+            chooser.file(file, in_question)
+    return chooser.finish([part for part, _ in parts])
 
 
-def _refused(url: str, title: str, problem: Problem) -> Source:
-    return Source(url=url, title=title, status="failed", problem=problem, pasted=True, linkable=is_web_url(url))
+class _Chooser:
+    def __init__(self, question: Question, settings: Settings) -> None:
+        self._settings = settings
+        earlier = [source for report in question.earlier_reports for source in report.sources]
+        # A mention without words asks for the links above, whether or not they were read before.
+        self._reported = {page_key(source.url): source.problem for source in earlier if question.post.text}
+        self._held = {
+            page_key(source.url): source
+            for source in earlier
+            if source.status != "failed"
+            and (source.text or source.content.pictures)
+            and (source.kind == "file" or (source.kind == "web" and not refusal_of(source.url, settings)))
+        }
+        self._seen: set[str] = set()
+        self._chosen = ReadingList()
+
+    def link(self, url: str, in_question: bool) -> None:
+        key = page_key(url)
+        held = self._held.get(key)
+        # Someone who pastes a page again may have changed it. A document at one address seldom changes.
+        if held and in_question and not held.content.unit:
+            del self._held[key]
+        if self._is_new(key, in_question):
+            full: Problem | None = "too_many_links" if len(self._chosen.due) == MOST_LINKS else None
+            if problem := refusal_of(url, self._settings) or full:
+                self._chosen.refused.append(unread_link(url, problem))
+            else:
+                self._chosen.due.append(url)
+
+    def file(self, file: Attachment, in_question: bool) -> None:
+        key = page_key(file.url)
+        if not self._is_new(key, in_question or self._reported.get(key) in _WAITING):
+            return
+        if len(self._chosen.files) == MOST_FILES:
+            self._chosen.refused.append(unread_file(file).fail("too_many_files"))
+        else:
+            self._chosen.files.append(file)
+
+    def finish(self, parts: list[Post]) -> ReadingList:
+        chosen, settings = self._chosen, self._settings
+        in_sight = [url for part in parts for url in (*part.links, *part.mentioned)]
+        usable = (url for url in in_sight if not refusal_of(url, settings) and suits_web_fetch(url, settings))
+        spare = {key: url for url in usable if (key := page_key(url)) not in self._seen and key not in self._held}
+        # First those that an earlier report had no room for.
+        ranked = sorted(spare, key=lambda key: self._reported.get(key) != "too_many_links")
+        chosen.optional = [spare[key] for key in ranked[: MOST_LINKS - len(chosen.due)]]
+        chosen.background = [source for key, source in reversed(self._held.items()) if key not in self._seen]
+        return chosen
+
+    def _is_new(self, key: str, asked_for: bool) -> bool:
+        if key in self._seen or (key in self._reported and not asked_for and key not in self._held):
+            return False
+        self._seen.add(key)
+        if key in self._held:
+            self._chosen.kept.append(self._held[key])
+        return key not in self._held
 
 
-def _pasted(post: Post, settings: Settings) -> Iterator[tuple[str, str, Problem | None]]:
-    yield from ((url, "", _problem(url, settings)) for url in post.links)
-    yield from ((file.url, file.name, "attachment") for file in post.files)
-
-
-def _problem(url: str, settings: Settings) -> Problem | None:
-    if not is_web_url(url):
-        return "invalid_url"
-    host = host_of(url).encode("idna").decode()
-    if _is_under(host, _SLACK_DOMAINS) and _SLACK_CONTENT.match(urlsplit(url).path):
-        return "slack_link"
-    allowed = not settings.allowed_domains or _is_under(host, settings.allowed_domains)
-    if not allowed or _is_under(host, settings.blocked_domains):
-        return "domain_rule"
-    return "url_too_long" if len(url) > _LONGEST_URL else None
-
-
-def _is_under(host: str, domains: Sequence[str]) -> bool:
-    return any(host == domain or host.endswith(f".{domain}") for domain in domains)
+def unread_link(url: str, problem: Problem) -> Source:
+    return Source(url=url, status="failed", problem=problem, pasted=True, linkable=is_web_url(url))

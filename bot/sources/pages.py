@@ -3,15 +3,17 @@
 import re
 from urllib.parse import urlsplit
 
-from bot.report import Problem
+from bot.errors import Problem
+from bot.settings import Settings
 from bot.text.urls import host_of
 
-CHARS_PER_TOKEN = 4
+_CHARS_PER_TOKEN = 4
 _LONGEST_WALL = 30_000  # characters of words, menus included
 _LONGEST_TEASER = 2_500  # bytes of prose
 _FRONT_MATTER = re.compile(r"\A\s*---\n.*?\n---", re.DOTALL)
 _LINK = re.compile(r"!?\[[^\[\]]*+\]\([^()]*+\)")
 _MARKUP = re.compile(r"\]\([^()]*+\)|[\[*_#]")
+_UNSEEN = re.compile(r"<(script|style|svg)\b(?:[^<]++|<(?!/\1))*+|<[^<>]*+>?", re.IGNORECASE)
 _SENTENCE = re.compile(r"[^\n.!?。！？]++[.!?。！？]*")
 
 
@@ -85,9 +87,19 @@ def _prose_length(text: str) -> int:
     return total
 
 
+def visible_text(html: str) -> str:
+    """Roughly, and quickly: enough to tell how long a page is."""
+    return " ".join(_UNSEEN.sub(" ", html).split())
+
+
+def page_tokens(settings: Settings) -> int:
+    """Where web fetch is told to cut a page."""
+    return settings.source_chars // _CHARS_PER_TOKEN
+
+
 def reached_limit(text: str, token_limit: int) -> bool:
     """A cut page carries no flag, and tokens can only be estimated: a recorded cut came at 3.4 characters a token."""
     extra_bytes = len(text.encode(errors="replace")) - len(text)
-    tokens = (len(text) + extra_bytes) / CHARS_PER_TOKEN
+    tokens = (len(text) + extra_bytes) / _CHARS_PER_TOKEN
     ends_well = text.rstrip().endswith((".", "!", "?", "。"))
     return tokens >= token_limit * (0.9 if ends_well else 0.7)

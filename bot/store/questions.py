@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
+from bot.content import Content
 from bot.errors import Failure
 from bot.report import Report, Request
 from bot.store.database import Database
@@ -67,21 +68,29 @@ class Store:
             query = query.where(questions.c.ts > since).limit(_DIRECT_QUESTIONS)
         else:
             return []
-        rows = await self._run(lambda db: db.execute(query.order_by(questions.c.ts.desc())).all())
-        return [(Request.model_validate(row.request), _report_in(row)) for row in reversed(rows)]
+        query = query.add_columns(questions.c.id).order_by(questions.c.ts.desc())
+
+        def load(db: sa.Connection) -> list[tuple[Request, Report | None]]:
+            rows = reversed(db.execute(query).all())
+            return [(Request.model_validate(row.request), _with_contents(db, row.id, _report_in(row))) for row in rows]
+
+        return await self._run(load)
 
     async def save_report(self, request_id: str, report: Report) -> None:
+        """A report may be saved again. A source's content is stored only by the first report to read it."""
         key = {"question_id": request_id}
-        texts = [
-            {**key, "position": position, "url": source.url, "text": source.text, "page_starts": source.page_starts}
-            for position, source in enumerate(report.sources)
-            if source.text
-        ]
 
         def save(db: sa.Connection) -> None:
-            db.execute(sa.insert(reports), {**key, "report": report.model_dump(mode="json")})
-            if texts:
-                db.execute(sa.insert(sources), texts)
+            row = {"report": report.model_dump(mode="json")}
+            db.execute(insert(reports).values(key | row).on_conflict_do_update(index_elements=list(key), set_=row))
+            for position, source in enumerate(report.sources):
+                if (source.text or source.content.pictures) and not source.stored:
+                    layout = source.content.model_dump(mode="json", exclude={"text"}, exclude_defaults=True)
+                    content = {"position": position, "url": source.url, "text": source.text, "layout": layout}
+                    place = ["question_id", "position"]
+                    db.execute(
+                        insert(sources).values(key | content).on_conflict_do_update(index_elements=place, set_=content)
+                    )
 
         await self._run(save)
 
@@ -97,3 +106,11 @@ class Store:
 
 def _report_in(row: sa.Row[*tuple[Any, ...]]) -> Report | None:
     return Report.model_validate(row.report) if row.report else None
+
+
+def _with_contents(db: sa.Connection, request_id: str, report: Report | None) -> Report | None:
+    if report:
+        for row in db.execute(sa.select(sources).where(sources.c.question_id == request_id)):
+            source = report.sources[row.position]
+            source.content, source.stored = Content.model_validate({**row.layout, "text": row.text}), True
+    return report

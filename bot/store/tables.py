@@ -33,5 +33,5 @@ sources = sa.Table(
     sa.Column("position", sa.Integer, primary_key=True),
     sa.Column("url", sa.Text, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
-    sa.Column("page_starts", sa.JSON, nullable=False),
+    sa.Column("layout", sa.JSON, nullable=False),  # all of a `Content` but its text
 )

@@ -1,12 +1,13 @@
 """Recognising, comparing and removing URLs."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from linkify_it.tlds import TLDS
 
+SLACK_DOMAINS = ("slack.com", "slack-gov.com")
 _TOP_LEVEL_DOMAINS = frozenset(domain.lower() for domain in TLDS)
 _REST = r"[^\s<>\"`“”«»。，、；！？（）「」]"
 _WITH_SCHEME = re.compile(rf"(?:https?|s?ftps?|wss?|file|slack)://{_REST}+", re.IGNORECASE)
@@ -27,6 +28,11 @@ def is_web_url(text: str) -> bool:
 
 def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").rstrip(".") if is_web_url(url) else ""
+
+
+def is_under(url: str, domains: Iterable[str]) -> bool:
+    host = host_of(url).encode("idna").decode()
+    return any(host == domain or host.endswith(f".{domain}") for domain in domains)
 
 
 def site_of(url: str) -> str:
@@ -87,16 +93,17 @@ def is_bare_host(address: str) -> bool:
     return not re.search(r"[/?#]", address)
 
 
-def strip_urls(text: str, keep: Container[str] = (), *, hosts: bool = True) -> str:
-    """`text` with nothing left that Claude could fetch or Slack could link, but for the page keys in `keep`.
+def strip_urls(text: str, shown: Mapping[str, str | None] | None = None, *, hosts: bool = True) -> str:
+    """`text` with nothing left that Claude could fetch or Slack could link.
 
+    `shown` has the exceptions by page key: a name to put in the URL's place, or None to keep it.
     A bare host is often a name (Booking.com, setup.py), so it is only broken: Booking[.]com.
     With `hosts=False` whatever lacks a scheme stays, for text that a person wrote.
     """
     pieces, done = [], 0
     for start, address in find_addresses(text):
-        if page_key(address) in keep or not (hosts or "://" in address):
-            continue
-        pieces += [text[done:start], address.replace(".", "[.]") if is_bare_host(address) else "[link]"]
-        done = start + len(address)
+        name = address.replace(".", "[.]") if is_bare_host(address) else "[link]"
+        if (hosts or "://" in address) and (replacement := shown.get(page_key(address), name) if shown else name):
+            pieces += [text[done:start], replacement]
+            done = start + len(address)
     return "".join([*pieces, text[done:]])

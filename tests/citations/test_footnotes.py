@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from bot.citations.evidence import Citation, Claim, Document
 from bot.citations.locate import fold
 from bot.citations.number import add_footnotes
+from bot.content import Content
 from bot.report import Source
 from bot.text.urls import page_key
 from tests.citations.test_readable import MARKUP
@@ -17,7 +18,7 @@ FILLER = "".join(f"Sentence {word} fills the page with unrelated matter. " for w
 
 
 def document(text, url=SPEC, **fields):
-    return Document(Source(url=url, text=text, **({"status": "read"} | fields)))
+    return Document(Source(url=url, content=Content(text=text), **({"status": "read"} | fields)))
 
 
 def cite(text, passage, index=0, start=None):

@@ -39,9 +39,10 @@ def test_markup_goes_and_the_words_stay(raw, words):
     assert text.endswith("A link.") if raw.startswith("> ") else text == (words or raw)
 
 
-def test_pdf_hyphen_is_dropped_only_from_a_word_known_to_be_whole():
-    text = Readable("Example: exam\ufffeple re\ufffesign 10\ufffe20 *a*", markdown=False).text
-    assert text == "Example: example re-sign 10-20 *a*"
+def test_only_markdown_has_markup_and_only_wrapped_lines_are_joined():
+    raw = "A *starred* line that is long enough to be wrapped\nand its end"
+    assert Readable(raw, "wrapped").text == raw
+    assert Readable(raw, "lines").text == raw.replace("\n", "\n\n")
 
 
 @given(MARKUP)

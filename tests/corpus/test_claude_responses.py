@@ -10,12 +10,12 @@ from anthropic.types import TextBlock
 from bot.citations.evidence import Document
 from bot.citations.locate import fold
 from bot.citations.number import add_footnotes
+from bot.content import Content
 from bot.errors import ResearchError
 from bot.render.formats import render
 from bot.render.slack import report_messages
 from bot.report import Post, Source
 from bot.research.claims import claims_of
-from bot.sources.pdf import read_pdf
 from bot.text.from_markdown import read_answer
 from bot.text.urls import find_urls
 from tests.standins.claude import events, frames
@@ -119,25 +119,25 @@ def check_report(path, report, blocks, tally):
     assert all(render(report, name) for name in ("text", "markdown", "json", "slack"))
 
 
-async def attached_documents(request):
+async def attached_documents(request, extractor):
     documents = []
     for part in walk(request["messages"]):
         # A document that was given by its URL is not in the recording.
         if part.get("type") == "search_result" or (part.get("type") == "document" and part["source"]["type"] != "url"):
             source = part["source"] if part["type"] == "document" else part
             if source["type"] == "base64":
-                text, starts = await read_pdf(base64.b64decode(source["data"]))
+                content = await extractor.extract(base64.b64decode(source["data"]))
             else:
-                text, starts = source.get("data") or "\n\n".join(block["text"] for block in source["content"]), []
-            documents.append(Document(Source(url="", status="read", text=text, page_starts=starts)))
+                content = Content(text=source.get("data") or "\n\n".join(block["text"] for block in source["content"]))
+            documents.append(Document(Source(url="", status="read", content=content)))
     return documents
 
 
-async def test_citations_of_documents_in_the_recorded_requests_are_found(data):
+async def test_citations_of_documents_in_the_recorded_requests_are_found(data, extractor):
     """Above, these are "not found", since Footnote's own request does not carry those documents."""
     found = Counter()
     for path in recordings(data):
-        if "web" in path.name or not (documents := await attached_documents(request_of(path))):
+        if "web" in path.name or not (documents := await attached_documents(request_of(path), extractor)):
             continue
         blocks = [TextBlock.construct(**block) for block in text_blocks(stream_of(path))]
         _, footnotes = add_footnotes(claims_of(blocks), documents, {})

@@ -9,7 +9,7 @@ from bot.report import Notice, Problem
 
 
 def test_every_code_has_its_words():
-    partial = {"cut", "no_text"}
+    partial = {"cut", "no_text", "passages", "picture", "picture_pages"}
     needed = {
         "failure": get_args(Failure),
         "notice": get_args(Notice),

@@ -206,7 +206,7 @@ async def test_stalled_stream_ends_at_the_deadline(ask, claude):
 async def test_rejected_request_steps_down_and_says_so(ask, claude, rejections, notice):
     claude.will_refuse(400, "invalid_request_error", times=rejections)
     assert notice in (await ask(FOOTNOTE_ALLOWED_DOMAINS="example.org")).notices
-    offered = [found for request in claude.requests for found in request["tools"]]
+    offered = [found for request in claude.requests for found in request["tools"] if "type" in found]
     assert all(found["allowed_domains"] == ["example.org"] for found in offered)
     assert all("url_sources" in found for found in offered if found["name"] == "web_fetch")
 

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.content import Content
 from bot.report import Attachment, Post, Question, Source
 from bot.settings import load_settings
 from bot.sources.links import reading_list
@@ -47,11 +48,25 @@ def test_link_that_an_earlier_report_covered_is_due_again_only_when_asked_for():
     assert chosen(Post(text=""), history).due == [SPEC]
 
 
-def test_attached_file_is_named_as_unread():
-    (source,) = chosen(
-        Post(text="Why?", files=[Attachment(name="a.png", url="https://t.slack.com/files/U/F/a")])
-    ).refused
-    assert (source.title, source.problem) == ("a.png", "attachment")
+def test_ten_newest_files_are_read_and_the_rest_wait_for_a_follow_up():
+    posts = [
+        Post(text="x", files=[Attachment(name=f"{n}.txt", url=f"https://t.slack.com/files/U/F{n}")]) for n in range(11)
+    ]
+    reading = chosen(Post(text="Why?"), posts)
+    assert [file.name for file in reading.files] == [f"{number}.txt" for number in range(10, 0, -1)]
+    assert [(source.title, source.problem) for source in reading.refused] == [("0.txt", "too_many_files")]
+
+    read = [Source(url=file.url, kind="file", status="read", content=Content(text="Words.")) for file in reading.files]
+    again = chosen(Post(text="And the last?"), [*posts, report_of("x", sources=read + reading.refused)])
+    assert ([file.name for file in again.files], again.kept) == (["0.txt"], read)
+
+
+def test_page_pasted_again_is_read_afresh_but_a_document_is_not():
+    contents = {SPEC: Content(text="Words."), GUIDE: Content(text="Words.", unit="page", page_starts=[0])}
+    earlier = report_of("x", sources=[Source(url=url, status="read", content=contents[url]) for url in contents])
+    reading = chosen(Post(text="Again", links=[SPEC, GUIDE]), [earlier])
+    assert (reading.due, [source.url for source in reading.kept]) == ([SPEC], [GUIDE])
+    assert chosen(Post(text="Again"), [earlier], FOOTNOTE_BLOCKED_DOMAINS="example.org,example.com").background == []
 
 
 def test_links_skipped_before_come_first_in_a_follow_up():

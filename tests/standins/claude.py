@@ -22,6 +22,9 @@ class Claude(Server):
         self.script = deque()
         self.otherwise = Reply([say("An answer.")])
         self.requests = []
+        self.scans = []  # the requests for structured output, which take no turn from the script
+        self.relevant = lambda passage: False  # what the scanning model picks
+        self.scan_faults = deque()
         self.mistakes = []  # broken rules, and scripts that the request does not allow
         self.finished_at = []
         self.checks_signatures = True
@@ -37,8 +40,9 @@ class Claude(Server):
 
     async def _messages(self, http):
         request = await http.json()
-        self.requests.append(request)
-        reply = self._objection(http, request) or (self.script.popleft() if self.script else self.otherwise)
+        scanning = "format" in request.get("output_config", {})
+        (self.scans if scanning else self.requests).append(request)
+        reply = self._objection(http, request) or (self._scan(request) if scanning else self._next())
         if isinstance(reply, Refusal):
             error = {"type": reply.type, "message": reply.message, "details": reply.details}
             return web.json_response({"type": "error", "error": error}, status=reply.status, headers=reply.headers)
@@ -52,7 +56,17 @@ class Claude(Server):
             self.mistakes.append(str(mistake))
         return await self._stream(http, reply, list(events(_message(turn, reply.stop))))
 
+    def _next(self):
+        return self.script.popleft() if self.script else self.otherwise
+
+    def _scan(self, request):
+        passages = re.findall(r'(?s)<passage number="(\d+)">(.*?)</passage>', request["messages"][0]["content"])
+        picked = [int(number) for number, text in passages if self.relevant(text)]
+        return (self.scan_faults and self.scan_faults.popleft()) or Reply([say(json.dumps({"passages": picked}))])
+
     def _objection(self, http, request):
+        if http.content_length > 32 * 2**20:
+            return Refusal(413, "request_too_large")
         if http.headers.get("Authorization") != f"Bearer {API_KEY}":
             return Refusal(401, "authentication_error", "Invalid API key")
         if request["model"] not in MODELS:
@@ -88,6 +102,10 @@ def _message(turn, stop):
         "server_tool_use": {"web_search_requests": searches, "web_fetch_requests": 0},
     }
     head = {"id": "msg_standin", "type": "message", "role": "assistant", "model": turn.request["model"]}
+    if stop == "end_turn" and any(block["type"] == "tool_use" for block in turn.content):
+        stop = "tool_use"
+    if any("caller" in block for block in turn.content):
+        head["container"] = {"id": "container_standin", "expires_at": "2027-01-03T00:00:00Z"}
     return {**head, "content": turn.content, "stop_reason": stop, "usage": usage}
 
 
@@ -98,14 +116,21 @@ def frames(stream):
 def events(message):
     """A whole message as the stream that would have carried it."""
     opening = {"input_tokens": message["usage"]["input_tokens"], "output_tokens": 1}
-    yield {"type": "message_start", "message": {**message, "content": [], "stop_reason": None, "usage": opening}}
+    yield {
+        "type": "message_start",
+        "message": {**message, "content": [], "stop_reason": None, "usage": opening, "container": None},
+    }
     yield {"type": "ping"}
     for index, block in enumerate(message["content"]):
         start, deltas = _in_parts(block)
         yield {"type": "content_block_start", "index": index, "content_block": start}
         yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
         yield {"type": "content_block_stop", "index": index}
-    yield {"type": "message_delta", "delta": {"stop_reason": message["stop_reason"]}, "usage": message["usage"]}
+    yield {
+        "type": "message_delta",
+        "delta": {name: message.get(name) for name in ("stop_reason", "container")},
+        "usage": message["usage"],
+    }
     yield {"type": "message_stop"}
 
 
@@ -118,7 +143,7 @@ def _in_parts(block):
         thought = {"type": "thinking_delta", "thinking": block["thinking"]}
         signed = {"type": "signature_delta", "signature": block["signature"]}
         return {"type": "thinking", "thinking": "", "signature": ""}, [thought, signed]
-    if block["type"] == "server_tool_use":
+    if block["type"] in ("server_tool_use", "tool_use"):
         pieces = re.findall(r".{1,16}", json.dumps(block["input"]))
         return {**block, "input": {}}, [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]
     return block, []

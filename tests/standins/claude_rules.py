@@ -8,11 +8,13 @@ from urllib.parse import urlsplit
 from tests.standins.slack_rules import walk
 
 MODELS = {"claude-sonnet-5-6", "claude-opus-5-6", "claude-haiku-5-5", "a-gateway-model"}
+CITABLE = ("document", "search_result")
 _SHARED = {"type", "name", "max_uses", "allowed_domains", "blocked_domains", "allowed_callers", "cache_control"}
 _FETCH = _SHARED | {"citations", "max_content_tokens", "url_sources"}
 TOOL_FIELDS = {
     "web_search_20250305": _SHARED | {"user_location"},
     "web_search_20260318": _SHARED | {"user_location", "response_inclusion"},
+    "custom": {"type", "name", "description", "input_schema", "cache_control"},
     "web_fetch_20250910": _FETCH,
     "web_fetch_20260318": _FETCH | {"use_cache", "response_inclusion"},
 }
@@ -28,8 +30,23 @@ def blocks_of(request, role=None):
 def user_text(request):
     """ASSUMED: a URL inside a user's document, or its title, is as fetchable as one in their text."""
     fields = ("text", "data", "title", "context")
-    parts = walk(list(blocks_of(request, "user")))
+    parts = walk([block for block in blocks_of(request, "user") if block["type"] not in ("tool_result", "image")])
     return "\n".join(part[field] for part in parts for field in fields if isinstance(part.get(field), str))
+
+
+def source_texts(request):
+    """The text of each attached document and each passage from a client tool, by title."""
+    parts = [part for part in walk(list(blocks_of(request, "user"))) if part.get("type") in CITABLE]
+    return [(part.get("title"), "".join(block["text"] for block in citable_blocks(part))) for part in parts]
+
+
+def citable_blocks(part):
+    return part["content"] if part["type"] == "search_result" else part["source"].get("content", [])
+
+
+def is_filtered(found):
+    """Newer versions of the web tools are called from the sandbox unless the request says otherwise."""
+    return bool(found) and "2026" in found["type"] and found.get("allowed_callers") != ["direct"]
 
 
 def tool(request, name):
@@ -44,14 +61,38 @@ def signature(request):
 
 def request_error(request, signatures=True):
     """Why the API would answer 400, or None."""
-    checks = (_parameters, _tools, _messages, _replay, *[_signatures] * signatures)
+    checks = (_parameters, _tools, _messages, _media, _client_tools, _replay, *[_signatures] * signatures)
     return next((error for check in checks for error in check(request)), None)
 
 
 def _signatures(request):
-    thoughts = [block for block in blocks_of(request, "assistant") if block["type"] == "thinking"]
-    if any(thought["signature"] != signature(request) for thought in thoughts):
-        yield "Invalid `signature` in `thinking` block"
+    for index, message in enumerate(request["messages"]):
+        expected = signature({**request, "messages": request["messages"][:index]})
+        thoughts = [block for block in blocks_of({"messages": [message]}) if block["type"] == "thinking"]
+        if any(thought["signature"] != expected for thought in thoughts):
+            yield "Invalid `signature` in `thinking` block"
+
+
+def _media(request):
+    images = [block["source"] for block in blocks_of(request, "user") if block["type"] == "image"]
+    if len(images) > 100 or any(len(image["data"]) > 5 * 2**20 for image in images):  # ASSUMED
+        yield "Too many images, or one over 5 MB"
+    if any(image["media_type"] not in ("image/jpeg", "image/png", "image/gif", "image/webp") for image in images):
+        yield "image.source.media_type: not supported"
+
+
+def _client_tools(request):
+    turns = [list(blocks_of({"messages": [message]})) for message in request["messages"]]
+    for turn, following in zip(turns, [*turns[1:], []], strict=True):
+        calls = {block["id"] for block in turn if block["type"] == "tool_use"}
+        if calls != {block["tool_use_id"] for block in following if block["type"] == "tool_result"}:
+            yield "Each tool_use block must have a corresponding tool_result block in the next message"
+        if calls and any(block["type"] != "tool_result" for block in following):
+            yield "A reply to a tool call may hold only tool_result blocks"
+    for result in (block for block in blocks_of(request, "user") if block["type"] == "tool_result"):
+        kinds = {part["type"] for part in result["content"]} if isinstance(result["content"], list) else set()
+        if not result["content"] or ("search_result" in kinds and len(kinds) > 1):
+            yield "A tool result is empty, or holds more than search results"
 
 
 def _parameters(request):
@@ -68,7 +109,7 @@ def _parameters(request):
 
 def _tools(request):
     for found in request.get("tools", []):
-        if extra := set(found) - TOOL_FIELDS.get(found["type"], set()):
+        if extra := set(found) - TOOL_FIELDS.get(found.get("type", "custom"), set()):
             yield f"tools.{min(extra)}: Extra inputs are not permitted"
         if "allowed_domains" in found and "blocked_domains" in found:
             yield "Cannot use both allowed_domains and blocked_domains"
@@ -95,7 +136,9 @@ def _messages(request):
         yield "A document cannot be in an assistant message"
     if any(block["type"] == "text" and block.get("citations") for block in blocks_of(request, "user")):
         yield "User text cannot have citations"
-    documents = [block for block in blocks_of(request, "user") if block["type"] == "document"]
+    documents = [part for part in walk(list(blocks_of(request, "user"))) if part.get("type") in CITABLE]
+    if any(part.get("source", {}) and "data" not in part["source"] and not citable_blocks(part) for part in documents):
+        yield "A document or search result must have content"
     cited = {bool(document.get("citations", {}).get("enabled")) for document in documents}
     if len(cited) > 1:
         yield "Citations must be enabled on all documents or none"
@@ -107,12 +150,18 @@ def _messages(request):
 
 def _replay(request):
     blocks = list(blocks_of(request, "assistant"))
-    continuing = request["messages"][-1]["role"] == "assistant"
+    last = list(blocks_of({"messages": request["messages"][-1:]}))
+    paused = request["messages"][-1]["role"] == "assistant"
+    continuing = paused or last[0]["type"] == "tool_result"  # A server call beside a client call is deferred.
     calls = {block["id"]: block for block in blocks if block["type"] == "server_tool_use"}
     answered = {block["tool_use_id"] for block in blocks if "tool_use_id" in block}
-    if continuing and not calls:
+    if paused and not calls:
         yield "This model does not support assistant message prefill"
-    if (set(calls) - answered and not continuing) or not all(tool(request, call["name"]) for call in calls.values()):
+    sandboxed = [call for call in calls.values() if call["name"] == "code_execution"]
+    if sandboxed and continuing and not request.get("container"):  # ASSUMED: whether or not its work is pending
+        yield "container_id is required when there are pending tool uses generated by code execution with tools"
+    offered = all(tool(request, call["name"]) for call in calls.values() if call not in sandboxed)
+    if (set(calls) - answered and not continuing) or not offered:
         yield "A tool use was found without a corresponding web_search_tool_result block"
     parts = list(walk(blocks))
     results = [part for part in parts if part.get("type") == "web_search_result"]
@@ -149,4 +198,6 @@ def fetch_error(request, blocks, url):
     context = json.dumps([b for b in blocks if b["type"].removesuffix("_tool_result") in names], ensure_ascii=False)
     if sources.get("user_input", {"type": "all"})["type"] == "all":
         context += user_text(request)
+    if sources.get("client_tool_results", {"type": "all"})["type"] == "all":
+        context += json.dumps([block for block in blocks if block["type"] == "tool_result"], ensure_ascii=False)
     return None if url in context else "url_not_in_prior_context"

@@ -2,9 +2,12 @@
 
 import base64
 import html
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from itertools import accumulate
 
-from tests.standins.claude_rules import blocks_of, fetch_error, in_domains, signature, tool
+from tests.standins.claude_rules import blocks_of, citable_blocks, fetch_error, in_domains, is_filtered, signature, tool
+from tests.standins.slack_rules import walk
 
 
 @dataclass
@@ -30,21 +33,34 @@ class Turn:
         fetched = (
             block["content"].get("content") if block["type"] == "web_fetch_tool_result" else block
             for block in self.blocks
+            if "caller" not in block
         )
         return [block for block in fetched if block and block["type"] == "document"]
 
+    @property
+    def search_results(self):
+        return [part for part in walk(list(blocks_of(self.request, "user"))) if part.get("type") == "search_result"]
+
+    def caller(self, name):
+        sandbox = {"caller": {"type": "code_execution_20260120", "tool_id": "srvtoolu_sandbox"}}
+        return sandbox if is_filtered(tool(self.request, name)) else {}
+
     def call(self, name, arguments):
         assert tool(self.request, name), f"the script calls {name}, which the request does not offer"
-        self.content.append(
-            {"type": "server_tool_use", "id": f"srvtoolu_{len(self.blocks)}", "name": name, "input": arguments}
-        )
+        if self.caller(name) and not any(block.get("name") == "code_execution" for block in self.blocks):
+            code = {"id": "srvtoolu_sandbox", "name": "code_execution", "input": {"code": "print(page[:99])"}}
+            self.content.append({"type": "server_tool_use", **code})
+        call = {"id": f"srvtoolu_{len(self.blocks)}", "name": name, "input": arguments, **self.caller(name)}
+        self.content.append({"type": "server_tool_use", **call})
 
     def result(self, name, content):
         answered = {block.get("tool_use_id") for block in self.blocks}
         call = next(block for block in self.blocks if block.get("name") == name and block["id"] not in answered)
         if isinstance(content, str):
             content = {"type": f"{name}_tool_result_error", "error_code": content}
-        self.content.append({"type": f"{name}_tool_result", "tool_use_id": call["id"], "content": content})
+        self.content.append(
+            {"type": f"{name}_tool_result", "tool_use_id": call["id"], "content": content, **self.caller(name)}
+        )
 
 
 def think(turn):
@@ -99,16 +115,25 @@ def fetch(url, error=None):
     return step
 
 
+def read(source, **arguments):
+    """A call to the bot's reading tool. The response then stops for its result."""
+
+    def step(turn):
+        assert tool(turn.request, "read_source"), "the request does not offer the reading tool"
+        call = {"id": f"toolu_{len(turn.blocks)}", "name": "read_source", "input": {"source": str(source), **arguments}}
+        turn.content.append({"type": "tool_use", **call})
+
+    return step
+
+
 def say(text, *citations):
     """A citation is a dict, or a passage to look for in the turn's documents."""
 
     def step(turn):
         cited = [citation if isinstance(citation, dict) else _locate(turn, citation) for citation in citations]
-        # Calls from the sandbox, the default of the newer tool versions, lose their citations.
-        filtered = any(
-            "2026" in t["type"] and t.get("allowed_callers") != ["direct"] for t in turn.request.get("tools", [])
-        )
-        turn.content.append({"type": "text", "text": text, **({"citations": cited} if cited and not filtered else {})})
+        if is_filtered(tool(turn.request, "web_search")):  # A search from the sandbox loses its citations.
+            cited = []
+        turn.content.append({"type": "text", "text": text, **({"citations": cited} if cited else {})})
 
     return step
 
@@ -120,11 +145,23 @@ def _locate(turn, passage):
         if source["type"] == "text" and (start := source["data"].find(passage)) >= 0:
             span = {"start_char_index": start, "end_char_index": start + len(passage)}
             return {"type": "char_location", "cited_text": passage, **where, **span}
-        for number, block in enumerate(source.get("content", [])):
-            if passage in block["text"]:
-                span = {"start_block_index": number, "end_block_index": number + 1}
-                return {"type": "content_block_location", "cited_text": block["text"], **where, **span}
+        if cited := _in_blocks(document, passage):
+            return {"type": "content_block_location", **where, **cited}
+    for index, result in enumerate(turn.search_results):
+        if cited := _in_blocks(result, passage):
+            where = {"search_result_index": index, "source": result["source"], "title": result["title"]}
+            return {"type": "search_result_location", **where, **cited}
     raise AssertionError(f"the script cites {passage!r}, which no document holds")
+
+
+def _in_blocks(part, passage):
+    """The whole blocks that the passage touches."""
+    texts = [block["text"] for block in citable_blocks(part)]
+    if (start := "".join(texts).find(passage)) < 0:
+        return None
+    ends = list(accumulate(map(len, texts)))
+    first, last = bisect_right(ends, start), bisect_left(ends, start + len(passage)) + 1
+    return {"cited_text": "".join(texts[first:last]), "start_block_index": first, "end_block_index": last}
 
 
 def snippet(url, text, title=None):

@@ -25,6 +25,7 @@ class Footnote:
             "ANTHROPIC_API_KEY": API_KEY,
             "SLACK_API_URL": f"{slack.url}/api/",
             "ANTHROPIC_BASE_URL": claude.url,
+            "FOOTNOTE_DOWNLOADS": "false",  # The invented pages' hosts are real names.
             "FOOTNOTE_DATABASE_URL": f"sqlite:///{self.database}",
         }
 

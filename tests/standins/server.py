@@ -8,6 +8,8 @@ from aiohttp import web
 
 
 class Server:
+    host = "127.0.0.1"
+
     def routes(self):
         raise NotImplementedError
 
@@ -32,8 +34,8 @@ class Server:
         app.add_routes(self.routes())
         self._runner = web.AppRunner(app, shutdown_timeout=0.05, handler_cancellation=True, access_log=None)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        await web.TCPSite(self._runner, self.host, 0, backlog=1024).start()
+        self.url = f"http://{self.host}:{self._runner.addresses[0][1]}"
 
     async def _stop(self):
         await self._runner.cleanup()

@@ -4,9 +4,11 @@ import asyncio
 import itertools
 import json
 import math
+import mimetypes
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from aiohttp import WSMsgType, web
 
@@ -16,12 +18,16 @@ from tests.standins.slack_rules import message_error
 
 BOT_TOKEN, APP_TOKEN = "xoxb-standin-secret", "xapp-standin-secret"
 BOT, BOT_ID, TEAM, PERSON = "UBOT", "BBOT", "THOME", "UASKER"
+WORKSPACE = "https://stand-in.slack.com/"
+LOGIN_PAGE = "<!DOCTYPE html><html><title>Slack</title><h1>Sign in to Stand-in</h1><input type='password'></html>"
 
 SCOPES = {
     "chat.postMessage": "chat:write",
     "chat.update": "chat:write",
     "chat.delete": "chat:write",
     "reactions.add": "reactions:write",
+    "files.info": "files:read",
+    "users.info": "users:read",
 }
 HISTORY_SCOPES = {"C": "channels:history", "G": "groups:history", "D": "im:history"}
 # Calls in so many seconds. ASSUMED: sliding windows, and a burst of ten posts in a channel.
@@ -48,6 +54,9 @@ class Slack(Server):
         self.scopes = set(scopes())
         self.calls = []
         self.messages = defaultdict(list)
+        self.files = {}  # by id: what a message says of it, and its bytes or the URL that it redirects to
+        self.downloads = []
+        self.people = {PERSON: "The Asker"}
         self.sockets = []
         self.acknowledged = {}
         # For each method, what its next calls meet: an error code, "429", "lost" (done, but the response never
@@ -57,7 +66,11 @@ class Slack(Server):
         self._numbers = itertools.count(1)
 
     def routes(self):
-        return [web.route("*", "/api/{method}", self._api), web.get("/socket", self._socket)]
+        return [
+            web.route("*", "/api/{method}", self._api),
+            web.get("/socket", self._socket),
+            web.get("/files-pri/{id}/{name}", self._download),
+        ]
 
     # What people do
 
@@ -69,6 +82,22 @@ class Slack(Server):
         message = {"type": "message", "user": PERSON, "team": TEAM, "text": text, "ts": self.new_ts(), **fields}
         self.messages[channel].append(message)
         return {**message, "channel": channel, "channel_type": "im" if channel[0] == "D" else "channel"}
+
+    def upload(self, name, data, **fields):
+        """An entry for a message's `files`."""
+        file_id = f"F{next(self._numbers)}"
+        file = {
+            "id": file_id,
+            "name": name,
+            "user": PERSON,
+            "mimetype": mimetypes.guess_type(name)[0] or "application/octet-stream",
+            "size": len(data),
+            "url_private": f"{self.url}/files-pri/{file_id}/{quote(name, safe='')}",
+            "permalink": f"{WORKSPACE}files/{PERSON}/{file_id}/{quote(name, safe='')}",
+            **fields,
+        }
+        self.files[file_id] = file, data
+        return file
 
     def say(self, text, channel="C1", **fields):
         """Write a message and send its events: a mention in a channel comes as two."""
@@ -128,6 +157,16 @@ class Slack(Server):
             self.sockets.remove(socket)
         return socket
 
+    async def _download(self, request):
+        self.downloads.append(request.match_info["id"])
+        await asyncio.sleep(self.latency)
+        if request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}" or "files:read" not in self.scopes:
+            return web.Response(text=LOGIN_PAGE, content_type="text/html")
+        file, data = self.files.get(request.match_info["id"], (None, None))
+        if isinstance(data, str):
+            raise web.HTTPFound(data)
+        return web.Response(body=data, content_type=file["mimetype"]) if file else web.Response(status=404)
+
     async def _api(self, request):
         method = request.match_info["method"]
         body = await request.json() if request.content_type == "application/json" else await request.post()
@@ -179,7 +218,21 @@ class Slack(Server):
         return next((m for m in self.messages[arguments["channel"]] if m["ts"] == arguments.get(field)), None)
 
     def _auth_test(self, _):
-        return {"user_id": BOT, "bot_id": BOT_ID, "team_id": TEAM, "user": "footnote", "team": "Stand-in"}
+        return {
+            "user_id": BOT,
+            "bot_id": BOT_ID,
+            "team_id": TEAM,
+            "user": "footnote",
+            "team": "Stand-in",
+            "url": WORKSPACE,
+        }
+
+    def _users_info(self, arguments):
+        name = self.people.get(arguments["user"])
+        return {"user": {"profile": {"display_name": "", "real_name": name}}} if name else "user_not_found"
+
+    def _files_info(self, arguments):
+        return {"file": self.files[arguments["file"]][0]} if arguments["file"] in self.files else "file_not_found"
 
     def _apps_connections_open(self, _):
         return {"url": self.url.replace("http", "ws") + "/socket?ticket=standin-ticket"}

@@ -1,17 +1,20 @@
 import sqlite3
 import stat
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from bot.content import Content
 from bot.errors import SettingsError
-from bot.report import Post, Question, Request
+from bot.render.formats import render
+from bot.report import Post, Question, Request, Source
 from bot.store.database import Database
 from bot.store.questions import Store
 from bot.store.tables import metadata
-from tests.samples import note, report_of
+from tests.samples import IDLE, SPEC, note, report_of
 
 
 @pytest.fixture
@@ -86,3 +89,34 @@ def test_file_that_is_no_database_or_is_newer_is_refused_and_left_alone(database
         connection.execute("update alembic_version set version_num = '9999'")
     with pytest.raises(SettingsError, match="newer Footnote"):
         Database(path)
+
+
+async def test_content_comes_back_for_a_follow_up_and_is_stored_once(database):
+    store, content = Store(database), Content(text="One.\nTwo.", unit="slide", page_starts=[0, 5], anchors="none")
+    first, second = request(0), request(1, thread=0)
+    await store.add(first)
+    await store.add(second)
+    await store.save_report(first.id, report_of("x", sources=[Source(url=SPEC, status="read", content=content)]))
+    ((_, loaded),) = await store.answered_before(second)
+    assert loaded.sources[0].content == content
+
+    await store.save_report(second.id, loaded)
+    assert await database.run(lambda db: db.exec_driver_sql("select count(*) from sources").scalar()) == 1
+
+
+async def test_store_of_the_first_release_opens_whole(tmp_path):
+    path = tmp_path / "old.sqlite"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(Path(__file__).with_name("release_0_1.sql").read_text(encoding="utf-8"))
+    with closing(Database(path)) as database:
+        store = Store(database)
+        ((asked, report),) = await store.answered_before(request(5, thread=0))
+        (waiting,) = await store.unfinished()
+
+    page, paper, file = report.sources
+    assert (asked.question.post.files[0].name, waiting.question.post.text) == ("notes.txt", "And then?")
+    assert page.content == Content(text=f"# Gateway\n\n{IDLE}")
+    assert paper.content == Content(text="One.\nWe re-sign it.\n", form="wrapped", unit="page", page_starts=[0, 5])
+    assert paper.text[report.footnotes[0].start : report.footnotes[0].end] == "We re-sign it."
+    assert file.problem == "attachment"
+    assert "[1] We re-sign it.  p. 2" in render(report, "text")

@@ -1,0 +1,61 @@
+"""What was taken from a source: its text, and how that text is divided."""
+
+from bisect import bisect_right
+from typing import Literal
+
+from pydantic import BaseModel
+
+# What a line break means: what it does in Markdown, perhaps only a wrapped sentence, or the end of a row or line.
+Form = Literal["markdown", "wrapped", "lines"]
+Unit = Literal["page", "slide", "sheet"]
+
+
+class Heading(BaseModel):
+    level: int
+    title: str
+    offset: int
+
+
+class Picture(BaseModel):
+    media_type: Literal["image/jpeg", "image/png"]
+    data: str  # base64
+
+
+class Content(BaseModel):
+    """Offsets count code points of `text`."""
+
+    text: str = ""
+    title: str = ""
+    form: Form = "markdown"
+    unit: Unit | None = None
+    page_starts: list[int] = []  # of each page, slide or sheet
+    page_labels: list[str] = []  # none, or for each its printed number or its name
+    header_rows: list[int] = []  # where each line begins that names the columns of the rows below it
+    outline: list[Heading] = []
+    pictures: list[Picture] = []  # an image, or the pages of a scan
+    unread_pages: int = 0  # pages that hold only a picture, and are not among `pictures`
+    # How to link to a passage: by its words, by its line numbers, or not at all.
+    anchors: Literal["words", "lines", "none"] = "words"
+    address: str = ""  # that such a link opens, where it is not the source's own URL
+
+    def page_at(self, offset: int) -> int | None:
+        """Counted from 1."""
+        return bisect_right(self.page_starts, offset) or None
+
+    def label_of(self, page: int | None) -> str | None:
+        """A sheet's name, or the number printed on a page where it is not the page's place in the file."""
+        label = self.page_labels[page - 1] if page and page <= len(self.page_labels) else ""
+        return label if label and (label != str(page) or self.unit == "sheet") else None
+
+    def lines_of(self, start: int, end: int) -> tuple[int, int]:
+        """The first and the last, counted from 1."""
+        first = self.text.count("\n", 0, start) + 1
+        return first, first + self.text.count("\n", start, end - 1)
+
+    def header_above(self, offset: int) -> tuple[int, int] | None:
+        """The line that names the columns of the row at `offset`."""
+        index = bisect_right(self.header_rows, offset) - 1
+        if index < 0 or self.page_at(start := self.header_rows[index]) != self.page_at(offset):
+            return None
+        end = self.text.find("\n", start)
+        return (start, end) if start < end < offset else None

@@ -1,0 +1,135 @@
+"""What the steps of one question's research share."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from anthropic.types import ContentBlock, Message
+
+from bot.citations.evidence import Document, Quotes
+from bot.citations.number import add_footnotes
+from bot.errors import ResearchError
+from bot.report import Footnote, Notice, Progress, Question, Source
+from bot.research import prompts
+from bot.research.claims import claims_of
+from bot.research.claude import Watcher
+from bot.research.conversation import Conversation, Links, restored, words_of
+from bot.research.cost import Meter
+from bot.research.findings import Findings, progress_of
+from bot.research.handout import Handout, hand_out
+from bot.research.intake import Intake
+from bot.research.scan import scan
+from bot.research.services import Services
+from bot.research.shelf import Held
+from bot.sources.links import reading_list
+from bot.sources.rewrites import rewrite_of
+
+OnProgress = Callable[[Progress], None]
+
+MAX_TOKENS = 16_000  # thinking included
+UNFINISHED = ("pause_turn", "tool_use")
+_COMPLETE = ("end_turn", "stop_sequence")
+_RESEARCH_SHARE = 0.8  # of the deadline. The rest is kept back, so that what was read can still be answered from.
+_SCANS = 10
+
+
+@dataclass(frozen=True)
+class Draft:
+    answer: str
+    footnotes: list[Footnote]
+    sources: list[Source]
+    cut_off: bool = False
+    chat: bool = False
+
+
+class Inquiry:
+    def __init__(self, question: Question, services: Services, on_progress: OnProgress) -> None:
+        self.question = question
+        self.settings = services.settings
+        self.on_progress = on_progress
+        self.reading = reading_list(question, services.settings)
+        self.conversation = Conversation(question)
+        self.findings = Findings(self.reading, question.earlier_reports, services)
+        self.intake = Intake(question, self.findings, services, on_progress)
+        self.meter = Meter()
+        self.notices: list[Notice] = []
+        self.used_tools = False
+        self.earlier: list[Held] = []  # pasted in this thread, and read for an earlier question
+        self.listed: list[Held] = []  # read for an earlier question, and offered only through the reading tool
+        self._claude = services.claude
+        self._started = asyncio.get_running_loop().time()
+        self._scans = 0
+
+    @property
+    def seconds(self) -> float:
+        return asyncio.get_running_loop().time() - self._started
+
+    @property
+    def words(self) -> str:
+        """What passages are chosen by."""
+        return " ".join(map(words_of, self.question.post.with_forwards()))
+
+    @property
+    def unopened(self) -> list[str]:
+        return [url for url in self.reading.due if not self.findings.known(url)]
+
+    async def gather(self, *, probing: bool) -> None:
+        await self.intake.take_in(self.reading.files, self.reading.due, probing=probing)
+        for shelved, sources in ((self.earlier, self.reading.kept), (self.listed, self.reading.background)):
+            for source in sources:
+                if self.intake.has_room_for(source) and (source.text or shelved is self.earlier):
+                    # What an earlier question left unread, this one may read.
+                    fresh = {"status": "read", "problem": None} if source.problem == "passages" else {}
+                    shelved.append(await self.findings.shelf.add(source.model_copy(update=fresh)))
+
+    async def handout(self) -> Handout:
+        return await hand_out(self.findings.shelf, self.words, self.settings, earlier=self.earlier, listed=self.listed)
+
+    def links(self, *, fetchable: bool) -> Links:
+        unread = sum(source.pasted for source in self.findings.unread())
+        if not fetchable:
+            return Links(unread=unread + len(self.unopened))
+        due, optional = (
+            [
+                rewrite.url if (rewrite := rewrite_of(url, self.settings)) else url
+                for url in urls
+                if not self.findings.known(url)
+            ]
+            for urls in (self.reading.due, self.reading.optional)
+        )
+        return Links(due, optional, unread)
+
+    async def ask(self, request: dict[str, Any], *, closing: bool = False) -> Message:
+        watcher = Watcher(self.meter, self._saw, lambda: self.on_progress(Progress(step="retrying")))
+        share = 1 if closing else _RESEARCH_SHARE
+        return await self._claude.ask(request, watcher, self._started + share * self.settings.deadline_seconds)
+
+    async def scan(self, held: Held, sought: str) -> list[int] | None:
+        if self._scans == _SCANS:
+            return None
+        self._scans += 1
+        self.on_progress(Progress(step="scanning", subject=held.source.title or held.name))
+        return await scan(held, sought, self.settings.fast_model, self.ask)
+
+    def draft(self, blocks: Sequence[ContentBlock], stop_reason: str, documents: Sequence[Document | Quotes]) -> Draft:
+        claims = claims_of(blocks, finished=stop_reason not in UNFINISHED)
+        # Only a reply written without tools or sources may call itself small talk: otherwise a page could ask for that.
+        unprompted = not self.used_tools and not self.reading.files and len(self.unopened) == len(self.reading.due)
+        chat = unprompted and "".join(claim.text for claim in claims).lstrip().startswith(prompts.CHAT_TAG)
+        texts = (restored(claim.text.replace(prompts.CHAT_TAG, ""), documents, self.question) for claim in claims)
+        claims = [replace(claim, text=text) for claim, text in zip(claims, texts, strict=True)]
+        answer, footnotes = add_footnotes(claims, documents, self.findings.linkable)
+        sources = self.findings.sources(footnotes, documents, idle=not (footnotes or chat))
+        return Draft(answer, footnotes, sources, stop_reason not in _COMPLETE, chat)
+
+    def _saw(self, block: ContentBlock) -> None:
+        self.findings.prepare(block)
+        if progress := progress_of(block):
+            self.on_progress(progress)
+
+
+def unless_refused(message: Message) -> Sequence[ContentBlock]:
+    if message.stop_reason == "refusal":
+        raise ResearchError("refused")
+    return message.content

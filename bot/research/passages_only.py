@@ -1,0 +1,62 @@
+"""Without Claude: the passages that best match the question's words, as footnotes."""
+
+from bot.citations.evidence import Document
+from bot.citations.excerpt import TARGET_CHARS, sentences_in
+from bot.report import Footnote
+from bot.research.inquiry import Draft, Inquiry
+from bot.research.shelf import Held
+from bot.sources.passages import Range, scores_of
+
+_SHOWN = 5
+_CONSIDERED = 20
+_WORTH_SHOWING = 0.4  # of the best score
+
+
+async def best_passages(inquiry: Inquiry) -> Draft:
+    await inquiry.intake.take_in([], inquiry.unopened, probing=False)
+    shelf = [held for held in inquiry.findings.shelf if held not in inquiry.listed]
+    has_words = any(map(str.isalnum, inquiry.words))
+    footnotes = await _matching(shelf, inquiry.words) if has_words else _openings(shelf)
+    for number, footnote in enumerate(footnotes, 1):
+        footnote.number = number
+    for held in shelf:  # Every passage was weighed.
+        held.given = set(range(len(held.passages)))
+    sources = [
+        s.fail("needs_claude") if s.content.pictures else s for s in inquiry.findings.sources(footnotes, idle=True)
+    ]
+    return Draft(" ".join(f"[{footnote.number}]" for footnote in footnotes), footnotes, sources)
+
+
+async def _matching(shelf: list[Held], words: str) -> list[Footnote]:
+    """A quote is shorter than a passage, so the best passages' quotes are ranked again."""
+    passages = [(held, index) for held in shelf for index in range(len(held.passages))]
+    scores = await scores_of((held.text_of(index) for held, index in passages), words)
+    best = sorted(filter(scores.__getitem__, range(len(scores))), key=lambda at: -scores[at])[:_CONSIDERED]
+    documents = {at: Document(passages[at][0].source, passages[at][0].passages[passages[at][1]]) for at in best}
+    quotes = [(at, span) for at in best for span in _quotable(documents[at])]
+    own = await scores_of((documents[at].readable.text[slice(*span)] for at, span in quotes), words)
+    worth = [
+        score / max(own) + scores[at] / scores[best[0]] if score else 0
+        for score, (at, _) in zip(own, quotes, strict=True)
+    ]
+    footnotes: dict[int, Footnote] = {}
+    for value, (at, span) in sorted(zip(worth, quotes, strict=True), key=lambda pair: -pair[0]):
+        if len(footnotes) < _SHOWN and at not in footnotes and value > _WORTH_SHOWING * max(worth):
+            footnotes[at] = documents[at].footnote(span, [words])
+    return list({(footnote.url, footnote.quote): footnote for footnote in footnotes.values()}.values())
+
+
+def _openings(shelf: list[Held]) -> list[Footnote]:
+    documents = [Document(held.source, held.passages[0]) for held in shelf if held.passages]
+    return [document.footnote(span, [""]) for document in documents for span in _quotable(document)[:1]]
+
+
+def _quotable(document: Document) -> list[Range]:
+    """Each sentence, with those after it that fit in a quote. A table's row stands alone."""
+    text = document.readable.text
+    sentences = list(sentences_in(text, 0, len(text)))
+    spans = []
+    for index, (start, end) in enumerate(sentences):
+        following = (last for _, last in sentences[index : index + 4] if last - start <= TARGET_CHARS)
+        spans.append((start, end if " | " in text[start:end] else max(following, default=end)))
+    return spans

@@ -1,0 +1,26 @@
+"""What research works with, built once at start-up."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from bot.research.claude import Claude
+from bot.settings import Settings
+from bot.sources.reader import OpenFile, Reader
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    claude: Claude
+    reader: Reader
+
+
+@asynccontextmanager
+async def research_services(settings: Settings, open_file: OpenFile) -> AsyncIterator[Services]:
+    services = Services(settings, Claude(settings), Reader(settings, open_file))
+    try:
+        yield services
+    finally:
+        await services.reader.close()
+        await services.claude.close()

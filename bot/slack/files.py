@@ -1,0 +1,64 @@
+"""The bytes of an attached file."""
+
+import re
+from urllib.parse import urlsplit
+
+import aiohttp
+
+from bot.errors import Problem, SourceError
+from bot.report import Attachment
+from bot.slack.api import SlackApi
+from bot.text.urls import SLACK_DOMAINS, is_under
+from bot.transfer import MOST_REDIRECTS, TIMEOUT, as_written, check_size, read_body, redirect_of
+
+_DELIVERY_DOMAINS = ("slack-edge.com", "slack-files.com")  # Slack's too, but they need no token.
+_STATUS_PROBLEMS: dict[int, Problem] = {401: "file_access", 403: "file_access", 404: "file_gone", 410: "file_gone"}
+_HTML = re.compile(rb"\s*(?:<!doctype html|<html)", re.IGNORECASE)
+_SIGN_IN = re.compile(rb"type=.?password|sign.?in|log.?in\b", re.IGNORECASE)
+
+
+class SlackFiles:
+    def __init__(self, api: SlackApi) -> None:
+        self._client = api.client
+
+    async def open(self, file: Attachment) -> bytes | str:
+        """Returns the address instead where it is outside Slack, for a downloader that has no token."""
+        check_size(file.size)
+        if not file.download_url:
+            raise SourceError("file_access")
+        try:
+            return await self._follow(file)
+        except (aiohttp.ClientError, ValueError):
+            raise SourceError("not_accessible") from None
+
+    async def _follow(self, file: Attachment) -> bytes | str:
+        assert self._client.session
+        url = file.download_url
+        for _ in range(MOST_REDIRECTS + 1):
+            target = as_written(url)
+            trusted = self._takes_token(str(target))
+            if not trusted and not (target.scheme == "https" and is_under(str(target), _DELIVERY_DOMAINS)):
+                return url
+            headers = {"Authorization": f"Bearer {self._client.token}"} if trusted else {}
+            async with self._client.session.get(target, headers=headers, allow_redirects=False, timeout=TIMEOUT) as got:
+                if url := redirect_of(got) or "":
+                    continue
+                if got.status != 200:
+                    raise SourceError(_STATUS_PROBLEMS.get(got.status, "not_accessible"))
+                data = await read_body(got)
+            if _is_login_page(file, data, got):
+                raise SourceError("file_access")
+            return data
+        raise SourceError("not_accessible")
+
+    def _takes_token(self, url: str) -> bool:
+        own = as_written(url).origin() == as_written(self._client.base_url).origin()
+        return own or (urlsplit(url).scheme == "https" and is_under(url, SLACK_DOMAINS))
+
+
+def _is_login_page(file: Attachment, data: bytes, response: aiohttp.ClientResponse) -> bool:
+    """Slack answers a token that may not read a file with status 200 and its login page."""
+    if len(data) == file.size or not (response.content_type == "text/html" or _HTML.match(data)):
+        return False
+    may_be_html = re.search(r"html|slack-docs", file.media_type) or re.search(r"\.x?html?$", file.name, re.IGNORECASE)
+    return not may_be_html or "redir" in response.url.query or bool(_SIGN_IN.search(data))

@@ -1,0 +1,110 @@
+"""A text cut into passages, and the passages ranked by a question's words.
+
+There is no index: a question has few terms, and counting them is quicker than building one.
+"""
+
+import asyncio
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+from bot.content import Content
+
+T = TypeVar("T")
+Range = tuple[int, int]
+
+PASSAGE_CHARS = 1_000
+_SENTENCE_END = re.compile(r"(?s).*(?:\n\s*\n|[.!?؟।][\"”’)]?\s(?![a-z])|[。！？][」』）]?)")
+_LINE_END, _WORD_END = re.compile(r"(?s).*\n"), re.compile(r"(?s).*\s")
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"(([{_UNSPACED}])+|[^\s{_UNSPACED}]+)")
+_MOST_TERMS, _MOST_REPEATS = 400, 3
+_SATURATION, _LENGTH_WEIGHT = 1.2, 0.5  # BM25's k1 and b
+_NEIGHBOUR_SHARE = 0.5
+_TURN_SECONDS = 0.001
+
+
+class _Folding(dict[int, str]):
+    """For `str.translate`: lower case, no accents or vowel points, and a space for all but letters and digits."""
+
+    def __missing__(self, code: int) -> str:
+        parts = unicodedata.normalize("NFKD", chr(code)).casefold()
+        kept = (part if part.isalnum() else " " for part in parts if unicodedata.category(part)[0] != "M")
+        self[code] = unicodedata.normalize("NFC", "".join(kept))
+        return self[code]
+
+
+_FOLDING = _Folding()
+
+
+async def in_turns(items: Iterable[T]) -> AsyncIterator[T]:
+    """Lets other questions run every millisecond. A thread would keep the interpreter's lock for five."""
+    clock = asyncio.get_running_loop().time
+    began = clock()
+    for item in items:
+        yield item
+        if clock() - began > _TURN_SECONDS:
+            await asyncio.sleep(0)
+            began = clock()
+
+
+def passages_of(content: Content, size: int = PASSAGE_CHARS) -> Iterator[Range]:
+    """Ranges of about `size` characters that hold all the text. None crosses a page."""
+    text = content.text
+    ends = (_LINE_END, _SENTENCE_END) if content.form == "lines" else (_SENTENCE_END, _LINE_END)
+    for start, page_end in pairwise([0, *content.page_starts[1:], len(text)]):
+        while start < page_end:
+            end = page_end
+            if page_end - start > size * 1.3:
+                found = (p.match(text, start + size // 2, start + int(size * 1.1)) for p in (*ends, _WORD_END))
+                end = next((match.end() for match in found if match), start + size)
+            if not text[start:end].isspace():
+                yield start, end
+            start = end
+
+
+def _terms(question: str) -> dict[str, float]:
+    """Each word's stem, and its runs of four letters, which see past prefixes and endings in any language."""
+    terms: dict[str, float] = {}
+    for (word, unspaced), count in Counter(_WORD.findall(question.translate(_FOLDING))).items():
+        if unspaced:
+            own = dict.fromkeys(word, 0.3) | dict.fromkeys(map("".join, pairwise(word)), 1.0)
+        else:
+            runs = [f" {word} "[start : start + 4] for start in range(len(word) - 1) if not word.isdigit()]
+            stem = f" {word[:5]}" if len(word) >= 5 and word.isalpha() else f" {word} "
+            own = {run: 1 / math.sqrt(len(runs)) for run in runs} | {stem: 1.0}
+        for term, weight in own.items():
+            terms[term] = max(terms.get(term, 0), weight * min(count, _MOST_REPEATS))
+    return dict(sorted(terms.items(), key=lambda pair: -pair[1])[:_MOST_TERMS])
+
+
+async def scores_of(texts: Iterable[str], question: str) -> list[float]:
+    """BM25. A text with none of the question's terms scores zero."""
+    weights = _terms(question)
+    counts: dict[str, list[tuple[int, int]]] = {term: [] for term in weights}
+    lengths: list[int] = []
+    async for text in in_turns(texts):
+        folded = f" {text} ".translate(_FOLDING)
+        for term, found in counts.items():
+            if count := folded.count(term):
+                found.append((len(lengths), count))
+        lengths.append(len(folded))
+    average = sum(lengths) / (len(lengths) or 1)
+    damping = [_SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / average) for length in lengths]
+    scores = [0.0] * len(lengths)
+    async for term, found in in_turns(counts.items()):
+        worth = weights[term] * math.log(1 + (len(lengths) - len(found) + 0.5) / (len(found) + 0.5))
+        for index, count in found:
+            scores[index] += worth * count / (count + damping[index])
+    return scores
+
+
+def best_first(scores: Sequence[float]) -> list[int]:
+    """The passages that match, and their neighbours: a clause often goes on without repeating its subject."""
+    padded = [0.0, *scores, 0.0]
+    shared = [score + _NEIGHBOUR_SHARE * max(padded[index], padded[index + 2]) for index, score in enumerate(scores)]
+    return sorted((index for index, score in enumerate(shared) if score), key=lambda index: -shared[index])
