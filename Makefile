@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo test corpus installed links evidence limits screenshots timings pins
+.PHONY: run demo test corpus installed links evidence documents limits screenshots timings pins
 
 run: .venv/run.ready
 	@$(BIN)/footnote setup --if-needed
@@ -42,6 +42,9 @@ links: .venv/browser.ready
 
 evidence: .venv/run.ready
 	$(BIN)/python -m benchmarks.evidence $(DATA)
+
+documents: .venv/dev.ready
+	$(BIN)/python -m benchmarks.documents
 
 limits: .venv/dev.ready
 	$(BIN)/python -m benchmarks.limits

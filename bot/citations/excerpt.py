@@ -24,6 +24,7 @@ _MENU = re.compile(
     r"|(?:sign|log) ?(?:in|up)|(?:learn|read) more|copy(?: page)?|(?:table of )?contents|on this page|edit|)\W*|⌘K",
     re.IGNORECASE,
 )
+_INSIDE_NAME = re.compile(r"(?<![a-z]{2})\.[A-Za-z]|\.[A-Z][a-z]*[A-Z(_.]")  # .NET, os.Open()
 _WELL_EXPLAINED = 0.6  # the share of a claim's terms
 _COMMON = frozenset(
     ["the", "and", "for", "are", "was", "were", "with", "that", "this", "from", "has", "have", "its", "can", "also"]
@@ -54,10 +55,11 @@ def terms_of(text: str) -> frozenset[str]:
     return frozenset(word if word[0].isdigit() else word[:5] for word in words if word not in _COMMON)
 
 
-def sentences_in(text: str, start: int, end: int) -> Iterator[Range]:
-    for block in text[start:end].split(BREAK):
-        for found in get_sentence_boundaries("en", block.replace("\n", " ")):
-            first, last = trimmed(text, start + found["start_index"], start + found["end_index"])
+def sentences_in(text: str, start: int, stop: int) -> Iterator[Range]:
+    for block in text[start:stop].split(BREAK):
+        ends = [found["end_index"] for found in get_sentence_boundaries("en", block.replace("\n", " "))]
+        for begin, end in pairwise([0, *(end for end in ends if not _INSIDE_NAME.match(block, end - 1))]):
+            first, last = trimmed(text, start + begin, start + end)
             if last > first:
                 yield first, last
         start += len(block) + len(BREAK)

@@ -1,12 +1,16 @@
 """Without Claude: the passages that best match the question's words, as footnotes."""
 
+import re
+
 from bot.citations.evidence import Document
-from bot.citations.excerpt import TARGET_CHARS, sentences_in
+from bot.citations.excerpt import sentences_in
 from bot.report import Footnote
 from bot.research.inquiry import Draft, Inquiry
 from bot.research.shelf import Held
 from bot.sources.passages import Range, scores_of
 
+_ROW = re.compile(r"^.* \| .*$", re.MULTILINE)
+_SHORTEST_CHARS = 60
 _SHOWN = 5
 _CONSIDERED = 20
 _WORTH_SHOWING = 0.4  # of the best score
@@ -17,6 +21,8 @@ async def best_passages(inquiry: Inquiry) -> Draft:
     shelf = [held for held in inquiry.findings.shelf if held not in inquiry.listed]
     has_words = any(map(str.isalnum, inquiry.words))
     footnotes = await _matching(shelf, inquiry.words) if has_words else _openings(shelf)
+    urls = [footnote.url for footnote in footnotes]
+    footnotes.sort(key=lambda footnote: urls.index(footnote.url))  # as they are shown
     for number, footnote in enumerate(footnotes, 1):
         footnote.number = number
     for held in shelf:  # Every passage was weighed.
@@ -52,11 +58,14 @@ def _openings(shelf: list[Held]) -> list[Footnote]:
 
 
 def _quotable(document: Document) -> list[Range]:
-    """Each sentence, with those after it that fit in a quote. A table's row stands alone."""
+    """A table's row, or a sentence with as many after it as make it worth reading."""
     text = document.readable.text
-    sentences = list(sentences_in(text, 0, len(text)))
-    spans = []
+    spans = [row.span() for row in _ROW.finditer(text)]
+    sentences = [span for span in sentences_in(text, 0, len(text)) if not any(a <= span[0] < b for a, b in spans)]
     for index, (start, end) in enumerate(sentences):
-        following = (last for _, last in sentences[index : index + 4] if last - start <= TARGET_CHARS)
-        spans.append((start, end if " | " in text[start:end] else max(following, default=end)))
-    return spans
+        for first, last in sentences[index + 1 :]:
+            if end - start >= _SHORTEST_CHARS or text[end:first].strip() or document.readable.is_heading(first, last):
+                break
+            end = last
+        spans.append((start, end))
+    return sorted(spans)

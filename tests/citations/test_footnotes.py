@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.citations.evidence import Citation, Claim, Document
+from bot.citations.excerpt import sentences_in
 from bot.citations.locate import fold
 from bot.citations.number import add_footnotes
 from bot.content import Content
@@ -207,3 +208,9 @@ def test_snippet_is_not_found_when_the_part_that_the_claim_rests_on_has_changed(
 def test_snippet_is_shown_verbatim_and_linked_without_its_dots(cited, quote, words):
     (footnote,) = from_search(cited)
     assert (footnote.quote, unquote(footnote.link.partition("text=")[2])) == (quote, words)
+
+
+def test_dot_in_a_name_ends_no_sentence():
+    text = "In calls to .C, .Call and os.Open() it fails. It was so.Then it ended."
+    sentences = [text[start:end] for start, end in sentences_in(text, 0, len(text))]
+    assert sentences == ["In calls to .C, .Call and os.Open() it fails.", "It was so.", "Then it ended."]

@@ -12,7 +12,7 @@ from tests.standins.claude_rules import blocks_of, source_texts, tool, user_text
 from tests.standins.claude_script import Page, Refusal, fetch, fetch_call, fetch_result, read, say, think
 
 SMALL = {"FOOTNOTE_SOURCE_CHARS": 6_000}
-QUESTION = "When is an idle connection closed?"
+QUESTION = "Idle connections?"
 
 
 def sent(request):

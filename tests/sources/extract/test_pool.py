@@ -12,7 +12,6 @@ import pytest
 from bot.errors import SourceError
 from bot.sources.extract import limits, process
 from bot.sources.extract.formats import extract
-from bot.sources.extract.pool import Extractor
 from tests.sources.extract.files import image
 
 # The real worker, with a reader that runs the file as Python.
@@ -24,13 +23,6 @@ formats._read_text = lambda data, *hints: Content(text=repr(eval(data)))
 worker.main()
 """
 HANG = b"open('busy', 'w').close() or time.sleep(600)"
-
-
-@pytest.fixture
-async def extractor():
-    extractor = Extractor()
-    yield extractor
-    await extractor.close()
 
 
 @pytest.fixture
