@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot.errors import ResearchError
+from bot.logs import start_logging
 from bot.report import Attachment, Post, Question
 from bot.research.agent import research
 from bot.research.services import research_services
@@ -72,4 +73,5 @@ async def main(data):
 
 
 if __name__ == "__main__":
+    start_logging("ERROR")
     asyncio.run(main(Path(sys.argv[1])))

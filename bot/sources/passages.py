@@ -25,7 +25,7 @@ _WORD = re.compile(rf"(([{_UNSPACED}])+|[^\s{_UNSPACED}]+)")
 _MOST_TERMS, _MOST_REPEATS = 400, 3
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.5  # BM25's k1 and b
 _NEIGHBOUR_SHARE = 0.5
-_TURN_SECONDS = 0.001
+_TURN_SECONDS = 0.003
 
 
 class _Folding(dict[int, str]):
@@ -42,13 +42,13 @@ _FOLDING = _Folding()
 
 
 async def in_turns(items: Iterable[T]) -> AsyncIterator[T]:
-    """Lets other questions run every millisecond. A thread would keep the interpreter's lock for five."""
+    """Lets other questions run every few milliseconds."""
     clock = asyncio.get_running_loop().time
     began = clock()
     for item in items:
         yield item
         if clock() - began > _TURN_SECONDS:
-            await asyncio.sleep(0)
+            await asyncio.sleep(1e-4)  # With 0, the store's thread would never win the interpreter's lock.
             began = clock()
 
 
