@@ -55,12 +55,16 @@ async def share_held(path, most=None):
 
 
 def _covered(text, sent):
-    """For each character, whether it was sent. A URL is not, and takes the words beside it along here."""
+    """For each character, whether it was sent. A URL is not. Extraction drops stray byte order marks."""
+    marks = [mark.start() for mark in re.finditer("\ufeff", text)]
+    text = text.replace("\ufeff", "")
     covered, done = bytearray(len(text)), 0
     for piece in (piece for extract in sent for piece in re.split(r"\[link\]|\[\.\]", extract)):
         if len(piece) > 20 and (start := text.find(piece, done)) >= 0:
             done = start + len(piece)
             covered[start:done] = b"\1" * len(piece)
+    for mark in marks:
+        covered.insert(mark, 0)
     return covered
 
 

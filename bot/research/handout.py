@@ -16,6 +16,7 @@ _REQUEST_CHARS = 400_000
 _FOCUSED_CHARS = 24_000  # Enough for the evidence of nine questions in ten. Claude can ask for the rest.
 _OPENING_PASSAGES = 2  # They say what a document is, and define its terms.
 _OUTLINE_SHARE = 0.1
+_PASSAGE_SHARE = 0.995  # A name grows when it is broken: setup[.]py.
 _FIRST_REQUEST_SHARE = 0.75  # of the cap: the rest is for the reading tool
 
 
@@ -47,7 +48,8 @@ async def hand_out(
         chosen = list(range(len(held.passages)))
         if len(held.source.text) > share:
             outline = _outline(held, int(share * _OUTLINE_SHARE))
-            chosen = await _choose(held, words, share - len(outline), sample=held not in earlier) if share else []
+            room = int(share * _PASSAGE_SHARE) - len(outline)
+            chosen = await _choose(held, words, room, sample=held not in earlier) if share else []
         handout.extracts += await held.give(chosen)
         handout.size += held.size_of(chosen) + len(outline)
         handout.pictures += [(held.name, picture) for picture in held.source.content.pictures]
