@@ -11,7 +11,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WEB, WIKI, WRITES
+from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WEB, WIKI, WRITES, long_pdf
+from tests.sources.extract.files import image
 from tests.standins.claude import Claude
 from tests.standins.claude_script import Page, Refusal, Reply, fetch, say, search, snippet
 from tests.standins.process import Footnote
@@ -48,6 +49,18 @@ TABLE = [
     say(":\n   ```python\n   client.ping(every=20)\n   ```\n\nOne user saw longer", FORUM_SNIPPET),
     say("."),
 ]
+FILES = {
+    "gateway manual.pdf": long_pdf(312, p200=IDLE),
+    "limits.csv": b"cluster;idle seconds;owner\r\nwest;60;platform\r\neast;25;network\r\n",
+    "latency.png": image((600, 400)),
+    "old notes.pdf": b"%PDF-1.4 cut short",
+}
+FROM_FILES = [
+    say("**The east cluster closes idle connections after 25 seconds.** The manual gives that limit", IDLE),
+    say(", and east still uses it", "east | 25"),
+    say(". The fault was seen there", "on the east cluster"),
+    say("."),
+]
 SCENES = {
     "english": (f"Why do our requests time out? <{WIKI}>", Reply([fetch(WIKI), *RESEARCH, *ENGLISH], seconds=3)),
     "hebrew": (f"למה הבקשות שלנו נכשלות? <{WIKI}>", Reply([fetch(WIKI), *RESEARCH, *HEBREW])),
@@ -64,6 +77,13 @@ def threads():
             for name, (question, reply) in SCENES.items():
                 claude.otherwise = reply
                 yield name, slack.answer(slack.mention(question))
+            claude.otherwise = Reply(FROM_FILES)
+            remark = slack.write("We saw it again at noon, on the east cluster.")
+            files = [slack.upload(name, data) for name, data in FILES.items()]
+            yield (
+                "files",
+                slack.answer(slack.mention("Why are idle connections closed?", files=files, thread_ts=remark["ts"])),
+            )
         finally:
             footnote.kill()
 

@@ -19,7 +19,7 @@ from tests.standins.slack import APP_TOKEN, BOT_TOKEN, Slack
 from tests.standins.slack_rules import shown, walk
 
 PROJECT = Path(__file__).parent.parent
-QUESTION = "Which hosts get the bot token, and which addresses may be downloaded from?"
+QUESTION = "Which addresses may be downloaded from, and where does the bot token go?"
 DOCS = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
 
