@@ -25,7 +25,7 @@ class Rewrite:
 
     def placed(self, content: Content) -> Content:
         """`content` with the way to link into it."""
-        anchors = "none" if self.anchors == "lines" and (content.unit or content.header_rows) else self.anchors
+        anchors = "none" if self.anchors == "lines" and content.unit else self.anchors
         return content.model_copy(update={"anchors": anchors, "address": self.address})
 
 

@@ -44,7 +44,7 @@ class Draft:
             self._content.page_labels.append(one_line(label, _TITLE_LENGTH))
 
     def mark_header_row(self) -> None:
-        self._content.header_rows.append(self.length)
+        self._content.tables.append((self.length, limits.CHARACTERS))
 
     def mark_heading(self, level: int, title: str, offset: int | None = None) -> None:
         if title.strip():
