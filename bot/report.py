@@ -34,6 +34,7 @@ class Coverage(BaseModel):
     total: int
     read: int = Field(description="How many of them the answer's writer saw passages of.")
     scanned: int = Field(default=0, description="How many the fast model looked through.")
+    left_out: int = Field(default=0, description="Passages that a scan picked, and that the writer did not see.")
 
 
 class Source(BaseModel):

@@ -52,7 +52,7 @@ def main():
                 show("Footnote", "\n".join([shown(reply).strip(), "", *opened]))
             return bot.poll() or 0
         finally:
-            bot.terminate()
+            bot.kill()  # Its store is thrown away, so it has nothing to finish.
             bot.wait()
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from bot.citations.evidence import Citation, Document, Quotes
 from bot.citations.excerpt import TARGET_CHARS, choose_excerpt
 from bot.citations.link import with_fragment
-from bot.citations.markup import Range
 from bot.citations.readable import Readable
 from bot.citations.snippets import find_snippet, snippet_footnote
+from bot.content import Range
 from bot.report import Footnote
 from bot.text.characters import one_line
 from bot.text.urls import is_web_url, page_key

@@ -7,11 +7,14 @@ from functools import cached_property
 from bot.citations.excerpt import TARGET_CHARS, choose_excerpt
 from bot.citations.link import Linker, with_fragment, with_lines
 from bot.citations.locate import Locator, fold
-from bot.citations.markup import Range
-from bot.citations.readable import Readable
+from bot.citations.markup import cut_code
+from bot.citations.readable import SENTENCE_END, Readable
+from bot.content import Range
 from bot.report import Footnote, Source
 from bot.text.characters import one_line
-from bot.text.urls import strip_urls
+from bot.text.urls import break_urls
+
+_FURNITURE_CHARS = 80
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,9 @@ class Document:
 
     @cached_property
     def readable(self) -> Readable:
-        return Readable(self.text, self.source.content.form)
+        form = self.source.content.form
+        code = cut_code(self.source.text, self.window) if self.window and form == "markdown" else ()
+        return Readable(self.text, form, code)
 
     @cached_property
     def locator(self) -> Locator:
@@ -103,7 +108,7 @@ class Document:
         page = content.page_at(self.offset + self.readable.to_raw(*excerpt.anchor)[0])
         header = content.header_above(start)
         return Footnote(
-            quote=excerpt.quote,
+            quote=self._with_cuts_shown(excerpt.quote, start, end),
             title=self.source.title,
             url=self.source.url,
             link=self._link((start, end), page, excerpt.anchor) if self.source.linkable else None,
@@ -115,6 +120,24 @@ class Document:
             end=end,
             status="found",
         )
+
+    def _with_cuts_shown(self, quote: str, start: int, end: int) -> str:
+        """A window may begin or end in mid-sentence, at a page's edge above all."""
+        content = self.source.content
+        if not self.window or (content.unit and content.unit != "page"):
+            return quote
+        # Between the sentence and the page's edge may stand a running header, or the page's number.
+        margin = _FURNITURE_CHARS if content.unit else 0
+        before, after = content.text[self.offset : start], content.text[end : self.window[1]]
+        if self.offset and len(before.strip()) <= margin and not quote.startswith("…"):
+            previous = content.text[max(self.offset - 20, 0) : self.offset]
+            in_line = "\n" not in previous[len(previous.rstrip()) :] and not SENTENCE_END.search(previous.rstrip())
+            quote = "… " * (in_line or (content.form == "wrapped" and quote[:1].islower())) + quote
+        rest = content.text[end : self.window[1] + 20]
+        runs_on = content.form == "wrapped" or "\n" not in rest[: len(rest) - len(rest.lstrip())]
+        if runs_on and self.window[1] < len(content.text) and len(after.strip()) <= margin:
+            quote += " …" * (not quote.endswith("…") and not SENTENCE_END.search(quote[-20:]))
+        return quote
 
     def _link(self, span: Range, page: int | None, anchor: Range) -> str:
         content = self.source.content
@@ -136,7 +159,7 @@ class Quotes:
 
     @property
     def title(self) -> str:
-        return strip_urls(self.footnotes[0].title)
+        return break_urls(self.footnotes[0].title)
 
     @property
     def url(self) -> str:
@@ -144,7 +167,7 @@ class Quotes:
 
     @cached_property
     def blocks(self) -> list[str]:
-        return [strip_urls(footnote.quote) for footnote in self.footnotes]
+        return [break_urls(footnote.quote) for footnote in self.footnotes]
 
     def confirm(self, citation: Citation) -> list[Footnote]:
         cited = slice(*citation.blocks or (0, 0))

@@ -10,15 +10,14 @@ from typing import Literal
 from sentencex import get_sentence_boundaries
 
 from bot.citations.locate import fold
-from bot.citations.markup import Range
 from bot.citations.readable import BREAK, SENTENCE_END, Readable, trimmed
-from bot.text.characters import one_line
+from bot.content import Range
+from bot.text.characters import UNSPACED, one_line
 
 TARGET_CHARS = 300
 _SLACK_CHARS = 40  # A sentence this much too long is better whole than cut.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d+(?:[.,]\d+)*|[^\W\d_{_UNSPACED}]{{3,}})")
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]{{1,60}}")
+_TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|(\d+(?:[.,]\d+)*|[^\W\d_{UNSPACED}]{{3,}})")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]{{1,60}}")
 _MENU = re.compile(
     r"\W*(?:(?:skip|jump) to [\w ]+|search|(?:main |toggle )?(?:menu|navigation)|home|share|subscribe|advertisement"
     r"|(?:sign|log) ?(?:in|up)|(?:learn|read) more|copy(?: page)?|(?:table of )?contents|on this page|edit|)\W*|⌘K",

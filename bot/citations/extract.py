@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -10,9 +10,9 @@ from itertools import accumulate, pairwise
 from bot.citations.evidence import Citation, Document
 from bot.citations.excerpt import sentences_in
 from bot.citations.locate import Locator, fold
-from bot.citations.markup import Range
+from bot.content import Range
 from bot.text.characters import one_line, printable
-from bot.text.urls import strip_urls
+from bot.text.urls import break_urls
 
 _LONGEST_BLOCK = 700
 _TITLE_CHARS = 480
@@ -23,17 +23,17 @@ _ONLY_MARKUP = re.compile(r"[\s>*+•#|-]*(?:\d+[.)]\s+)?[\s*_`\[]*")
 @dataclass(eq=False)
 class Extract(Document):
     label: str = ""
-    shown: dict[str, str | None] | None = None  # the URLs that may stay, as for `strip_urls`
+    without_urls: Callable[[str], str] = break_urls
 
     @cached_property
     def title(self) -> str:
-        return one_line(strip_urls(self.label), _TITLE_CHARS)
+        return one_line(break_urls(one_line(self.label)), _TITLE_CHARS)
 
     @cached_property
     def blocks(self) -> list[str]:
         """Joined, they are the text with its markup and indentation, but without a URL that could be fetched."""
         texts = (printable(self.text[start:end]) for start, end in self._ranges)
-        return [strip_urls(text, self.shown, hosts=self.shown is None) for text in texts]
+        return [self.without_urls(text) for text in texts]
 
     def confirm(self, citation: Citation) -> Range | None:
         cited = slice(*citation.blocks or (0, 0))
@@ -44,7 +44,7 @@ class Extract(Document):
         if found := super().search(citation):
             return found
         # Claude saw the text without its URLs.
-        span = Locator("".join(self.blocks)).find(citation.text) if "[link]" in citation.text else None
+        span = Locator("".join(self.blocks)).find(citation.text) if "[" in citation.text else None
         ends = list(accumulate(map(len, self.blocks))) if span else []
         return span and self._of_blocks(slice(bisect_right(ends, span[0]), bisect_left(ends, span[1]) + 1))
 

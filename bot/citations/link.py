@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from bot.citations.markup import Range
+from bot.content import Range
 
 # A term cannot cross a block or a table cell, and white space that the page preserves must match exactly.
 _GAP = re.compile(r"\s*\n\s*|\s*\|\s*|\s{2,}|</?su[bp]>|(?<!\S)…")

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, islice
 
-from bot.citations.markup import Range
+from bot.content import Range
 
 _CHUNK = re.compile(r".{1,400}[\d.,]*", re.DOTALL)
 # A point or comma between digits is part of the number: 1.5 is not 15.

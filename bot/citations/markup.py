@@ -6,14 +6,18 @@ and a quote needs the offset of every character.
 
 import html
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-Range = tuple[int, int]
+from bot.content import Range
+
 Edit = tuple[int, int, str]
 
+_FENCE = r"(?<![`~])(?P<bar>```|~~~)[\w+#.-]*+\r?\n(?P<body>(?:(?!(?P=bar)).)*+)(?P=bar)"
 _TOKEN = re.compile(
     r"(?=[\\`~!\[\]*_<&\n])(?:"
-    r"(?P<fence>(?<![`~])(?P<bar>```|~~~)[\w+#.-]*+\r?\n(?P<body>(?:(?!(?P=bar)).)*+)(?P=bar))"
+    rf"(?P<fence>{_FENCE})"
     r"|(?P<code>(?P<ticks>`++)[^`\n]{1,500}+(?P=ticks))"
     r"|(?P<ticks_alone>`++)"
     r"|(?P<escape>\\[*_\[\]#|`~<>&!-]|(?<=\d)\\\.)"
@@ -41,8 +45,23 @@ class Markup:
         self.edits += [(start, end, "") for start, end in ranges]
 
 
-def find_markup(text: str) -> Markup:
+@lru_cache(maxsize=4)
+def _fences(text: str) -> list[Range]:
+    return [fence.span() for fence in re.finditer(_FENCE, text, re.DOTALL)] if "```" in text or "~~~" in text else []
+
+
+def cut_code(text: str, window: Range) -> list[Range]:
+    """The parts of a window, counted from its start, that lie in a code block which runs on outside it."""
+    start, end = window
+    cut = (fence for fence in _fences(text) if any(fence[0] < edge < fence[1] for edge in window))
+    return [(max(first, start) - start, min(last, end) - start) for first, last in cut]
+
+
+def find_markup(text: str, code: Sequence[Range] = ()) -> Markup:
+    """`code` is known to hold no markup, although its fences are not both in `text`."""
     markup = Markup()
+    for start, end in code:
+        text = text[:start] + "x" * (end - start) + text[end:]
     brackets: list[Range] = []
     emphases: dict[str, Range] = {}
     for token in _TOKEN.finditer(text):
@@ -58,6 +77,7 @@ def find_markup(text: str) -> Markup:
             _unwrap(markup, token)
     # A heading in a link that never closes: the page was cut there.
     markup.drop(*(bracket for bracket in brackets if text.startswith("#", bracket[1])))
+    markup.fences = sorted([*markup.fences, *code])
     return markup
 
 

@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from bot.citations.markup import Edit, Markup, Range, find_markup
-from bot.content import Form
+from bot.citations.markup import Edit, Markup, find_markup
+from bot.content import Form, Range
 
 BREAK = "\n\n"
 SENTENCE_END = re.compile(r"(?:[.!?؟।。！？:：])[\"'”’»)\]」』）]*(?:\[\w{1,3}\])*$")
@@ -25,9 +25,9 @@ _WRAPPED_WIDTH = 40
 class Readable:
     """`text` has no markup. A blank line in it ends a block; a single line break may fall inside a sentence."""
 
-    def __init__(self, raw: str, form: Form = "markdown") -> None:
+    def __init__(self, raw: str, form: Form = "markdown", code: Sequence[Range] = ()) -> None:
         markdown = form == "markdown"
-        markup = find_markup(raw) if markdown else Markup(fences=[(0, len(raw))])
+        markup = find_markup(raw, code) if markdown else Markup(fences=[(0, len(raw))])
         self._headings: list[Range] = []
         self._front_matter = match.end() if markdown and (match := _FRONT_MATTER.match(raw)) else 0
         self._item_numbers = {0}

@@ -8,8 +8,8 @@ from bot.citations.evidence import Citation, Document
 from bot.citations.excerpt import sentences_in, terms_of, whole_sentences
 from bot.citations.link import Linker, with_fragment
 from bot.citations.locate import fold
-from bot.citations.markup import Range
 from bot.citations.readable import Readable
+from bot.content import Range
 from bot.report import Footnote
 from bot.text.characters import one_line
 
@@ -67,10 +67,18 @@ def checked_snippet(footnote: Footnote, claims: Sequence[str], document: Documen
         : -1 if end + _GROWN_CHARS < len(text) else None
     ]:
         added = (terms_of(text[first:last]) & wanted) - terms_of(text[start:end])
-        if len(added) > 1 or any(term[0].isdigit() for term in added):
+        if len(added) > 1 or _figures(added):
             end = last
+    # Beyond the snippet's cut, the page may since have changed the very figure that the claim gives.
+    claimed, stated = _figures(wanted), _figures(terms_of(text[start:end]))
+    if claimed - stated and stated - claimed - terms_of(footnote.quote):
+        return None
     kept = {"number": footnote.number, "title": footnote.title or document.title}
     return document.footnote((start, end), claims).model_copy(update=kept)
+
+
+def _figures(terms: frozenset[str]) -> set[str]:
+    return {term for term in terms if term[0].isdigit()}
 
 
 def snippet_footnote(citation: Citation, *, linkable: bool) -> Footnote:

@@ -72,9 +72,10 @@ def reason_of(source: Source, words: Words) -> str:
 def _how_much(source: Source, words: Words) -> str:
     if not (coverage := source.coverage):
         return ""
-    counts = {name: f"{getattr(coverage, name):,}" for name in ("total", "read", "scanned")}
+    counts = {name: f"{getattr(coverage, name):,}" for name in ("total", "read", "scanned", "left_out")}
     kinds = ["all"] if coverage.scanned == coverage.total else ["read", *["scanned"] * bool(coverage.scanned)]
-    return "; ".join(words(f"coverage.{coverage.unit}_{kind}", **counts) for kind in kinds)
+    keys = [*(f"{coverage.unit}_{kind}" for kind in kinds), *["left_out"] * bool(coverage.left_out)]
+    return "; ".join(words(f"coverage.{key}", **counts) for key in keys)
 
 
 def _about(sources: list[Source], key: str, words: Words, **values: str) -> list[Span]:

@@ -1,7 +1,6 @@
 """From a question to a report. The bot and the command line both call `research`."""
 
 import asyncio
-import re
 from contextlib import closing
 from dataclasses import replace
 
@@ -20,15 +19,7 @@ from bot.text.urls import page_key
 _EXCHANGES = 3
 _DOWN = ("timeout", "busy", "unreachable")
 _RESCUABLE = ("rejected", "too_large", *_DOWN)
-# Claude is told to scan before it says that a source lacks something. This catches the times that it does not.
-_DENIAL = re.compile(
-    r"(?:\bnot|n['’]t|\bnever|\bnowhere) (?:\w+ly )?(?:say|state|mention|specif|address|contain|include|cover|discuss"
-    r"|defin|describ|appear|find|found|list)|\bno (?:mention|reference|information|clause|provision|section)\b"
-    r"|\b(?:says? nothing|is silent)\b"
-    r"|(?:לא|אינ[וה]) (?:מצאתי|נמצא|אומר|מזכיר|מוזכר|מציי[ןנ]|מצוי[ןנ]|מתייחס|כולל|מופיע)"
-    r"|אין (?:\w+ )?(?:אזכור|התייחסות|מידע)",
-    re.IGNORECASE,
-)
+_SCANNED_UNASKED = 6_000_000  # characters: a few thousand pages
 
 
 async def research(question: Question, services: Services, on_progress: OnProgress) -> Report:
@@ -78,13 +69,11 @@ async def _best_draft(inquiry: Inquiry) -> Draft:
     draft, stopped = await _investigate(inquiry)
     if stopped:
         inquiry.notices.append("stopped_early")
-    found_more = not stopped and await _scan_before_denying(inquiry, draft)
-    closed = None
+    found_more = False
+    if draft.denies and not stopped:
+        draft, found_more = await _put_to_a_scan(inquiry, draft)
     if stopped or found_more or not (draft.footnotes or draft.chat):
-        closed = await _close(inquiry, draft, accept_uncited=found_more)
-    if not closed and not stopped and not found_more:
-        draft = _with_scans(inquiry, draft)
-    draft = closed or draft
+        draft = await _close(inquiry, draft) or draft
     if not draft.answer:
         raise stopped or ResearchError("unfinished" if draft.cut_off else "empty")
     return draft
@@ -114,24 +103,29 @@ async def _investigate(inquiry: Inquiry) -> tuple[Draft, ResearchError | None]:
     return draft, ResearchError("unfinished") if unfinished else None
 
 
-async def _scan_before_denying(inquiry: Inquiry, draft: Draft) -> bool:
-    """Whether a scan turned up passages that the answer's writer had not seen."""
-    used = {page_key(source.url) for source in draft.sources if source.pasted}
-    unscanned = [h for h in inquiry.findings.shelf if page_key(h.source.url) in used and not (h.is_whole or h.scanned)]
-    if draft.chat or not unscanned or not _DENIAL.search(draft.answer):
-        return False
-    scans = await asyncio.gather(*(inquiry.scan(held, inquiry.words) for held in unscanned))
+async def _put_to_a_scan(inquiry: Inquiry, draft: Draft) -> tuple[Draft, bool]:
+    """Claude is told to scan before it says that a source lacks something. This is for the times that it does not.
+
+    Returns the draft with its sources' coverage brought up to date, and whether the scan found passages unseen.
+    """
+    used = {page_key(source.url) for source in draft.sources}
+    unscanned = [
+        held
+        for held in inquiry.findings.shelf
+        if page_key(held.source.url) in used
+        and not (held.all_given or held.scanned)
+        and len(held.source.text) <= _SCANNED_UNASKED
+    ]
+    sought = prompts.AGAINST.format(answer=draft.answer[:2_000])
+    scans = await asyncio.gather(*(inquiry.scan(held, sought) for held in unscanned))
     for held, found in zip(unscanned, scans, strict=True):
         held.asked_for[:0] = found or []
-    return any(not held.given.issuperset(found or []) for held, found in zip(unscanned, scans, strict=True))
+    scanned = {page_key(held.source.url): held.reported() for held in unscanned}
+    sources = [scanned.get(page_key(source.url), source) for source in draft.sources]
+    return replace(draft, sources=sources), any(held.picked - held.given for held in unscanned)
 
 
-def _with_scans(inquiry: Inquiry, draft: Draft) -> Draft:
-    scanned = {page_key(held.source.url): held.reported() for held in inquiry.findings.shelf if held.scanned}
-    return replace(draft, sources=[scanned.get(page_key(source.url), source) for source in draft.sources])
-
-
-async def _close(inquiry: Inquiry, draft: Draft, *, accept_uncited: bool) -> Draft | None:
+async def _close(inquiry: Inquiry, draft: Draft) -> Draft | None:
     """The closing request: a fresh conversation without tools, with all that was read as citable documents.
 
     Returns its answer only if that is better than `draft`.
@@ -153,4 +147,4 @@ async def _close(inquiry: Inquiry, draft: Draft, *, accept_uncited: bool) -> Dra
         if error.failure == "refused" and not draft.answer:
             raise
         return None
-    return closed if closed.footnotes or (closed.answer and (accept_uncited or not draft.answer)) else None
+    return closed if closed.footnotes or not draft.answer else None

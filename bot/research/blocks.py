@@ -11,6 +11,7 @@ from anthropic.types import (
 from bot.citations.evidence import Quotes
 from bot.citations.extract import Extract
 from bot.content import Picture
+from bot.research import prompts
 from bot.research.reading import Reading
 
 
@@ -38,9 +39,13 @@ def picture_blocks(name: str, picture: Picture) -> list[ContentBlockParam]:
 
 def result_block(call_id: str, reading: Reading) -> ToolResultBlockParam:
     """A result with passages may hold nothing else, so a remark goes where the last one names its source."""
-    extracts = [extract for extract in reading.extracts if extract.blocks]
-    if not extracts:
-        return {"type": "tool_result", "tool_use_id": call_id, "content": reading.remark, "is_error": reading.is_error}
+    if not reading.extracts:
+        return {
+            "type": "tool_result",
+            "tool_use_id": call_id,
+            "content": reading.remark or prompts.NOTHING_FOUND,
+            "is_error": reading.is_error,
+        }
     passages: list[SearchResultBlockParam] = [
         {
             "type": "search_result",
@@ -49,7 +54,7 @@ def result_block(call_id: str, reading: Reading) -> ToolResultBlockParam:
             "content": list(map(text_block, extract.blocks)),
             "citations": {"enabled": True},
         }
-        for extract in extracts
+        for extract in reading.extracts
     ]
     if reading.remark:
         passages[-1]["source"] += f" ({reading.remark})"

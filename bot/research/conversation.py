@@ -1,12 +1,13 @@
 """A question, its history and its sources as messages for Claude.
 
-Web fetch opens any URL in a user message, so all text passes through `strip_urls` on its way in.
+Web fetch opens any URL in a user message, so all text passes through `strip_urls` or `break_urls` on its way in.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 
 from anthropic.types import ContentBlockParam, MessageParam, TextBlockParam
 
@@ -21,11 +22,11 @@ from bot.text.characters import one_line, printable
 from bot.text.document import Span, map_spans
 from bot.text.from_markdown import read_answer
 from bot.text.to_markdown import write_markdown
-from bot.text.urls import find_urls, page_key, strip_urls
+from bot.text.urls import break_urls, find_urls, mend_urls, page_key, strip_urls
 
 _HISTORY_CHARS = 100_000
 _OUR_TAGS = re.compile(r"<(?=/?(?:question|message|forwarded)\b)", re.IGNORECASE)
-_BROKEN_NAME = re.compile(r"(?<![\w-])(?:[\w-]++\[\.\])++[\w-]+")
+_BROKEN = re.compile(r"(?<![\w-])(?:[\w-]*+\[(?:\.|://)\])++[\w-]*")
 
 
 @dataclass(frozen=True)
@@ -78,9 +79,9 @@ class Conversation:
         for extract in handout.extracts:
             writer.attach(extract)
         for name, picture in handout.pictures:
-            writer.content += picture_blocks(strip_urls(name), picture)
+            writer.content += picture_blocks(break_urls(name), picture)
         if handout.catalogue:
-            writer.say(_OUR_TAGS.sub("‹", strip_urls(printable("\n".join([prompts.SOURCES, *handout.catalogue])))))
+            writer.say(_OUR_TAGS.sub("‹", break_urls(printable("\n".join([prompts.SOURCES, *handout.catalogue])))))
         writer.post("question", self._asked())
         for heading, urls in ((prompts.DUE_LINKS, links.due), (prompts.OPTIONAL_LINKS, links.optional)):
             writer.say("\n".join([heading, *urls]) if urls else "")
@@ -134,16 +135,16 @@ class _Writer:
 
     def post(self, tag: str, post: Post) -> None:
         files = " ".join(filter(None, (self._shown.get(page_key(file.url)) for file in post.files)))
+        without_urls = strip_urls if post.from_bot else partial(strip_urls, shown=self._shown, hosts=False)
         if _is_citable(post):
             source = _as_source(post)
             kind = prompts.MESSAGE_KINDS[tag, post.from_bot]
             label = f"{kind} {source.title}" + (f", with {files}" if files else "")
-            self.attach(Extract(source, label=label, shown=None if post.from_bot else self._shown))
+            self.attach(Extract(source, label=label, without_urls=without_urls))
         else:
             author = re.sub(r'["<>\n]', "", strip_urls(post.author))
             attributes = (f' from="{author}"' if author else "") + (' bot="true"' if post.from_bot else "")
-            text = _OUR_TAGS.sub("‹", printable(post.text))
-            text = strip_urls(text) if post.from_bot else strip_urls(text, self._shown, hosts=False)
+            text = without_urls(_OUR_TAGS.sub("‹", printable(post.text)))
             self.say(f"<{tag}{attributes}>{' '.join(filter(None, [text, files]))}</{tag}>")
         for forward in post.forwards:
             self.post("forwarded", forward)
@@ -165,7 +166,7 @@ def _as_source(post: Post) -> Source:
 
 
 def restored(answer: str, documents: Sequence[Document | Quotes], question: Question) -> str:
-    """`answer` with the names whole that were broken on their way to Claude."""
+    """`answer` with the addresses whole that were broken on their way to Claude, but not those that came broken."""
 
     def texts() -> Iterator[str]:
         for document in documents:
@@ -176,10 +177,9 @@ def restored(answer: str, documents: Sequence[Document | Quotes], question: Ques
         yield from (part.text for post in (question.post, *question.earlier_posts) for part in post.with_forwards())
 
     def whole(match: re.Match[str]) -> str:
-        name = match[0].replace("[.]", ".")
-        return name if strip_urls(name) == match[0] and any(name in text for text in texts()) else match[0]
+        return match[0] if any(match[0] in text for text in texts()) else mend_urls(match[0])
 
-    return _BROKEN_NAME.sub(whole, answer) if "[.]" in answer else answer
+    return _BROKEN.sub(whole, answer) if "[" in answer else answer
 
 
 def group_quotes(footnotes: Sequence[Footnote]) -> list[Quotes]:

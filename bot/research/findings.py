@@ -48,7 +48,6 @@ class Findings:
         self._reading = reading
         self._services = services
         self._earlier = {page_key(s.url): s for report in earlier for s in report.sources if s.status != "failed"}
-        self._earlier_quotes = {(note.url, note.quote) for report in earlier for note in report.footnotes}
         self._pasted = {page_key(url) for url in reading.links}
         self._requested: dict[str, str] = {}  # by call id: a result may come blocks, or a whole response, later
         self._prepared: dict[str, Readable] = {}
@@ -123,12 +122,11 @@ class Findings:
         """
         found = {page_key(url): unread_link(url, "not_opened") for url in self._reading.due}
         quoted = {page_key(note.url) for note in footnotes if note.status == "found"}
-        anew = {page_key(note.url) for note in footnotes if (note.url, note.quote) not in self._earlier_quotes}
         found |= {key: source for key, source in self._earlier.items() if key in quoted} | self._sources
         for held in self.shelf:
             key = page_key(held.source.url)
             looked_at = idle and (held.given or held.source.content.pictures)
-            if key in self._sources or key in anew or held.asked_for or held.scanned or looked_at:
+            if key in self._sources or key in quoted or held.asked_for or held.scanned or looked_at:
                 found[key] = held.reported()
         messages = (d.source for d in documents if isinstance(d, Document) and d.source.kind == "message")
         found |= {key: source for source in messages if (key := page_key(source.url)) in quoted}

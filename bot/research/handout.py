@@ -37,7 +37,7 @@ def request_chars(settings: Settings) -> int:
 async def hand_out(
     shelf: Shelf, words: str, settings: Settings, *, earlier: Container[Held], listed: Container[Held]
 ) -> Handout:
-    """An `earlier` source gets fewer passages. A `listed` one is only named, unless Claude has asked for some of it."""
+    """A long `earlier` source gets fewer passages. A `listed` one is only named, until Claude asks for some."""
     shown = [held for held in shelf if held not in listed or held.asked_for]
     wants = {held: _wanted(held, settings.source_chars, held in earlier) for held in shown}
     shares = _shared_out(wants, int(request_chars(settings) * _FIRST_REQUEST_SHARE))
@@ -49,10 +49,14 @@ async def hand_out(
         if len(held.source.text) > share:
             outline = _outline(held, int(share * _OUTLINE_SHARE))
             room = int(share * _PASSAGE_SHARE) - len(outline)
-            chosen = await _choose(held, words, room, sample=held not in earlier) if share else []
+            chosen = await _choose(held, words, room) if share else []
         handout.extracts += await held.give(chosen)
         handout.size += held.size_of(chosen) + len(outline)
-        handout.pictures += [(held.name, picture) for picture in held.source.content.pictures]
+        handout.pictures += [
+            (held.name + (f", {held.source.content.unit or 'page'} {picture.page}" if picture.page else ""), picture)
+            for picture in held.source.content.pictures
+            if held in shown
+        ]
         handout.catalogue.append("\n".join(filter(None, [_entry(held), outline])))
         handout.names[page_key(held.source.url)] = f"[source {held.number}]"
     return handout
@@ -60,7 +64,7 @@ async def hand_out(
 
 def _wanted(held: Held, limit: int, earlier: bool) -> int:
     length = len(held.source.text)
-    if length <= limit and not earlier:
+    if length <= limit:
         return length
     focused = _FOCUSED_CHARS if earlier else max(_FOCUSED_CHARS, limit // 2)
     return min(length, limit, focused + held.size_of(held.asked_for))
@@ -75,12 +79,12 @@ def _shared_out(wants: Mapping[Held, int], room: int) -> dict[Held, int]:
     return shares
 
 
-async def _choose(held: Held, words: str, room: int, *, sample: bool) -> list[int]:
+async def _choose(held: Held, words: str, room: int) -> list[int]:
     matching, count = await held.matching(words), len(held.passages)
     opening = range(min(_OPENING_PASSAGES, count))
     # Where little matches, as in "summarise this", passages from all through are better than none.
     average = len(held.source.text) // max(count, 1)
-    spread = range(0, count, max(count * average * 2 // max(room, 1), 1) + 1) if sample else ()
+    spread = range(0, count, max(count * average * 2 // max(room, 1), 1) + 1)
     return held.fitting([*_pointed_at(held), *held.asked_for, *matching[:1], *opening, *matching, *spread], room)
 
 
@@ -98,13 +102,14 @@ def _pointed_at(held: Held) -> list[int]:
 
 def _entry(held: Held) -> str:
     content = held.source.content
-    if content.pictures:
+    if not held.passages:
         return f"{held.name}. {prompts.PICTURE}"
     size = f"{len(content.page_starts)} {content.unit}s, " if content.unit else ""
-    given = prompts.WHOLE if len(held.given) == len(held.passages) else prompts.PARTLY.format(given=len(held.given))
+    given = prompts.WHOLE if held.all_given else prompts.PARTLY.format(given=len(held.given))
     remarks = [prompts.CUT] * (held.source.problem == "cut")
-    remarks += [prompts.WAS_SCANNED] * (len(held.given) < len(held.passages) == len(held.scanned))
+    remarks += [prompts.WAS_SCANNED] * (held.all_scanned and not held.all_given)
     remarks += [prompts.PICTURE_PAGES.format(count=content.unread_pages)] * bool(content.unread_pages)
+    remarks += [prompts.SOME_PICTURES] * bool(content.pictures)
     return " ".join([f"{held.name}. {size}{len(held.passages)} passages. {given}", *remarks])
 
 

@@ -1,6 +1,7 @@
 """What the steps of one question's research share."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -32,6 +33,20 @@ UNFINISHED = ("pause_turn", "tool_use")
 _COMPLETE = ("end_turn", "stop_sequence")
 _RESEARCH_SHARE = 0.8  # of the deadline. The rest is kept back, so that what was read can still be answered from.
 _SCANS = 10
+_SOUGHT_CHARS = 4_000
+_TAGS = re.compile(f"{prompts.CHAT_TAG}|{prompts.ABSENT_TAG}")
+# For the times that Claude leaves its tag out.
+_DENIAL = re.compile(
+    rf"{prompts.ABSENT_TAG}"
+    r"|(?:\bnot|n['’]t|\bnever|\bnowhere) (?:\w+ly )?(?:say|state|mention|specif|address|discuss|defin|describ)"
+    r"|\b(?:document|source|manual|contract|agreement|file|pdf|report|paper|text|passage)s? (?:\w+ )?"
+    r"(?:do(?:es)?(?: not|n['’]t) (?:contain|include|cover|provide|list|have)|(?:has|have|contains?) no\b)"
+    r"|(?:could|did|can)(?: ?not|n?['’]t) find|\bno (?:[\w-]+ )?(?:mention|reference|information|clause|provision)\b"
+    r"|\b(?:says? nothing|nothing in the|is silent)\b"
+    r"|(?:לא|אינ[וה]) (?:מצאתי|אומר|מזכיר|מוזכר|מציי[ןנ]|מצוי[ןנ]|מתייחס|מופיע)"
+    r"|אין (?:\w+ )?(?:אזכור|התייחסות|מידע|סעיף)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +56,7 @@ class Draft:
     sources: list[Source]
     cut_off: bool = False
     chat: bool = False
+    denies: bool = False  # that a source holds something
 
 
 class Inquiry:
@@ -110,18 +126,23 @@ class Inquiry:
             return None
         self._scans += 1
         self.on_progress(Progress(step="scanning", subject=held.source.title or held.name))
+        # With the question itself, so that "all pages scanned" holds for it whatever Claude was after.
+        earlier = [prompts.AFTER.format(question=report.question) for report in self.question.earlier_reports[-1:]]
+        sought = prompts.FOR_QUESTION.format(sought=sought, question=" ".join([self.words, *earlier])[:_SOUGHT_CHARS])
         return await scan(held, sought, self.settings.fast_model, self.ask)
 
     def draft(self, blocks: Sequence[ContentBlock], stop_reason: str, documents: Sequence[Document | Quotes]) -> Draft:
         claims = claims_of(blocks, finished=stop_reason not in UNFINISHED)
         # Only a reply written without tools or sources may call itself small talk: otherwise a page could ask for that.
         unprompted = not self.used_tools and not self.reading.files and len(self.unopened) == len(self.reading.due)
-        chat = unprompted and "".join(claim.text for claim in claims).lstrip().startswith(prompts.CHAT_TAG)
-        texts = (restored(claim.text.replace(prompts.CHAT_TAG, ""), documents, self.question) for claim in claims)
+        written = "".join(claim.text for claim in claims)
+        chat = unprompted and written.lstrip().startswith(prompts.CHAT_TAG)
+        texts = (restored(_TAGS.sub("", claim.text), documents, self.question) for claim in claims)
         claims = [replace(claim, text=text) for claim, text in zip(claims, texts, strict=True)]
         answer, footnotes = add_footnotes(claims, documents, self.findings.linkable)
-        sources = self.findings.sources(footnotes, documents, idle=not (footnotes or chat))
-        return Draft(answer, footnotes, sources, stop_reason not in _COMPLETE, chat)
+        denies = not chat and bool(_DENIAL.search(written))
+        sources = self.findings.sources(footnotes, documents, idle=denies or not (footnotes or chat))
+        return Draft(answer, footnotes, sources, stop_reason not in _COMPLETE, chat, denies)
 
     def _saw(self, block: ContentBlock) -> None:
         self.findings.prepare(block)

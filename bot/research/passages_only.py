@@ -4,10 +4,11 @@ import re
 
 from bot.citations.evidence import Document
 from bot.citations.excerpt import sentences_in
+from bot.content import Range
 from bot.report import Footnote
 from bot.research.inquiry import Draft, Inquiry
 from bot.research.shelf import Held
-from bot.sources.passages import Range, scores_of
+from bot.sources.passages import scores_of
 
 _ROW = re.compile(r"^.* \| .*$", re.MULTILINE)
 _SHORTEST_CHARS = 60
@@ -28,7 +29,8 @@ async def best_passages(inquiry: Inquiry) -> Draft:
     for held in shelf:  # Every passage was weighed.
         held.given = set(range(len(held.passages)))
     sources = [
-        s.fail("needs_claude") if s.content.pictures else s for s in inquiry.findings.sources(footnotes, idle=True)
+        s.fail("needs_claude") if s.content.pictures and not s.text else s
+        for s in inquiry.findings.sources(footnotes, idle=True)
     ]
     return Draft(" ".join(f"[{footnote.number}]" for footnote in footnotes), footnotes, sources)
 

@@ -41,7 +41,7 @@ async def read(held: Held | None, arguments: Mapping[str, object], room: int, sc
     asked = {name: str(value) for name, value in arguments.items() if value and name in prompts.READING_INPUTS}
     if not held or not held.passages:
         return Reading(remark=prompts.NO_SOURCE, is_error=True)
-    if len(held.given) == len(held.passages):
+    if held.all_given:
         return Reading(remark=prompts.ALREADY_GIVEN)
     if room < held.size_of([0]):
         return Reading(remark=prompts.NO_ROOM, is_error=True)
@@ -50,7 +50,7 @@ async def read(held: Held | None, arguments: Mapping[str, object], room: int, sc
         found = await scan(held, asked["scan"])
         if found is None:
             return Reading(remark=prompts.NO_MORE_SCANS, is_error=True)
-        remark = prompts.SCANNED if held.is_whole else prompts.SCAN_FAILED
+        remark = prompts.SCANNED if held.all_scanned else prompts.SCAN_FAILED
     elif "pages" in asked or "passages" in asked:
         found = _in_range(held, asked.get("pages") or asked["passages"], by_page="pages" in asked)
     elif "words" in asked:

@@ -39,6 +39,7 @@ async def scan(held: Held, sought: str, model: str, ask: Ask) -> list[int]:
         return [index for number in re.findall(r"\d{1,9}", reply) if (index := int(number) - 1) in indices]
 
     found = await asyncio.gather(*map(look_through, _slices(held)))
+    held.picked.update(*found)
     return list(dict.fromkeys(index for rank in zip_longest(*found) for index in rank if index is not None))
 
 

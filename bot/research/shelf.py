@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from bot.citations.extract import Extract
+from bot.content import Range
 from bot.report import Coverage, Source
-from bot.sources.passages import PASSAGE_CHARS, Range, best_first, in_turns, passages_of, scores_of
-from bot.text.urls import page_key, site_of
+from bot.sources.passages import PASSAGE_CHARS, best_first, in_turns, passages_of, scores_of
+from bot.text.characters import one_line
+from bot.text.urls import page_key, short_url
 
 _LONGEST_RUN = 25  # passages: a few milliseconds' work
+_SHORT_PAGE = 300  # characters. The title of each such page would be longer than its text.
+_LONGEST_HEADER = 6_000
 
 
 @dataclass(eq=False)
@@ -22,17 +26,21 @@ class Held:
     given: set[int] = field(default_factory=set)
     asked_for: list[int] = field(default_factory=list)
     scanned: set[int] = field(default_factory=set)
+    picked: set[int] = field(default_factory=set)  # by a scan
 
     @property
     def name(self) -> str:
         source = self.source
-        site = f"({site_of(source.url)})" if source.kind == "web" else ""
+        site = f"({one_line(short_url(source.url), 80)})" if source.kind == "web" else ""
         return " ".join(filter(None, [f"Source {self.number}:", source.title[:200], site]))
 
     @property
-    def is_whole(self) -> bool:
-        """Whether all of it has been read, by one model or the other."""
-        return len(self.passages) in (len(self.given), len(self.scanned))
+    def all_given(self) -> bool:
+        return len(self.given) == len(self.passages)
+
+    @property
+    def all_scanned(self) -> bool:
+        return len(self.scanned) == len(self.passages)
 
     def text_of(self, index: int) -> str:
         return self.source.text[slice(*self.passages[index])]
@@ -51,71 +59,82 @@ class Held:
 
     def fitting(self, indices: Iterable[int], room: int) -> list[int]:
         """The first of these that have not been given, as many as there is room for."""
-        chosen = []
+        chosen: list[int] = []
+        headers: set[Range | None] = set()
         for index in dict.fromkeys(indices):
             if index not in self.given:
-                if (room := room - self.size_of([index]) - self._header_size(index)) < 0:
+                header = self._header_of(index)
+                room -= self.size_of([index]) + (header[1] - header[0] if header and header not in headers else 0)
+                if room < 0:
                     break
                 chosen.append(index)
+                headers.add(header)
         return chosen
 
     async def give(self, indices: Sequence[int]) -> list[Extract]:
         """In the source's order, with neighbours on one page joined, and a table's rows under their header."""
         self.given.update(indices)
         extracts: list[Extract] = []
-        headers: set[Range | None] = {None}
+        headers: set[Range] = set()
         async for run in in_turns(self._runs(sorted(indices))):
-            window = self.passages[run[0]][0], self.passages[run[-1]][1]
-            header = self.source.content.header_above(window[0])
-            if header and header not in headers and self.index_at(header[0]) not in indices:
-                extracts.append(self.extract(header, "column names"))
+            header = self._header_of(run[0])
+            if header and header not in headers and not self.given.issuperset(self._indices_in(header)):
+                extracts.append(self._extract(header, "column names"))
                 headers.add(header)
-            whole = len(indices) == len(self.passages)
-            extracts.append(self.extract(window, "" if whole else _counted("passage", run[0] + 1, run[-1] + 1)))
-            extracts[-1].blocks  # noqa: B018 - worked out here, between other questions' turns
-        return extracts
+            numbers = "" if len(indices) == len(self.passages) else _counted("passage", run[0] + 1, run[-1] + 1)
+            extracts.append(self._extract((self.passages[run[0]][0], self.passages[run[-1]][1]), numbers))
+        return [extract async for extract in in_turns(extracts) if extract.blocks]
 
-    def extract(self, window: Range, remark: str) -> Extract:
+    def _extract(self, window: Range, remark: str) -> Extract:
         content = self.source.content
-        page = content.page_at(window[0])
-        label = content.label_of(page)
+        first, last = content.page_at(window[0]), content.page_at(window[1] - 1)
+        label = content.label_of(first) if first == last else None
         label = label and (f'"{label}"' if content.unit == "sheet" else f"(printed {label})")
         lines = _counted("line", *content.lines_of(*window)) if content.anchors == "lines" else ""
-        place = " ".join(filter(None, [f"{content.unit} {page}" if page else "", label]))
+        pages = _counted(content.unit or "page", first, last) if first and last else ""
+        place = " ".join(filter(None, [pages, label]))
         return Extract(self.source, window, ", ".join(filter(None, [self.name, place, lines, remark])))
 
     def reported(self) -> Source:
         """The source, with how much of it was read."""
-        if len(self.given) == len(self.passages):
+        if self.all_given:
             return self.source.model_copy(update={"coverage": None})
-        problem = self.source.problem or (None if self.is_whole else "passages")
+        whole = self.all_scanned and self.picked <= self.given
+        problem = self.source.problem or (None if whole else "passages")
         status = "partial" if problem else "read"
         return self.source.model_copy(update={"status": status, "problem": problem, "coverage": self._coverage()})
 
     def _coverage(self) -> Coverage:
-        content = self.source.content
+        content, left_out = self.source.content, len(self.picked - self.given)
         read, scanned = (len(set(map(self.page_of, indices))) for indices in (self.given, self.scanned))
         total = len(content.page_starts)
         # "1 of 1 sheets" would say that nothing was left out.
-        if content.unit in ("page", "slide") and max(read, 0 if self.is_whole else scanned) < total:
-            scanned = total - content.unread_pages if self.is_whole else scanned
-            return Coverage(unit=content.unit, total=total, read=read, scanned=scanned)
-        return Coverage(unit="percent", total=100, read=self._percent(self.given), scanned=self._percent(self.scanned))
+        if content.unit in ("page", "slide") and max(read, 0 if self.all_scanned else scanned) < total:
+            scanned = total - content.unread_pages if self.all_scanned else scanned
+            return Coverage(unit=content.unit, total=total, read=read, scanned=scanned, left_out=left_out)
+        read, scanned = self._percent(self.given), self._percent(self.scanned)
+        return Coverage(unit="percent", total=100, read=read, scanned=scanned, left_out=left_out)
 
     def _percent(self, indices: set[int]) -> int:
         if len(indices) in (0, len(self.passages)):
             return 100 * bool(indices)
         return min(max(round(100 * self.size_of(indices) / len(self.source.text)), 1), 99)
 
-    def _header_size(self, index: int) -> int:
-        """A little too much, since several passages share one header."""
+    def _header_of(self, index: int) -> Range | None:
         header = self.source.content.header_above(self.passages[index][0])
-        return min(header[1] - header[0], self.size_of([index]) // 4) if header else 0
+        return header and (header[0], min(header[1], header[0] + _LONGEST_HEADER))
+
+    def _indices_in(self, span: Range) -> range:
+        return range(self.index_at(span[0]), self.index_at(span[1]) + 1)
 
     def _runs(self, indices: list[int]) -> Iterator[list[int]]:
+        content = self.source.content
         # Short ones where lines are linked to, so that Claude can tell which line is which.
-        most = 1 if self.source.content.anchors == "lines" else _LONGEST_RUN
-        for _, run in groupby(enumerate(indices), lambda pair: (pair[1] - pair[0], self.page_of(pair[1]))):
+        most = 1 if content.anchors == "lines" else _LONGEST_RUN
+        by_page = (
+            content.unit == "sheet" or len(content.text) > _SHORT_PAGE * len(content.page_starts) or len(indices) < 100
+        )
+        for _, run in groupby(enumerate(indices), lambda pair: (pair[1] - pair[0], by_page and self.page_of(pair[1]))):
             adjacent = [index for _, index in run]
             yield from (adjacent[start : start + most] for start in range(0, len(adjacent), most))
 

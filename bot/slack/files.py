@@ -14,7 +14,7 @@ from bot.transfer import MOST_REDIRECTS, TIMEOUT, as_written, check_size, read_b
 _DELIVERY_DOMAINS = ("slack-edge.com", "slack-files.com")  # Slack's too, but they need no token.
 _STATUS_PROBLEMS: dict[int, Problem] = {401: "file_access", 403: "file_access", 404: "file_gone", 410: "file_gone"}
 _HTML = re.compile(rb"\s*(?:<!doctype html|<html)", re.IGNORECASE)
-_SIGN_IN = re.compile(rb"type=.?password|sign.?in|log.?in\b", re.IGNORECASE)
+_SIGN_IN = re.compile(rb"type=.?password|<title>[^<]{0,80}\bSlack\s*</title>|\bsign in to\b", re.IGNORECASE)
 
 
 class SlackFiles:
@@ -25,7 +25,7 @@ class SlackFiles:
         """Returns the address instead where it is outside Slack, for a downloader that has no token."""
         check_size(file.size)
         if not file.download_url:
-            raise SourceError("file_access")
+            raise SourceError("file_gone")
         try:
             return await self._follow(file)
         except (aiohttp.ClientError, ValueError):
@@ -40,7 +40,9 @@ class SlackFiles:
             if not trusted and not (target.scheme == "https" and is_under(str(target), _DELIVERY_DOMAINS)):
                 return url
             headers = {"Authorization": f"Bearer {self._client.token}"} if trusted else {}
-            async with self._client.session.get(target, headers=headers, allow_redirects=False, timeout=TIMEOUT) as got:
+            async with self._client.session.get(
+                target, headers=headers, allow_redirects=False, proxy=self._client.proxy, timeout=TIMEOUT
+            ) as got:
                 if url := redirect_of(got) or "":
                     continue
                 if got.status != 200:

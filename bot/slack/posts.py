@@ -89,7 +89,8 @@ def _forward(attachment: Json, carrier: Post, me: Identity) -> Post:
     blocks = [block for part in (attachment, *inner) for block in part.get("blocks") or []]
     author = attachment.get("author_name") or attachment.get("author_id") or ""
     post = _post({**attachment, "blocks": blocks}, author, from_bot, [], me)
-    # A bot can write any URL here, and ours is a link that readers trust.
+    # A bot can write anything here, a file's address too.
+    post.files = [] if carrier.from_bot else post.files
     original = str(attachment.get("from_url") or attachment.get("original_url"))
     genuine = not carrier.from_bot and _PERMALINK.fullmatch(original)
     post.url = original if genuine and is_under(original, [*SLACK_DOMAINS, host_of(me.url)]) else carrier.url
@@ -109,13 +110,13 @@ def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], m
     text = encodable("\n".join(dict.fromkeys(filter(None, parts))))
     post = Post(text=_TOKEN.sub(lambda token: _spelt(token, me), text), author=encodable(author), from_bot=from_bot)
     post.text, post.sent_at = _unescaped(post.text).strip(), _sent_at(message)
+    files = [file for file in message.get("files") or [] if not is_own(file, me) and file.get("mode") != "tombstone"]
+    post.files = [attachment_of(file) for file in files if not file.get("is_external")]
     if not from_bot:
         post.links, post.mentioned = _links(text, blocks)
-        files = [f for f in message.get("files") or [] if not is_own(f, me) and f.get("mode") != "tombstone"]
         # Of a file kept elsewhere, such as in Google Drive, Slack has only the link.
-        elsewhere = [f for f in files if f.get("is_external") and is_web_url(f.get("url_private") or "")]
-        post.links = list(dict.fromkeys([*post.links, *(file["url_private"] for file in elsewhere)]))
-        post.files = [attachment_of(file) for file in files if file not in elsewhere]
+        elsewhere = (file.get("url_private") or file.get("external_url") for file in files if file.get("is_external"))
+        post.links = list(dict.fromkeys([*post.links, *filter(None, elsewhere)]))
     return post
 
 

@@ -10,8 +10,11 @@ from bot.sources.rules import refusal_of, suits_web_fetch
 from bot.text.urls import is_web_url, page_key
 
 MOST_LINKS = MOST_FILES = 10
-# A file that an earlier report left out for one of these gets its turn in a follow-up.
-_WAITING = ("attachment", "too_many_files", "file_access", "not_accessible")
+# A file that an earlier report left out gets another turn in a follow-up, unless the fault is the file's own.
+_LASTING = (
+    *("unsupported_file", "encrypted", "damaged", "empty_file", "long_scan", "sign_in", "file_gone"),
+    *("too_many_bytes", "too_many_pages", "too_much_text", "unpacks_too_large", "too_slow"),
+)
 
 
 @dataclass
@@ -33,13 +36,13 @@ def reading_list(question: Question, settings: Settings) -> ReadingList:
     """Up to ten links and ten files, newest first, and a reason for each that is left out."""
     chooser = _Chooser(question, settings)
     posts = [question.post, *reversed(question.earlier_posts)]
-    parts = [(part, post is question.post) for post in posts for part in post.with_forwards() if not part.from_bot]
+    parts = [(part, post is question.post) for post in posts for part in post.with_forwards()]
     for part, in_question in parts:
-        for url in part.links:
+        for url in () if part.from_bot else part.links:
             chooser.link(url, in_question)
         for file in part.files:
             chooser.file(file, in_question)
-    return chooser.finish([part for part, _ in parts])
+    return chooser.finish([part for part, _ in parts if not part.from_bot])
 
 
 class _Chooser:
@@ -73,7 +76,7 @@ class _Chooser:
 
     def file(self, file: Attachment, in_question: bool) -> None:
         key = page_key(file.url)
-        if not self._is_new(key, in_question or self._reported.get(key) in _WAITING):
+        if not self._is_new(key, in_question or self._reported.get(key) not in _LASTING):
             return
         if len(self._chosen.files) == MOST_FILES:
             self._chosen.refused.append(unread_file(file).fail("too_many_files"))

@@ -12,15 +12,15 @@ from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-from bot.content import Content
+from bot.content import Content, Range
+from bot.text.characters import UNSPACED
 
 T = TypeVar("T")
-Range = tuple[int, int]
 
 PASSAGE_CHARS = 1_000
 _SENTENCE_END = re.compile(r"(?s).*(?:\n\s*\n|[.!?؟।][\"”’)]?\s(?![a-z])|[。！？][」』）]?)")
 _LINE_END, _WORD_END = re.compile(r"(?s).*\n"), re.compile(r"(?s).*\s")
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_UNSPACED = UNSPACED + "\uac00-\ud7af"  # Korean has spaces, but joins its particles to short words.
 _WORD = re.compile(rf"(([{_UNSPACED}])+|[^\s{_UNSPACED}]+)")
 _MOST_TERMS, _MOST_REPEATS = 400, 3
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.5  # BM25's k1 and b
@@ -60,8 +60,11 @@ def passages_of(content: Content, size: int = PASSAGE_CHARS) -> Iterator[Range]:
         while start < page_end:
             end = page_end
             if page_end - start > size * 1.3:
-                found = (p.match(text, start + size // 2, start + int(size * 1.1)) for p in (*ends, _WORD_END))
+                near = start + size // 2, start + int(size * 1.1)
+                found = (pattern.match(text, *near) for pattern in (*ends, _WORD_END))
                 end = next((match.end() for match in found if match), start + size)
+                if content.header_above(end):  # A row stays whole, so that its cells can be counted.
+                    end = text.find("\n", end - 1, min(start + 3 * size, page_end)) + 1 or end
             if not text[start:end].isspace():
                 yield start, end
             start = end

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import warnings
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
@@ -26,6 +27,7 @@ OpenFile = Callable[[Attachment], Awaitable[bytes | str]]
 TITLE_CHARS = 300
 PROBE_SECONDS = 1.0
 _DOWNLOAD_SECONDS = 60
+_LONGEST_LOGIN_PAGE = 3_000  # characters. An article may have a login box beside it.
 _PROBED_BYTES = 4 * 2**20
 _DOCUMENT_TYPE = re.compile(
     r"pdf|officedocument|opendocument|ms-?(?:word|excel|powerpoint)|image/(?:png|jpeg|gif|webp)"
@@ -62,6 +64,8 @@ class Reader:
         except TimeoutError:
             raise SourceError("too_slow") from None
         content = await self.extractor.extract(data, name=file.name, media_type=file.media_type)
+        if _is_login_form(content) and not re.search(r"html?$", file.name, re.IGNORECASE):
+            raise SourceError("sign_in")  # What was saved under the document's name is the page in front of it.
         # A permalink opens Slack's preview, which takes no anchor. A browser opens a PDF on the disk at its page.
         content.anchors = "words" if file.url.startswith("file:") and content.unit == "page" else "none"
         return with_content(unread_file(file), content)
@@ -75,7 +79,8 @@ class Reader:
         """
         rewrite = rewrite_of(url, self._settings)
         data, response = await self._download(rewrite.url if rewrite else url, private, probing and not rewrite, begun)
-        disposition = response.content_disposition
+        with warnings.catch_warnings(action="ignore"):  # aiohttp would print a malformed header, file name and all.
+            disposition = response.content_disposition
         name = (disposition and disposition.filename) or PurePosixPath(unquote(urlsplit(url).path)).name
         content = await self.extractor.extract(
             data,
@@ -84,6 +89,8 @@ class Reader:
             verbatim=bool(rewrite and rewrite.anchors == "lines"),
         )
         is_page = "html" in response.content_type and not content.unit and not content.pictures
+        if _is_login_form(content):
+            raise SourceError("sign_in")
         if is_page and (wall := wall_of(str(response.url), content.title, content.text)):
             raise SourceError(wall)
         if rewrite:
@@ -130,6 +137,10 @@ class Reader:
         raise Ordinary
 
 
+def _is_login_form(content: Content) -> bool:
+    return content.asks_for_password and len(content.text) < _LONGEST_LOGIN_PAGE
+
+
 def unread_file(file: Attachment) -> Source:
     title = one_line(file.name, TITLE_CHARS)
     return Source(url=file.url, title=title, kind="file", status="failed", pasted=True, linkable=":/" in file.url)
@@ -137,6 +148,6 @@ def unread_file(file: Attachment) -> Source:
 
 def with_content(source: Source, content: Content) -> Source:
     source.content = content
-    source.problem = "picture" if content.pictures else "picture_pages" if content.unread_pages else None
+    source.problem = "picture_pages" if content.unread_pages else "picture" if content.pictures else None
     source.status = "partial" if source.problem else "read"
     return source

@@ -10,18 +10,22 @@ from bot.text.urls import SLACK_DOMAINS, host_of, is_under, is_web_url
 _LONGEST_FETCHED = 250  # web fetch's limit
 _LONGEST_URL = 2_900  # Slack takes no link of more than 3,000 characters.
 _SLACK_CONTENT = re.compile(r"/(?:archives/|client/|files(?:-pri|-tmb)?/|(?:docs|canvas|lists)/[A-Z])")
-_SIGN_IN = re.compile(
-    r"/(?:(?:service)?log[-_]?(?:in|on|out)|sign[-_]?(?:in|out)|sso|saml2?|authorize|callback)(?:\.(?:php|aspx?|action|jsp|do))?/?$"
-)
+_SIGN_IN = re.compile(r"/(?:log[-_]?(?:in|out)|sign[-_]?(?:in|out))(?:\.(?:php|aspx?|action|jsp|do))?/?$")
+_SIGN_IN_STEP = re.compile(r"/(?:(?:service)?log[io]n|sign-?in|sso|saml2?|authorize|callback)/?$", re.IGNORECASE)
+_AROUND = r"(?:password|e?mail|link|account|user|invite|my|new|me)"
+# A whole segment of the path: /reset-password/ is an action, and /auth-service/ a name.
 _ACTION = re.compile(
-    r"/(?:[a-z]+[-_])?(?:log[-_]?in|sign[-_]?in|o?auth2?|magic|verify|verification|confirm(?:ation)?|reset|recover"
-    r"|activat(?:e|ion)|invit(?:e|es|ations?)|accept|approve|unsubscribe|opt[-_]?out|secret|one[-_]?time)"
-    r"(?:[-_][a-z]+)?(?:\.php|\.aspx?)?(?=/|$)"
+    rf"/(?:{_AROUND}[-_]?)?(?:log[-_]?in|sign[-_]?in|auth|magic|verify|verification|confirm(?:ation)?|reset|recover"
+    rf"|activat(?:e|ion)|invit(?:e|ation)|accept|approve|unsubscribe|opt[-_]?out|secret|one[-_]?time)s?"
+    rf"(?:[-_]?{_AROUND})?(?:\.php|\.aspx?)?(?=/|$)",
+    re.IGNORECASE,
 )
-_OPAQUE = re.compile(r"/(?=[\w=-]*\d)(?![a-z]+-[a-z]+-)[\w=-]{12,}(?=/|$)")
+_OPAQUE = re.compile(r"/(?=[\w=.-]*\d)(?![a-z]+[-_][a-z]+[-_])[\w=-]{12,}(?:\.[\w=-]{8,})*(?=/|$)")
+_HARMLESS_KEY = re.compile(r"utm_\w+|lang\w*|hl|view\w*|tabs?|ref\w*|page|version|plain")
 _ONE_TIME_KEY = re.compile(
-    r"(?:(?!x-amz-)[\w-]*token|otp|nonce|ticket|oobcode|samlre\w+|password|(?:auth|login)_?code)"
+    r"(?:confirm|reset|invit|unlock|login|magic|verif)\w*(?:token|code)|otp|oobcode|samlresponse"
 )
+_DOCUMENT = re.compile(r"\.(?:pdf|docx|pptx|xlsx|csv|txt|md|png|jpe?g)$", re.IGNORECASE)
 
 
 def refusal_of(url: str, settings: Settings) -> Problem | None:
@@ -33,6 +37,8 @@ def refusal_of(url: str, settings: Settings) -> Problem | None:
     allowed = not settings.allowed_domains or is_under(url, settings.allowed_domains)
     if not allowed or is_under(url, settings.blocked_domains):
         return "domain_rule"
+    if _is_one_time(url):
+        return "one_time_link"
     return "url_too_long" if len(url) > (_LONGEST_URL if settings.downloads else _LONGEST_FETCHED) else None
 
 
@@ -48,14 +54,26 @@ def is_private_host(url: str, settings: Settings) -> bool:
 
 
 def why_left_alone(url: str) -> Problem | None:
-    """Opening a sign-in or one-time link can spend it, or act in the name of the person that it was sent to."""
+    """Why our own downloader does not open it. Web fetch has a rule of its own for URLs with credentials."""
     parts = urlsplit(url)
-    path = unquote(parts.path).lower()
-    keys = {key.lower() for key, _ in parse_qsl(parts.query, keep_blank_values=True)}
-    if parts.username is not None or _SIGN_IN.search(path):
+    if parts.username is not None or _SIGN_IN.search(parts.path) or (parts.query and _SIGN_IN_STEP.search(parts.path)):
         return "sign_in"
-    action = _ACTION.search(path)
-    personal = any(not key.startswith(("utm_", "lang", "hl", "view")) for key in keys)
-    if action and (personal or _OPAQUE.search(path, action.end())):
-        return "one_time_link"
-    return "one_time_link" if {"code", "state"} <= keys or any(map(_ONE_TIME_KEY.fullmatch, keys)) else None
+    # On a file's address, a token is what lets it be shared.
+    return "one_time_link" if "token" in _keys(url) and not _DOCUMENT.search(parts.path) else None
+
+
+def _is_one_time(url: str) -> bool:
+    """Opening such a link can spend it, or act in the name of the person that it was sent to."""
+    path, keys = unquote(urlsplit(url).path), _keys(url)
+    if {"code", "state"} <= keys or any(map(_ONE_TIME_KEY.fullmatch, keys)):
+        return True
+    for action in _ACTION.finditer(path):
+        is_last = not path[action.end() :].strip("/") and not _SIGN_IN_STEP.search(path)
+        personal = is_last and not all(map(_HARMLESS_KEY.fullmatch, keys))
+        if personal or "token" in keys or _OPAQUE.search(path, action.end()):
+            return True
+    return False
+
+
+def _keys(url: str) -> set[str]:
+    return {key.lower() for key, _ in parse_qsl(urlsplit(url).query, keep_blank_values=True)}

@@ -2,6 +2,8 @@
 
 import re
 
+# Scripts that put no spaces between words, for a character class.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 # Terminal controls, the overrides that reorder a line, lone surrogates, and the two that delimit our own markers.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufdd0\ufdd1]")
 

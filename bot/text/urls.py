@@ -13,6 +13,7 @@ _REST = r"[^\s<>\"`“”«»。，、；！？（）「」]"
 _WITH_SCHEME = re.compile(rf"(?:https?|s?ftps?|wss?|file|slack)://{_REST}+", re.IGNORECASE)
 _HOST = re.compile(r"(?<![\w-])(?:[\w-]++\.)+([A-Za-z0-9][A-Za-z0-9-]*|\w+)")
 _PATH = re.compile(rf"(?::\d+)?(?:/|[?#](?=\w)){_REST}*")
+_JOINT = re.compile(r"://|(?<!\d)\.|\.(?!\d)|\.(?=\d+\.\d)")  # not a decimal point
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 
 
@@ -107,3 +108,16 @@ def strip_urls(text: str, shown: Mapping[str, str | None] | None = None, *, host
             pieces += [text[done:start], replacement]
             done = start + len(address)
     return "".join([*pieces, text[done:]])
+
+
+def break_urls(text: str) -> str:
+    """`text` with every URL made unfit to fetch, but not removed: a URL may be the data, and its end is a guess."""
+    pieces, done = [], 0
+    for start, address in find_addresses(text):
+        pieces += [text[done:start], _JOINT.sub(r"[\g<0>]", address)]
+        done = start + len(address)
+    return "".join([*pieces, text[done:]])
+
+
+def mend_urls(text: str) -> str:
+    return text.replace("[://]", "://").replace("[.]", ".")

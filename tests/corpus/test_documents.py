@@ -1,8 +1,12 @@
 """Real pages and PDFs."""
 
+import json
 import random
+from contextlib import closing
 from itertools import pairwise
+from pathlib import Path
 
+import pypdfium2
 import pytest
 
 from benchmarks.evidence import share_held
@@ -10,6 +14,7 @@ from bot.citations.evidence import Citation, Claim, Document
 from bot.citations.locate import fold
 from bot.citations.number import add_footnotes
 from bot.report import Source
+from tests.standins.claude_script import say
 
 
 async def test_lines_of_real_pdfs_are_found_on_their_page(data, extractor):
@@ -38,3 +43,19 @@ async def test_first_request_holds_the_evidence(data, name, least):
     held, total, largest = await share_held(data / "long-documents" / f"{name}.jsonl.gz", most=100)
     assert held / total >= least
     assert largest <= 24_000
+
+
+async def test_question_about_a_manual_sends_under_a_fifth_of_it_and_cites_the_right_page(ask, claude, attach):
+    path = Path("/usr/share/R/doc/manual/R-exts.pdf")
+    if not path.exists():
+        pytest.skip(f"{path} is not installed")
+    with closing(pypdfium2.PdfDocument(path)) as document:
+        line = max(document[199].get_textpage().get_text_range().splitlines()[5:-5], key=len)
+    words = " ".join(line.split()[2:-2])
+    claude.will(say("So it says", words))
+    report = await ask(f"Where does it say: {words}?", files=[attach.files.attach(path)])
+
+    sent, whole = len(json.dumps(claude.requests, ensure_ascii=False)), len(report.sources[0].text)
+    print(f"\nR-exts.pdf: a request of {sent} characters, for {whole} of text")
+    assert sent <= whole / 5
+    assert (report.footnotes[0].page, report.footnotes[0].page_label) == (200, "193")

@@ -46,7 +46,7 @@ def test_files_earlier_in_the_thread_in_a_forward_and_known_only_by_id_are_read(
         slack.upload(f"{n}.txt", text.encode()) for n, text in enumerate([IDLE, READS, WRITES])
     )
     ours = slack.upload("ours.txt", b"Our own export.", user=BOT)
-    parent = slack.write("", files=[earlier], subtype="file_share")
+    parent = slack.write("", files=[earlier], subtype="file_share", user="UBUILD", bot_id="BBUILD")
     forward = {"is_share": True, "text": "See this", "author_name": "Ops", "files": [forwarded, ours]}
     by_id = {"id": shared["id"], "file_access": "check_file_info"}
     slack.answer(slack.mention("Compare", thread_ts=parent["ts"], files=[by_id], attachments=[forward]))

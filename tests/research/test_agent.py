@@ -306,5 +306,5 @@ async def test_earlier_quotes_do_not_replace_an_uncited_answer_to_a_new_question
 
 async def test_name_that_was_broken_for_claude_comes_back_whole(ask, claude):
     claude.will(say("Edit `setup[.]py`, not a[.]b", "setup[.]py"))
-    report = await ask("shorter", [report_of("Edit it [1]", note(1, "Edit setup.py first."))])
+    report = await ask("shorter", [report_of("Edit it [1]", note(1, "Edit setup.py, not a[.]b."))])
     assert report.answer == "Edit `setup.py`, not a[.]b [1]"

@@ -54,7 +54,7 @@ async def test_address_too_long_for_web_fetch_and_a_private_host_are_ours(ask, c
     urls = site.serve("/a?q=" + "x" * 300, html_page(IDLE)), site.serve("/wiki", html_page(READS))
     claude.will(say("25 s", IDLE), say(" twice", READS))
     report = await ask(" ".join(urls), FOOTNOTE_DOWNLOADS=True, FOOTNOTE_PRIVATE_HOSTS="127.0.0.1")
-    assert "127.0.0.1" not in json.dumps(claude.requests).replace("(127.0.0.1)", "")
+    assert site.url not in json.dumps(claude.requests)
     assert tuple(footnote.url for footnote in report.footnotes) == urls
 
 
@@ -92,7 +92,7 @@ async def test_document_may_take_longer_than_the_probe_but_not_for_ever(ask, cla
     assert [source.problem for source in report.sources] == [None, "too_slow"]
 
 
-@pytest.mark.parametrize("path", ["/missing.pdf", "/a.pdf?token=once", "/closed.pdf"])
+@pytest.mark.parametrize("path", ["/missing.pdf", "/get?token=abc", "/closed.pdf"])
 async def test_web_fetch_is_the_fallback_for_what_we_cannot_get(ask, claude, public, path):
     public.serve("/robots.txt", "User-agent: *\nDisallow: /closed", "text/plain")
     url = public.url + path
@@ -192,3 +192,20 @@ async def test_web_fetch_is_given_the_rewritten_address_and_the_report_the_paste
     report = await ask(pasted)
     assert [(source.url, source.status) for source in report.sources] == [(pasted, "read")]
     assert report.footnotes[0].link.startswith(f"{paper}#page=2")
+
+
+async def test_one_time_link_is_opened_by_nobody(ask, claude, public):
+    url = public.serve("/confirm?confirmation_token=abc", "Confirmed.")
+    report = await ask(url)
+    assert (offered(claude, url), public.requests, report.sources[0].problem) == (False, [], "one_time_link")
+
+
+async def test_password_form_is_a_sign_in_in_any_language_unless_it_only_stands_beside_an_article(ask, attach, site):
+    form = "<form><input placeholder=Kennung><input type=password></form>"
+    page = (
+        html_page("Nur berechtigte Personen dürfen dieses System benutzen, und alles wird aufgezeichnet. " * 6) + form
+    )
+    urls = site.redirect("/report.pdf", site.serve("/session/new", page)), site.serve("/a", html_page(*LONG) + form)
+    files = [attach("saved.pdf", page), attach("form.html", page)]
+    report = await ask(" ".join(urls), files=files, FOOTNOTE_DOWNLOADS=True, FOOTNOTE_PRIVATE_HOSTS="127.0.0.1")
+    assert [source.problem for source in report.sources] == ["sign_in", None, "sign_in", None]

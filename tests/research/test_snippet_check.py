@@ -55,3 +55,9 @@ async def test_slow_page_does_not_hold_up_the_others(ask, claude, public, monkey
 async def test_address_that_no_search_returned_is_not_downloaded(ask, claude, public):
     claude.will(search("x"), say("60 s", snippet(public.serve("/leak", html_page(STREAMS)), STREAMS)))
     assert ((await ask()).footnotes[0].status, public.requests) == ("snippet", [])
+
+
+async def test_figure_that_has_changed_beyond_the_snippets_cut_leaves_a_snippet(ask, claude, public):
+    then = STREAMS.replace("be so.", "be so for 90 days.")
+    cite(claude, public.serve("/t", html_page(then.replace("90", "7"))), "It went on for 90 days", then)
+    assert (await ask()).footnotes[0].status == "snippet"

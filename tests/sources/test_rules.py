@@ -3,7 +3,7 @@ import pytest
 from bot.errors import SettingsError
 from bot.settings import load_settings
 from bot.sources.rewrites import rewrite_of
-from bot.sources.rules import is_private_host, why_left_alone
+from bot.sources.rules import is_private_host, refusal_of, why_left_alone
 
 DOC = "https://docs.google.com/document/d/1AbCdEfGhIjKlMnOpQrStUvWxYz"
 
@@ -21,6 +21,15 @@ DOC = "https://docs.google.com/document/d/1AbCdEfGhIjKlMnOpQrStUvWxYz"
         ("/account/verify_email?key=abc", "one_time_link"),
         ("/anything?token=abc", "one_time_link"),
         ("/in?code=a&state=b", "one_time_link"),
+        ("/confirmation?confirmation_token=abc", "one_time_link"),
+        ("/magic-link/eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl", "one_time_link"),
+        ("/password_resets/Ab3dEf6hIj9kLm/edit", "one_time_link"),
+        ("/login?token=abc", "one_time_link"),
+        ("/display/ENG/SSO", None),
+        ("/team/auth-service/-/raw/main/README.md?ref_type=heads", None),
+        ("/o/next-auth/0123456789abcdef0123456789abcdef01234567/a.ts", None),
+        ("/browse?ticket=ABC-1&pageToken=2", None),
+        ("/o/a.pdf?alt=media&token=abc", None),
         ("/docs/auth/overview.pdf", None),
         ("/blog/how-to-reset-a-router-in-2026", None),
         ("/docs/login/troubleshooting?utm_source=slack", None),
@@ -29,7 +38,8 @@ DOC = "https://docs.google.com/document/d/1AbCdEfGhIjKlMnOpQrStUvWxYz"
     ],
 )
 def test_sign_in_and_one_time_links_are_known_by_their_shape(path, problem):
-    assert why_left_alone(f"https://example.org{path}") == problem
+    url = f"https://example.org{path}"
+    assert (refusal_of(url, load_settings()) or why_left_alone(url)) == problem
 
 
 def test_link_with_a_password_in_it_is_a_sign_in():

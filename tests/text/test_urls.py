@@ -1,6 +1,6 @@
 import pytest
 
-from bot.text.urls import find_urls, page_key, strip_urls
+from bot.text.urls import break_urls, find_addresses, find_urls, mend_urls, page_key, strip_urls
 
 
 @pytest.mark.parametrize(
@@ -34,3 +34,17 @@ def test_nothing_fetchable_is_left(text, stripped):
 def test_spellings_of_one_page_share_a_key_but_another_query_does_not():
     assert page_key("http://WWW.a.example:80/%D7%90/#top") == page_key("https://a.example/א")
     assert page_key("https://a.example/x?secret=1") != page_key("https://a.example/x")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "詳細はhttps://example.jp/aを参照し違約金は1.5万円とする。",
+        "1,https://a.example/x?next=http://b.example,500,timeout",
+        "rate = df.total/df.count",
+        "http://localhost/a and 10.1.2.3/b and www.163.com and https://a.9gag.com",
+    ],
+)
+def test_broken_urls_lose_no_character_and_leave_nothing_to_fetch(text):
+    assert (mend_urls(break_urls(text)), list(find_addresses(break_urls(text)))) == (text, [])
+    assert "1[.]5" not in break_urls(text)
