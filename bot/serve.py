@@ -36,7 +36,9 @@ async def serve(settings: Settings) -> None:
         database = Database(settings.database_path)
         parts.callback(database.close)
         api = await parts.enter_async_context(slack_api(bot_token, settings.slack_api_url))
-        services = await parts.enter_async_context(research_services(settings, SlackFiles(api).open))
+        services = await parts.enter_async_context(
+            research_services(settings, SlackFiles(api, downloads=settings.downloads).open)
+        )
         jobs = await parts.enter_async_context(running_jobs(Answerer(services, Store(database), api, me, People(api))))
         await parts.enter_async_context(listening(settings, app_token, api, me, jobs.submit))
         logger.info("Listening as @%s in %s. Invite it to a channel and mention it.", me.name, me.team)

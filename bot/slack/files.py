@@ -1,9 +1,10 @@
 """The bytes of an attached file."""
 
 import re
-from urllib.parse import urlsplit
+from collections.abc import Sequence
 
 import aiohttp
+from yarl import URL
 
 from bot.errors import Problem, SourceError
 from bot.report import Attachment
@@ -18,8 +19,10 @@ _SIGN_IN = re.compile(rb"type=.?password|<title>[^<]{0,80}\bSlack\s*</title>|\bs
 
 
 class SlackFiles:
-    def __init__(self, api: SlackApi) -> None:
+    def __init__(self, api: SlackApi, *, downloads: bool) -> None:
+        """Without `downloads`, an endpoint that is not Slack's own is the only host to be contacted."""
         self._client = api.client
+        self._beyond_endpoint = downloads or is_under(api.client.base_url, SLACK_DOMAINS)
 
     async def open(self, file: Attachment) -> bytes | str:
         """Returns the address instead where it is outside Slack, for a downloader that has no token."""
@@ -36,8 +39,10 @@ class SlackFiles:
         url = file.download_url
         for _ in range(MOST_REDIRECTS + 1):
             target = as_written(url)
-            trusted = self._takes_token(str(target))
-            if not trusted and not (target.scheme == "https" and is_under(str(target), _DELIVERY_DOMAINS)):
+            trusted = target.origin() == as_written(self._client.base_url).origin() or self._is_in(
+                target, SLACK_DOMAINS
+            )
+            if not trusted and not self._is_in(target, _DELIVERY_DOMAINS):
                 return url
             headers = {"Authorization": f"Bearer {self._client.token}"} if trusted else {}
             async with self._client.session.get(
@@ -53,9 +58,8 @@ class SlackFiles:
             return data
         raise SourceError("not_accessible")
 
-    def _takes_token(self, url: str) -> bool:
-        own = as_written(url).origin() == as_written(self._client.base_url).origin()
-        return own or (urlsplit(url).scheme == "https" and is_under(url, SLACK_DOMAINS))
+    def _is_in(self, url: URL, domains: Sequence[str]) -> bool:
+        return self._beyond_endpoint and url.scheme == "https" and is_under(str(url), domains)
 
 
 def _is_login_page(file: Attachment, data: bytes, response: aiohttp.ClientResponse) -> bool:

@@ -1,6 +1,7 @@
 """Real pages and PDFs."""
 
 import json
+import os
 import random
 from contextlib import closing
 from itertools import pairwise
@@ -47,10 +48,10 @@ async def test_first_request_holds_the_evidence(data, name, least):
 
 async def test_question_about_a_manual_sends_under_a_fifth_of_it_and_cites_the_right_page(ask, claude, attach):
     path = Path("/usr/share/R/doc/manual/R-exts.pdf")
-    if not path.exists():
+    if not os.access(path, os.R_OK):
         pytest.skip(f"{path} is not installed")
     with closing(pypdfium2.PdfDocument(path)) as document:
-        line = max(document[199].get_textpage().get_text_range().splitlines()[5:-5], key=len)
+        line = max(filter(str.isascii, document[199].get_textpage().get_text_range().splitlines()), key=len)
     words = " ".join(line.split()[2:-2])
     claude.will(say("So it says", words))
     report = await ask(f"Where does it say: {words}?", files=[attach.files.attach(path)])

@@ -80,6 +80,11 @@ def test_token_goes_to_slack_only_and_a_redirect_cannot_reach_a_private_host(foo
     assert (site.requests, slack.downloads) == ([], [files[0]["id"]])
 
 
+def test_with_downloads_off_a_file_is_taken_only_from_the_endpoint(bot, slack):
+    file = slack.upload("a.txt", b"x", url_private="https://files.slack.com/files-pri/T1-F1/a.txt")
+    assert "a.txt: my own downloads are switched off" in shown(slack.answer(slack.mention("Why?", files=[file]))[0])
+
+
 def test_private_host_is_not_read_in_a_channel_shared_with_outsiders(footnote, slack, claude, site):
     footnote.serve(**OWN_SITE)
     question = slack.write(f"<@{BOT}> <{site.serve('/wiki', html_page(IDLE))}>")
