@@ -91,4 +91,4 @@ def test_workbook_shows_values_and_not_serials(kind, share):
     table = "Day,Count,Share,Sum\n2024-03-01,5,15%,=0.1+0.2\n"
     content = saved(table, "costs.csv", kind, "--infilter=CSV:44,34,76,1,,1033,false,true")
     assert content.text.strip() == f"Day | Count | Share | Sum\n2024-03-01 | 5 | {share} | 0.3"
-    assert (content.page_labels, content.header_rows) == (["costs"], [0])
+    assert (content.page_labels, content.tables) == (["costs"], [(0, len(content.text) - 1)])

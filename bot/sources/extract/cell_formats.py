@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import partial
+from typing import NamedTuple
 
 Formatter = Callable[[str], str]
 
@@ -16,32 +17,36 @@ BUILT_IN = {
     9: "0%",
     10: "0.00%",
     46: "[h]:mm:ss",
-    **dict.fromkeys([37, 38], "#,##0"),
-    **dict.fromkeys([39, 40], "#,##0.00"),
+    **dict.fromkeys([37, 38], "#,##0;(#,##0)"),
+    **dict.fromkeys([39, 40], "#,##0.00;(#,##0.00)"),
     **dict.fromkeys([14, 15, 16, 17, 22, *range(27, 32), 36, *range(50, 59)], "yyyy-mm-dd"),
     **dict.fromkeys([18, 19, 20, 21, 32, 33, 34, 35, 45, 47], "hh:mm:ss"),
 }
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\[[^\]]*\]')
+_SECTION = re.compile(r'((?:"[^"]*"|[\\_*].|[^;])*+);')
 _DIGITS = re.compile(r"(?P<whole>[#0?](?:,?[#0?])*)(?:\.(?P<fraction>[#0?]+))?")
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 _DAY = 86_400
 
 
+class _Layout(NamedTuple):
+    before: str
+    whole: str
+    decimals: str
+    after: str
+    factor: int
+
+
 def formatter(code: str, *, from_1904: bool = False) -> Formatter:
-    """Of a format's sections only the first is used, so a negative number always has a minus sign."""
-    section = code.partition(";")[0]
-    bare = _LITERAL.sub(lambda literal: "\0" * len(literal[0]), section).lower()
-    if re.search(r"\[(h+|m+|s+)\]", section, re.IGNORECASE):
+    sections = _SECTION.findall(code + ";") or [""]
+    bare = _bare(sections[0])
+    if re.search(r"\[(h+|m+|s+)\]", sections[0], re.IGNORECASE):
         return _or_plain(lambda value: duration(timedelta(days=float(value))))
     if "general" not in bare and re.search("[ymdhs]", bare):
         return _or_plain(partial(_date, from_1904=from_1904, time_only=not re.search("[yd]|mmm", bare)))
-    numbers = list(_DIGITS.finditer(bare))
-    # Fractions, exponents, conditions and thousands that are left out: the number itself says more.
-    if len(numbers) != 1 or re.search(r"\[[<>=]", section) or re.search(r"[#0?],(?![#0?])|\.(?<![#0?]\.)", bare):
+    if re.search(r"\[[<>=]", code):  # Conditions: the number itself says more.
         return plain_number
-    digits = numbers[0]
-    before, after = (_LITERAL.sub(_shown, part) for part in (section[: digits.start()], section[digits.end() :]))
-    return _or_plain(partial(_number, digits, before.lstrip(), after.rstrip(), 100 if "%" in bare else 1))
+    return _or_plain(partial(_by_sign, [_layout(section) for section in sections[:3]]))
 
 
 def plain_number(value: str) -> str:
@@ -86,10 +91,37 @@ def _date(value: str, from_1904: bool, time_only: bool) -> str:
     return moment(when.time() if time_only else when)
 
 
-def _number(digits: re.Match[str], before: str, after: str, factor: int, value: str) -> str:
-    decimals = digits["fraction"] or ""
-    number = (Decimal(plain_number(value)) * factor).quantize(Decimal(10) ** -len(decimals), context=_EXACT)
-    whole, _, fraction = format(abs(number), ",f" if "," in digits["whole"] else "f").partition(".")
-    fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
-    whole = whole.zfill(digits["whole"].count("0"))
-    return f"{'-' if number < 0 else ''}{before}{whole}{'.' if fraction else ''}{fraction}{after}"
+def _bare(section: str) -> str:
+    return _LITERAL.sub(lambda literal: "\0" * len(literal[0]), section).lower()
+
+
+def _layout(section: str) -> _Layout | None:
+    """None for fractions, exponents and thousands that are left out: the number itself says more."""
+    numbers = list(_DIGITS.finditer(bare := _bare(section)))
+    if len(numbers) != 1 or re.search(r"[#0?],(?![#0?])|\.(?<![#0?]\.)", bare):
+        return None
+    digits = numbers[0]
+    before, after = (_LITERAL.sub(_shown, part) for part in (section[: digits.start()], section[digits.end() :]))
+    return _Layout(
+        before.lstrip(), digits["whole"], digits["fraction"] or "", after.rstrip(), 100 if "%" in bare else 1
+    )
+
+
+def _by_sign(layouts: list[_Layout | None], value: str) -> str:
+    """The sections are for positive numbers, negative ones and zero."""
+    number = Decimal(plain_number(value))
+    index = 1 if number < 0 else 0 if number else 2
+    usual, layout = layouts[0], layouts[index if index < len(layouts) else 0]
+    if not layout or (index == 2 < len(layouts) and "0" not in layout.whole + layout.decimals):  # a dash for zero
+        return plain_number(value)
+    # Where only its colour shows that a number is negative, it needs a minus sign.
+    marks, usual_marks = (each.before + each.after if each else "" for each in (layout, usual))
+    return _number(layout, number if marks in usual_marks else abs(number))
+
+
+def _number(layout: _Layout, number: Decimal) -> str:
+    number = (number * layout.factor).quantize(Decimal(10) ** -len(layout.decimals), context=_EXACT)
+    whole, _, fraction = format(abs(number), ",f" if "," in layout.whole else "f").partition(".")
+    fraction = fraction.rstrip("0").ljust(layout.decimals.count("0"), "0")
+    whole = whole.zfill(layout.whole.count("0"))
+    return f"{'-' if number < 0 else ''}{layout.before}{whole}{'.' if fraction else ''}{fraction}{layout.after}"

@@ -29,7 +29,20 @@ def read_delimited(text: str) -> Content:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    return csv.reader(StringIO(_with_stray_quotes_kept(text, delimiter)), delimiter=delimiter, skipinitialspace=True)
+
+
+def _with_stray_quotes_kept(text: str, delimiter: str) -> str:
+    """A quotation mark that opens a cell but does not enclose it is part of the value, and would swallow later rows."""
+    if '"' not in text:
+        return text
+    ends = re.escape(delimiter) + r"\n"
+    # Tabs and line ends between two marks are rows, not a value.
+    rows = r'(?!(?=[^"\t]*+\t)[^"\n]*+\n)' if delimiter == "\t" else ""
+    enclosed = rf'"{rows}(?:[^"]++|"")*+" *+(?![^{ends}])'
+    stray = rf'"(?:[^"\t\n]*+(?<![{ends}])")?[^{ends}]*+'
+    cell = re.compile(rf"(?<![^{ends}]) *+(?:{enclosed}|({stray}))")
+    return cell.sub(lambda found: '"' + found[1].replace('"', '""') + '"' if found[1] else found[0], text)
 
 
 def _agreeing_rows(sample: str, delimiter: str) -> float:

@@ -1,17 +1,17 @@
-"""A text that is being written, with the offsets of its pages, headings and header rows."""
+"""A text that is being written, with the offsets of its pages, headings and tables."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from itertools import accumulate
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 
-from bot.content import Content, Form, Heading, Unit
+from bot.content import Content, Form, Heading, Range, Unit
 from bot.errors import SourceError
 from bot.sources.extract import limits
+from bot.sources.extract.tables import Row, find_tables
 from bot.text.characters import one_line
 
 _NOT_TEXT = re.compile("[\x00\ufeff\ud800-\udfff]")
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _TITLE_LENGTH = 200
 # What programs put in a file's title when its author does not.
 _NO_TITLE = re.compile(
@@ -20,6 +20,8 @@ _NO_TITLE = re.compile(
     r"|[\W\d_]*",
     re.IGNORECASE,
 )
+
+Block = str | list[Row]  # a line or a table
 
 
 class Draft:
@@ -38,13 +40,28 @@ class Draft:
         if text := text.rstrip():
             self.write(text + "\n")
 
+    def table(self, rows: Sequence[Row], *, is_sheet: bool = False) -> None:
+        edges = [self.length]
+        for row in rows:
+            self.line(row.line)
+            edges.append(self.length)
+        self.mark_tables(rows, list(pairwise(edges)), is_sheet=is_sheet)
+
+    def extend(self, blocks: Iterable[Block]) -> None:
+        for block in blocks:
+            if isinstance(block, str):
+                self.line(block)
+            else:
+                self.table(block)
+
     def start_page(self, label: str | None = None) -> None:
         self._content.page_starts.append(self.length)
         if label is not None:
             self._content.page_labels.append(one_line(label, _TITLE_LENGTH))
 
-    def mark_header_row(self) -> None:
-        self._content.tables.append((self.length, limits.CHARACTERS))
+    def mark_tables(self, rows: Sequence[Row], places: Sequence[Range], *, is_sheet: bool = False) -> None:
+        found = find_tables(rows, is_sheet=is_sheet)
+        self._content.tables += [(places[header][0], places[last][1]) for header, last in found]
 
     def mark_heading(self, level: int, title: str, offset: int | None = None) -> None:
         if title.strip():
@@ -71,17 +88,9 @@ def clean(text: str) -> str:
     return _NOT_TEXT.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def row_line(cells: Iterable[str]) -> str:
-    """An empty cell keeps its place, unless only empty ones follow."""
-    values = [" ".join(cell.split()) for cell in cells]
-    while values and not values[-1]:
-        values.pop()
-    return " | ".join(values)
-
-
-def raised(text: str) -> str:
-    """A superscript that is a number, in characters that show it: 10² is not 102."""
-    return text if text.strip("0123456789+-−") else text.translate(_RAISED)
+def flattened(blocks: Iterable[Block]) -> str:
+    lines = (line for block in blocks for line in ([block] if isinstance(block, str) else (row.line for row in block)))
+    return " ".join(filter(None, map(str.strip, lines)))
 
 
 def check_length(characters: int) -> None:

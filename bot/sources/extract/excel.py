@@ -5,16 +5,20 @@ every empty cell between a sheet's corners.
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from xml.etree.ElementTree import Element
 
 from bot.content import Content
 from bot.sources.extract.cell_formats import BUILT_IN, Formatter, formatter, plain_number
 from bot.sources.extract.draft import Draft, check_pages
-from bot.sources.extract.package import Package, local
+from bot.sources.extract.package import ON, Package, local, setting
 from bot.sources.extract.rows import write_rows
+from bot.sources.extract.runs import Run, joined, labelled
 
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
+
+_Piece = tuple[str, Element | None]  # of a cell's text, with its own font if it has one
 
 
 def read_excel(package: Package) -> Content:
@@ -25,7 +29,10 @@ def read_excel(package: Package) -> Content:
     draft = Draft("lines", "sheet")
     for sheet in sheets:
         draft.start_page(sheet.get("name", ""))
-        write_rows(draft, map(cells.of, package.stream(relations[sheet.attrib["r:id"]].part, "row")))
+        part = relations[sheet.attrib["r:id"]].part
+        comments = _comments(package, part)
+        write_rows(draft, cells.rows(package.stream(part, "row"), comments))
+        draft.extend(labelled(f"comment on {place}", text) for place, text in comments.items())
         draft.write("\n")
     return draft.finish(package.title())
 
@@ -33,25 +40,44 @@ def read_excel(package: Package) -> Content:
 class _Cells:
     def __init__(self, package: Package, workbook: Element) -> None:
         strings = package.related(package.main, "sharedStrings")
-        self._strings = [_string(item) for item in package.stream(strings, "si")] if strings else []
-        from_1904 = any(options.get("date1904") in ("1", "true") for options in workbook.findall("workbookPr"))
-        self._formatters = _formatters(package.tree(package.related(package.main, "styles")), from_1904)
+        self._strings = [_runs(item) for item in package.stream(strings, "si")] if strings else []
+        from_1904 = any(options.get("date1904") in ON for options in workbook.findall("workbookPr"))
+        styles = package.tree(package.related(package.main, "styles"))
+        self._formatters = _formatters(styles, from_1904)
+        self._struck = _struck_styles(styles)
 
-    def of(self, row: Element) -> list[str]:
+    def rows(self, rows: Iterator[Element], comments: dict[str, str]) -> Iterator[list[str]]:
+        """Takes from `comments` those that it puts beside a value."""
+        last = 0
+        for row in rows:
+            if (number := int(row.get("r", last + 1))) > last + 1:  # The file leaves out blank rows.
+                yield []
+            last = number
+            yield self._row(row, comments)
+
+    def _row(self, row: Element, comments: dict[str, str]) -> list[str]:
         values: list[str] = []
         column = -1
         for cell in row:
             place = cell.get("r")
             column = _column(place.rstrip("0123456789")) if place else column + 1
-            if len(cell) and (value := self._value(cell)):
+            if len(cell) and (value := self._text(cell)):
+                if place in comments:
+                    value += " " + labelled("comment", comments.pop(place))
                 values += [""] * (column - len(values))
                 values.append(value)
         return values
 
-    def _value(self, cell: Element) -> str:
+    def _text(self, cell: Element) -> str:
+        value, struck = self._value(cell), cell.get("s", "0") in self._struck
+        if isinstance(value, str):
+            return joined([Run(value, struck)]) if struck else value
+        return _rich_text(value, struck)
+
+    def _value(self, cell: Element) -> str | list[_Piece]:
         parts = {local(part.tag): part for part in cell}
         if "is" in parts:
-            return _string(parts["is"])
+            return _runs(parts["is"])
         if "v" not in parts or not (value := parts["v"].text):
             # Programs that write workbooks often leave the formulas for Excel to work out.
             unworked = "f" in parts and parts["f"].text and cell.get("t") != "str"
@@ -75,10 +101,38 @@ def _formatters(styles: Element, from_1904: bool) -> dict[str, Formatter]:
     return {str(index): formatters.get(key, plain_number) for index, key in enumerate(keys)}
 
 
-def _string(item: Element) -> str:
+def _struck_styles(styles: Element) -> set[str]:
+    fonts = {str(index) for index, font in enumerate(styles.findall("fonts/font")) if setting(font, "strike") in ON}
+    return {str(index) for index, style in enumerate(styles.findall("cellXfs/xf")) if style.get("fontId") in fonts}
+
+
+def _comments(package: Package, sheet: str) -> dict[str, str]:
+    """By cell. A thread of comments is also there as one note, behind a notice for older programs."""
+    threads: dict[str, str] = {}
+    for comment in package.tree(package.related(sheet, "threadedComment")).iter("threadedComment"):
+        place = comment.get("ref", "")
+        threads[place] = f"{threads.get(place, '')} {comment.findtext('text', '')}"
+    notes = package.tree(package.related(sheet, "comments")).iter("comment")
+    texts = {note.get("ref", ""): "".join(part.text or "" for part in note.iter("t")) for note in notes} | threads
+    return {place: " ".join(_unescaped(text).split()) for place, text in texts.items()}
+
+
+def _runs(item: Element) -> str | list[_Piece]:
     """Without the phonetic reading that Japanese cells carry."""
-    runs = (run for run in item if local(run.tag) != "rPh")
-    text = "".join(part.text or "" for run in runs for part in run.iter() if local(part.tag) == "t")
+    runs = [run for run in item if local(run.tag) in ("r", "t")]
+    if len(runs) == 1 and not len(runs[0]):
+        return _unescaped(runs[0].text or "")
+    return [(_unescaped(run.findtext("{*}t") or run.text or ""), run.find("{*}rPr")) for run in runs]
+
+
+def _rich_text(pieces: list[_Piece], cell_is_struck: bool) -> str:
+    return joined(
+        Run(text, cell_is_struck if font is None else setting(font, "{*}strike") in ON, setting(font, "{*}vertAlign"))
+        for text, font in pieces
+    )
+
+
+def _unescaped(text: str) -> str:
     return _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), text)
 
 

@@ -7,7 +7,11 @@ from functools import partial
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from bot.content import Content
-from bot.sources.extract.draft import Draft, row_line
+from bot.sources.extract.draft import Draft
+from bot.sources.extract.equations import laid_out
+from bot.sources.extract.html_hidden import asks_for_password, left_out
+from bot.sources.extract.html_tables import Grid, icon_names, number
+from bot.sources.extract.runs import Run, joined
 
 _NEVER_SHOWN = {
     *("script", "style", "template", "title", "desc", "metadata", "noembed", "noframes", "iframe", "audio", "video"),
@@ -19,9 +23,8 @@ _BLOCKS = {
     *("fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "li", "main", "menu"),
     *("nav", "ol", "p", "pre", "section", "summary", "table", "td", "textarea", "th", "tr", "ul", *_HEADINGS),
 }
-# React streams a page's parts in hidden elements named S:0, S:1…, and a script puts them in place.
-_HIDDEN = '[hidden]:not([hidden="until-found"], [id^="S:"]), dialog:not([open])'
-_HIDING_STYLE = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_POSITIONS = {"sup": "superscript", "sub": "subscript"}
+_STRUCK = 'del, s, strike, [style*="line-through" i]'
 _SPACE = re.compile(r"[ \t\n\r\f]+")
 # Only what would be taken for markup: snake_case and [1] stay as they are.
 _MARKUP = re.compile(
@@ -36,21 +39,16 @@ def read_html(text: str) -> Content:
     title = node.text() if (node := page.css_first("title:not(svg *)")) else ""
     content = _Converter(page, _NEVER_SHOWN | {"noscript"}).run().finish(title)
     if len(content.text) < _SHORT_PAGE and page.css_first("body noscript"):  # Scripts would have drawn the page.
-        return _Converter(page, _NEVER_SHOWN).run().finish(title)
+        content = _Converter(page, _NEVER_SHOWN).run().finish(title)
+    content.asks_for_password = asks_for_password(page)
     return content
 
 
-def _left_out(page: LexborHTMLParser) -> set[int]:
-    """A body that is hidden is only waiting for a script."""
-    styled = [node for node in page.css("body [style]") if _HIDING_STYLE.search(node.attrs.sget("style"))]
-    menus = [node for node in page.css('nav, [role="navigation"]') if _is_menu(node)]
-    return {node.mem_id for node in [*page.css(_HIDDEN), *styled, *menus] if node.tag != "body"}
-
-
-def _is_menu(node: LexborNode) -> bool:
-    """A <nav> that was never closed holds the article too."""
-    linked = sum(len(link.text(strip=True)) for link in node.css("a, button"))
-    return linked * 3 >= len(node.text(strip=True)) * 2 and not node.css_first("main, article, h1")
+def _equation(node: LexborNode) -> str:
+    if node.is_text_node:
+        return (node.text_content or "").strip("\n")
+    children = [child for child in node.iter(include_text=True) if child.tag not in _NEVER_SHOWN]
+    return laid_out(node.tag or "", [_equation(child) for child in children if child.text().strip()])
 
 
 def _escaped(text: str) -> str:
@@ -62,11 +60,13 @@ class _Converter:
 
     def __init__(self, page: LexborHTMLParser, skipped_tags: set[str]) -> None:
         self._skipped_tags = skipped_tags
-        self._left_out = _left_out(page)
+        self._left_out = left_out(page)
+        self._struck = {node.mem_id for node in page.css(_STRUCK)}
         self._draft = Draft("markdown")
         self._stack: list[LexborNode | Callable[[], None]] = [page.body] if page.body else []
-        self._words: list[str] = []
-        self._cells: list[str] = []
+        self._words: list[Run] = []
+        self._look = Run("")
+        self._grid = Grid()
         self._lists: list[int | None] = []  # the next number of each open list
         self._bullet = ""
         self._within: str | None = None  # a heading, row or <pre>, which blocks inside it do not end
@@ -78,24 +78,33 @@ class _Converter:
                 item()
             elif item.is_text_node:
                 text = item.text_content or ""
-                self._words.append(text if self._within == "pre" else text.replace("\n", " "))
+                self._add(text if self._within == "pre" else text.replace("\n", " "))
             elif item.is_element_node and item.tag not in self._skipped_tags and item.mem_id not in self._left_out:
-                if end := self._open(item, item.tag or ""):
-                    self._stack.append(end)
-                self._stack += reversed(list(item.iter(include_text=True)))
+                self._enter(item, item.tag or "")
         self._end_paragraph()
         return self._draft
+
+    def _enter(self, node: LexborNode, tag: str) -> None:
+        if tag in _POSITIONS or node.mem_id in self._struck:
+            self._stack.append(partial(setattr, self, "_look", look := self._look))
+            self._look = Run("", look.struck or node.mem_id in self._struck, _POSITIONS.get(tag, look.position))
+        if tag == "math":
+            self._add(" ".join(_equation(node).split()))
+            return
+        if end := self._open(node, tag):
+            self._stack.append(end)
+        self._stack += reversed(list(node.iter(include_text=True)))
 
     def _open(self, node: LexborNode, tag: str) -> Callable[[], None] | None:
         """Returns what is to be done at the element's end."""
         if tag == "br":
-            self._words.append("\n")
-        if tag == "sup" and self._words and self._words[-1][-1:].isdigit() and node.text()[:1].isdigit():
-            self._words.append("^")  # 10², in the page's own digits, would read as 102.
+            self._add("\n")
+        if tag in ("thead", "tbody", "tfoot"):
+            return self._grid.end_section
         if tag not in _BLOCKS:
             return None
         if self._within == "tr" and tag in ("td", "th"):
-            return partial(self._end_cell, min(_number(node, "colspan") or 1, 100))
+            return partial(self._end_cell, node)
         if self._within:
             self._separate()
             return self._separate
@@ -109,24 +118,30 @@ class _Converter:
         # A row that holds tables or headings lays out the page.
         if tag == "pre" or (tag == "tr" and not node.css_first("table, h1, h2, h3, pre, p + p + p")):
             self._within = tag
-            return self._end_code if tag == "pre" else self._end_row
+            return self._end_code if tag == "pre" else partial(self._end_row, node)
+        if tag in ("table", "tr"):
+            self._end_table()
+            return self._end_table
         if tag in ("ol", "ul"):
-            self._lists.append((_number(node, "start") or 1) if tag == "ol" else None)
+            self._lists.append((number(node, "start") or 1) if tag == "ol" else None)
             return self._end_list
         if tag == "li":
             self._bullet = "- "
-            if self._lists and (number := self._lists[-1]) is not None:
-                number = _number(node, "value") or number
-                self._bullet, self._lists[-1] = f"{number}. ", number + 1
+            if self._lists and (count := self._lists[-1]) is not None:
+                count = number(node, "value") or count
+                self._bullet, self._lists[-1] = f"{count}. ", count + 1
             return self._end_item
         return self._end_paragraph
 
+    def _add(self, text: str) -> None:
+        self._words.append(Run(text, self._look.struck, self._look.position))
+
     def _separate(self) -> None:
-        if self._words and not self._words[-1].endswith("\n"):
-            self._words.append("\n")
+        if self._words and not self._words[-1].text.endswith("\n"):
+            self._add("\n")
 
     def _take(self) -> str:
-        text = "".join(self._words)
+        text = joined(self._words)
         self._words.clear()
         return text
 
@@ -159,16 +174,18 @@ class _Converter:
             fence = "~~~" if "```" in code else "```"
             self._write(f"{fence}\n{code}\n{fence}")
 
-    def _end_cell(self, columns: int) -> None:
-        self._cells += [_escaped(self._take()), *[""] * (columns - 1)]
+    def _end_cell(self, cell: LexborNode) -> None:
+        text = self._take()
+        self._grid.add_cell(cell, _escaped(text if text.strip() else icon_names(cell)))
 
-    def _end_row(self) -> None:
+    def _end_row(self, row: LexborNode) -> None:
         self._within = None
-        if line := row_line(self._cells):
-            self._write(f"| {line} |" if len(self._cells) > 1 else line)
-        self._cells.clear()
+        start = self._draft.length
+        if line := self._grid.end_row(row):
+            self._write(line)
+        self._grid.places.append((start, self._draft.length))
 
-
-def _number(node: LexborNode, attribute: str) -> int | None:
-    value = node.attrs.sget(attribute)
-    return int(value) if value.isdecimal() and len(value) < 10 else None
+    def _end_table(self) -> None:
+        self._end_paragraph()
+        self._draft.mark_tables(self._grid.rows, self._grid.places)
+        self._grid = Grid()

@@ -16,9 +16,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from bot.errors import SourceError
 from bot.sources.extract import limits
 
+ON = ("on", "1", "true")
 _KINDS = {"word": "word", "ppt": "slides", "xl": "excel"}
 _ODS = b"application/vnd.oasis.opendocument.spreadsheet"
 _ENCRYPTED_FLAG = 1
+_IMAGE_TAGS = ("blip", "imagedata")
 
 
 class Relation(NamedTuple):
@@ -76,6 +78,16 @@ class Package:
     def related(self, part: str, kind: str) -> str:
         return next((relation.part for relation in self.relations(part).values() if relation.kind == kind), "")
 
+    def images(self, part: str) -> list[str]:
+        """The parts that hold the pictures which it shows, in their order."""
+        relations = self.relations(part)
+        keys = (item.get("r:embed") or item.get("r:id") for item in self.tree(part).iter() if item.tag in _IMAGE_TAGS)
+        shown = dict.fromkeys(relations[key].part for key in keys if key in relations)
+        return [image for image in shown if image in self._members]
+
+    def read(self, part: str) -> bytes:
+        return self._zip.read(self._members[part])
+
     def title(self) -> str:
         return self.tree(self.related("", "core-properties")).findtext("title", "")
 
@@ -84,7 +96,7 @@ class Package:
             return "other workbook"
         if kind := _KINDS.get(self.main.partition("/")[0]):
             return kind
-        if "mimetype" in self._members and self._zip.read(self._members["mimetype"]).startswith(_ODS):
+        if "mimetype" in self._members and self.read("mimetype").startswith(_ODS):
             if b"encryption-data" in self._zip.read("META-INF/manifest.xml"):
                 raise SourceError("encrypted")
             return "other workbook"

@@ -1,31 +1,35 @@
-"""A PDF's text page by page, or pictures of its pages if it is a scan."""
+"""A PDF's text page by page, and pictures of the pages that have none."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
+from ctypes import create_string_buffer
+from functools import partial
 
-from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw
+from pypdfium2 import PdfDocument, PdfiumError, PdfTextPage, raw
 
-from bot.content import Content
+from bot.content import Content, Picture
 from bot.errors import SourceError
-from bot.sources.extract import limits
 from bot.sources.extract.draft import Draft, check_length, check_pages, clean
 from bot.sources.extract.pdf_direction import in_logical_order
 from bot.sources.extract.pdf_labels import page_labels
+from bot.sources.extract.pdf_scans import text_over_picture, without_own_text, wording
 from bot.sources.extract.pdf_text import mend
+from bot.sources.extract.runs import in_font
+from bot.sources.extract.scans import with_pictures
 
-_STAMP_LENGTH = 80
-_DRAWING_OBJECTS = 20  # more than the rules and backgrounds of a blank page
+_FONT_SPECIFIC = re.compile("[\uf020-\uf0ff]")
+_SYMBOL_FONT = re.compile(rb"symbol|wingdings(?![ -]?\d)", re.IGNORECASE)
 
 
 def read_pdf(data: bytes) -> Content:
     with closing(_open(data)) as document:
         check_pages(len(document))
         texts, pictured = _read_pages(document)
-        unread = _without_own_text(texts, pictured)
-        if unread and all(index in unread or not text.strip() for index, text in enumerate(texts)):
-            return _read_scan(document)
+        unread = without_own_text(pictured, len(texts))
+        written = {number: text for number, text in enumerate(texts, 1) if text.strip()}
+        if written.keys() <= unread and len(set(map(wording, written.values()))) == 1:  # one stamp, and nothing else
+            texts = [""] * len(texts)
         texts = mend(texts)
         labels = page_labels([_or_blank(document.get_page_label, index) for index in range(len(texts))], texts)
         bookmarks = _bookmarks(document)
@@ -36,8 +40,7 @@ def read_pdf(data: bytes) -> Content:
                 draft.mark_heading(level, title, draft.length + _place_of(title, text))
             draft.write(text + "\n")
         content = draft.finish(_or_blank(document.get_metadata_value, "Title"))
-    content.unread_pages = len(unread)
-    return content
+        return with_pictures(content, unread, partial(_drawn, document))
 
 
 def _open(data: bytes) -> PdfDocument:
@@ -48,9 +51,9 @@ def _open(data: bytes) -> PdfDocument:
         raise SourceError("encrypted" if locked else "damaged") from error
 
 
-def _read_pages(document: PdfDocument) -> tuple[list[str], set[int]]:
-    """Each page's text, and which pages show a picture with next to none."""
-    texts, pictured, length = [], set(), 0
+def _read_pages(document: PdfDocument) -> tuple[list[str], dict[int, str]]:
+    """Each page's text, and by page number what is written over those that are pictures."""
+    texts, pictured, length = [], {}, 0
     for index in range(len(document)):
         try:
             page = document[index]
@@ -58,45 +61,31 @@ def _read_pages(document: PdfDocument) -> tuple[list[str], set[int]]:
             texts.append("")
             continue
         with closing(page):
-            text = clean(in_logical_order(page.get_textpage()))
-            if len(text) < _STAMP_LENGTH and _is_picture(page, bare=not text.strip()):
-                pictured.add(index)
+            text_page = page.get_textpage()
+            text = clean(_with_symbols(in_logical_order(text_page), text_page))
+            if (body := text_over_picture(page, text_page, text)) is not None:
+                pictured[index + 1] = body
         texts.append(text)
         check_length(length := length + len(text))
     return texts, pictured
 
 
-def _is_picture(page: PdfPage, bare: bool) -> bool:
-    """Any image will do on a page that has no text. Beside text, it must fill most of the page."""
-    width, height = page.get_size()
-    for count, item in enumerate(page.get_objects()):
-        if bare and (item.type == raw.FPDF_PAGEOBJ_IMAGE or count > _DRAWING_OBJECTS):
-            return True
-        if item.type == raw.FPDF_PAGEOBJ_IMAGE:
-            left, bottom, right, top = item.get_bounds()
-            if (right - left) * (top - bottom) * 2 > width * height:
-                return True
-    return False
+def _with_symbols(text: str, page: PdfTextPage) -> str:
+    """Only the font's name tells what these private characters are."""
+    for sign in set(_FONT_SPECIFIC.findall(text)):
+        index = raw.FPDFText_GetCharIndexFromTextIndex(page, page.get_text_range().find(sign))
+        raw.FPDFText_GetFontInfo(page, index, name := create_string_buffer(128), len(name), None)
+        if font := _SYMBOL_FONT.search(name.value):
+            text = text.replace(sign, in_font(sign, font[0].decode()))
+    return text
 
 
-def _without_own_text(texts: list[str], pictured: set[int]) -> set[int]:
-    """A page number or a scanner's stamp comes again on other pages; the title on a slide's background does not."""
-    words = {index: re.sub(r"[\W\d]+", "", texts[index]) for index in pictured}
-    counts = Counter(words.values())
-    return {index for index in pictured if not words[index] or counts[words[index]] > 1 or len(texts) == 1}
-
-
-def _read_scan(document: PdfDocument) -> Content:
+def _drawn(document: PdfDocument, number: int) -> list[Picture]:
     from bot.sources.extract.images import LONG_SIDE, as_picture
 
-    if len(document) > limits.SCANNED_PAGES:
-        raise SourceError("long_scan")
-    content = Draft("wrapped", "page").finish(_or_blank(document.get_metadata_value, "Title"))
-    for page in document:
-        with closing(page):
-            image = page.render(scale=(LONG_SIDE - 1) / max(page.get_size())).to_pil()
-            content.pictures.append(as_picture(image.convert("RGB"), lossless=False))
-    return content
+    with closing(document[number - 1]) as page:
+        image = page.render(scale=(LONG_SIDE - 1) / max(page.get_size())).to_pil()
+        return [as_picture(image.convert("RGB"), lossless=False)]
 
 
 def _bookmarks(document: PdfDocument) -> dict[int, list[tuple[int, str]]]:

@@ -4,6 +4,7 @@ import re
 
 from bot.content import Content, Form
 from bot.sources.extract.draft import Draft, clean
+from bot.sources.extract.tables import Row, row_line
 
 _PROSE_SUFFIXES = {"", ".txt", ".text", ".rst", ".adoc"}
 _NOT_PROSE = re.compile(r"^\W{0,2}(\d{4}-\d\d-\d\d|\w{3} +\d+ \d\d:|\d\d:\d\d|[A-Z]{4,7}\b[]:])|[{}=]|\S\t|;$")
@@ -11,6 +12,7 @@ _BLOCK = re.compile(
     r"\A---\n(?s:.*?)\n---$"
     r"|^ {0,3}(?P<fence>`{3,}+|~{3,}+)[^`\n]*+$(?s:.*?)(?:^ {0,3}(?P=fence)|\Z)"
     r"|^ {0,3}(?P<signs>#{1,6})[ \t]++(?P<title>.*)"
+    r"|^(?P<header>[^|\n]*+\|.*+)\n(?=[^|\n]*+\|)[ \t|:]*+-[-| \t:]*+$(?P<body>(?:\n[^|\n]*+\|.*+)++\n?)"
     r"|(?:\A|(?<=\n\n))(?P<underlined>\w.*+)\n(?P<rule>=++|--++)[ \t]*+$",
     re.MULTILINE,
 )
@@ -33,6 +35,9 @@ def read_markdown(text: str) -> Content:
             title = block["title"].rstrip()
             unclosed = title.rstrip("#")
             draft.mark_heading(len(block["signs"]), unclosed if unclosed.endswith(" ") else title, block.start())
+        elif block["header"]:
+            rows = [Row(row_line(block["header"].split("|")), is_header=True), Row("body", is_header=False)]
+            draft.mark_tables(rows, [block.span("header"), block.span("body")])
         elif block["rule"]:
             draft.mark_heading(1 if "=" in block["rule"] else 2, block["underlined"], block.start())
     return draft.finish()

@@ -4,50 +4,72 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from bot.content import Content
-from bot.sources.extract.draft import Draft, raised, row_line
-from bot.sources.extract.package import Package, children, setting
+from bot.sources.extract.draft import Block, Draft, flattened
+from bot.sources.extract.drawings import diagrams_and_charts
+from bot.sources.extract.equations import office_equation
+from bot.sources.extract.package import ON, Package, children, setting
+from bot.sources.extract.runs import Run, in_font, joined, labelled
+from bot.sources.extract.scans import check_scan, embedded_pictures
+from bot.sources.extract.tables import Row, row_line
 from bot.sources.extract.word_numbering import Numbering, numeral
-from bot.sources.extract.word_styles import Styles
+from bot.sources.extract.word_styles import Style, Styles
 
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = {"footnote": "decimal", "endnote": "lowerRoman"}
-_ON = ("on", "1", "true")
+_PAGE_NUMBER_LENGTH = 3
 
-Line = tuple[str, int | None]  # with its level, if it is a heading
+Part = tuple[Block, int | None]  # with its level, if it is a heading
 
 
 def read_word(package: Package) -> Content:
     draft, reader = Draft("lines"), _Reader(package)
-    for lines in (reader.lines(package.main_tree()), reader.notes()):
-        for text, level in lines:
-            if level:
-                draft.mark_heading(level, text)
-            draft.line(text)
-    return draft.finish(package.title())
+    for block, level in reader.parts(package.main_tree()):
+        if level and isinstance(block, str):
+            draft.mark_heading(level, block)
+        draft.extend([block])
+    draft.extend(diagrams_and_charts(package, package.main))
+    pictures = [] if draft.length else embedded_pictures(package, package.images(package.main))
+    check_scan(len(pictures))
+    draft.extend([*reader.notes(), *reader.margins("header"), *reader.margins("footer")])
+    content = draft.finish(package.title())
+    content.pictures = pictures
+    return content
 
 
 class _Reader:
     def __init__(self, package: Package) -> None:
-        self._styles = Styles(package.tree(package.related(package.main, "styles")))
-        self._numbering = Numbering(package.tree(package.related(package.main, "numbering")))
-        self._notes = {kind: package.tree(package.related(package.main, f"{kind}s")) for kind in _NOTES}
+        def related(kind: str) -> Element:
+            return package.tree(package.related(package.main, kind))
+
+        self._package = package
+        self._styles = Styles(related("styles"))
+        self._numbering = Numbering(related("numbering"))
+        self._comments = {comment.get("id"): comment for comment in related("comments")}
+        self._notes = {kind: related(f"{kind}s") for kind in _NOTES}
         self._note_marks: dict[str, dict[str | None, str]] = {kind: {} for kind in _NOTES}
 
-    def lines(self, parent: Element) -> Iterator[Line]:
-        for element in _find(parent, ("p", "tr")):
+    def parts(self, parent: Element) -> Iterator[Part]:
+        for element in _find(parent, ("p", "tbl")):
             if element.tag == "p":
                 yield from self._paragraph(element)
-            elif element.find("trPr/del") is None:
-                yield row_line(self._cells(element)), None
+            else:
+                rows = [row for row in _find(element, ("tr",)) if row.find("trPr/del") is None]
+                yield [Row(row_line(self._cells(row)), _is_header(row) or None) for row in rows], None
 
-    def notes(self) -> Iterator[Line]:
+    def notes(self) -> Iterator[str]:
         """Those that the text read so far refers to."""
         for kind, root in self._notes.items():
             notes = {note.get("id"): note for note in root}
             for key, mark in list(self._note_marks[kind].items()):
                 if key in notes:
-                    yield f"{mark} {self._flattened(notes[key])}", None
+                    yield f"{mark} {self._flattened(notes[key])}"
+
+    def margins(self, kind: str) -> list[str]:
+        """Each different header or footer that is more than a page number."""
+        related = [each.part for each in self._package.relations(self._package.main).values() if each.kind == kind]
+        texts = dict.fromkeys(self._flattened(self._package.tree(part)) for part in related)
+        return [f"Page {kind}: {text}" for text in texts if len(text) > _PAGE_NUMBER_LENGTH or text.strip("0123456789")]
 
     def _cells(self, row: Element) -> Iterator[str]:
         yield from [""] * int(setting(row, "trPr/gridBefore") or 0)
@@ -56,46 +78,71 @@ class _Reader:
             yield from [""] * (int(setting(cell, "tcPr/gridSpan") or 1) - 1)
 
     def _flattened(self, parent: Element) -> str:
-        return " ".join(text.strip() for text, _ in self.lines(parent) if text)
+        return flattened(block for block, _ in self.parts(parent))
 
-    def _paragraph(self, paragraph: Element) -> Iterator[Line]:
-        boxes: list[Element] = []
-        text = "".join(self._texts(paragraph, boxes)).strip()
+    def _paragraph(self, paragraph: Element) -> Iterator[Part]:
+        asides: list[Element] = []  # text boxes and comments
         properties = paragraph.find("pPr")
+        style = self._styles.of(properties)
+        text = joined(self._runs(paragraph, style, asides)).strip()
         # An empty item uses up a number, unless it has been deleted.
         if text or not (setting(properties, "rPr/del") or setting(properties, "rPr/moveFrom")):
-            style = self._styles.of(properties)
             number = self._numbering.next(style)
             yield f"{number} {text}" if number and text else text, style.heading_level
-        for box in boxes:
-            yield from self.lines(box)
+        for aside in asides:
+            if aside.tag == "comment":
+                label = f"comment by {author}" if (author := aside.get("author")) else "comment"
+                yield labelled(label, self._flattened(aside)), None
+            else:
+                yield from self.parts(aside)
 
-    def _texts(self, parent: Element, boxes: list[Element]) -> Iterator[str]:
+    def _runs(self, parent: Element, style: Style, asides: list[Element]) -> Iterator[Run]:
+        for element in children(parent):
+            if element.tag == "oMath":
+                yield Run(office_equation(element), self._styles.strikes(element.find(".//rPr[strike]"), style))
+            elif element.tag == "oMathPara":
+                yield Run("\n".join(map(office_equation, element.iter("oMath"))))
+            elif element.tag == "r":
+                yield self._run(element, style, asides)
+            elif element.tag not in _UNSEEN:
+                yield from self._runs(element, style, asides)
+
+    def _run(self, run: Element, style: Style, asides: list[Element]) -> Run:
+        properties = run.find("rPr")
+        if setting(properties, "vanish") in ON:
+            return Run("")
+        font = None if properties is None else next((each.get("ascii") for each in properties.iter("rFonts")), None)
+        text = "".join(self._texts(run, font, asides))
+        return Run(text, self._styles.strikes(properties, style), setting(properties, "vertAlign"))
+
+    def _texts(self, parent: Element, font: str | None, asides: list[Element]) -> Iterator[str]:
         for element in children(parent):
             tag = element.tag
             if tag == "t":
-                yield element.text or ""
-            elif tag == "r":
-                yield self._run(element, boxes)
+                yield in_font(element.text or "", font)
+            elif tag == "sym":
+                sign = in_font(chr(int(element.get("char", "FFFD"), 16)), element.get("font"))
+                yield sign if sign.isprintable() else "\ufffd"
             elif tag in _CHARACTERS:
                 yield _CHARACTERS[tag]
             elif tag in ("footnoteReference", "endnoteReference"):
                 yield self._note_mark(tag.removesuffix("Reference"), element.get("id"))
+            elif tag == "commentReference" and element.get("id") in self._comments:
+                asides.append(self._comments.pop(element.get("id")))
             elif tag == "txbxContent":
-                boxes.append(element)
+                asides.append(element)
             elif tag not in _UNSEEN:
-                yield from self._texts(element, boxes)
-
-    def _run(self, run: Element, boxes: list[Element]) -> str:
-        properties = run.find("rPr")
-        if setting(properties, "vanish") in _ON:
-            return ""
-        text = "".join(self._texts(run, boxes))
-        return raised(text) if setting(properties, "vertAlign") == "superscript" else text
+                yield from self._texts(element, font, asides)
 
     def _note_mark(self, kind: str, key: str | None) -> str:
         marks = self._note_marks[kind]
         return marks.setdefault(key, f"[{numeral(len(marks) + 1, _NOTES[kind])}]")
+
+
+def _is_header(row: Element) -> bool:
+    """It is repeated on each page, or is all bold."""
+    bold = [setting(run, "rPr/b") in ON for run in row.iter("r") if run.findtext("t", "").strip()]
+    return setting(row, "trPr/tblHeader") in ON or (len(bold) > 1 and all(bold))
 
 
 def _find(parent: Element, tags: tuple[str, ...]) -> Iterator[Element]:

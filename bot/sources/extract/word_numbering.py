@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from xml.etree.ElementTree import Element
 
-from bot.sources.extract.package import setting
+from bot.sources.extract.package import ON, setting
 from bot.sources.extract.word_styles import Style
 
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
@@ -69,7 +69,7 @@ def _label(levels: dict[int, Element], depth: int, counts: dict[int, int]) -> st
 
     def number(placeholder: re.Match[str]) -> str:
         index = int(placeholder[1]) - 1
-        kind = None if setting(levels[depth], "isLgl") in ("on", "1", "true") else setting(levels.get(index), "numFmt")
+        kind = None if setting(levels[depth], "isLgl") in ON else setting(levels.get(index), "numFmt")
         return numeral(counts.get(index, 1), kind or "decimal")
 
     return re.sub(r"%(\d)", number, setting(levels[depth], "lvlText") or "").strip()

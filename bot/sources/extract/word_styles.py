@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from bot.sources.extract.package import setting
+from bot.sources.extract.package import ON, setting
 
 _HEADING = re.compile(r"heading ([1-9])", re.IGNORECASE)
 _BODY_TEXT = 9  # as an outline level
@@ -16,6 +16,7 @@ class Style(NamedTuple):
     outline_level: int = _BODY_TEXT
     list_id: str | None = None
     list_level: str | None = None
+    struck: bool = False
 
     @property
     def heading_level(self) -> int | None:
@@ -27,6 +28,7 @@ class Style(NamedTuple):
             int(setting(properties, "outlineLvl") or self.outline_level),
             setting(properties, "numPr/numId") or self.list_id,
             setting(properties, "numPr/ilvl") or self.list_level,
+            self.struck,
         )
 
 
@@ -38,6 +40,10 @@ class Styles:
     def of(self, properties: Element | None) -> Style:
         return self._styles.get(setting(properties, "pStyle"), Style()).overridden(properties)
 
+    def strikes(self, run_properties: Element | None, paragraph: Style) -> bool:
+        style = self._styles.get(setting(run_properties, "rStyle"), paragraph)
+        return _is_struck(run_properties, inherited=style.struck or paragraph.struck)
+
     def _resolved(self, name: str | None, depth: int) -> Style:
         if name not in self._elements or not depth:
             return Style()
@@ -45,4 +51,10 @@ class Styles:
         style = self._resolved(setting(element, "basedOn"), depth - 1)
         if heading := _HEADING.fullmatch(setting(element, "name") or ""):
             style = style._replace(outline_level=int(heading[1]) - 1)
-        return style._replace(name=name).overridden(element.find("pPr"))
+        struck = _is_struck(element.find("rPr"), inherited=style.struck)
+        return style._replace(name=name, struck=struck).overridden(element.find("pPr"))
+
+
+def _is_struck(properties: Element | None, *, inherited: bool) -> bool:
+    said = [value in ON for kind in ("strike", "dstrike") if (value := setting(properties, kind))]
+    return any(said) if said else inherited

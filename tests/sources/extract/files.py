@@ -17,6 +17,7 @@ NAMESPACES = (
     f'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="{RELATIONS}"'
 )
 PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q "
+SHOWN = '<a:blip r:embed="r0"/>'  # the picture that a part's first relation names
 _PASSWORD_PADDING = bytes.fromhex("28BF4E5E4E758A4164004E56FFFA01082E2E00B6D0683E802F0CA9FE6453697A")
 
 
@@ -43,11 +44,17 @@ def compound(stream):
     return b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(512, b"\0") + stream.encode("utf-16-le").ljust(512, b"\0")
 
 
+def tables(content):
+    """The first and the last line of each."""
+    found = (content.text[start:end].rstrip().split("\n") for start, end in content.tables)
+    return [(table[0], table[-1]) for table in found]
+
+
 def _xml(tag, content):
     return f"<{tag} {NAMESPACES}>{content}</{tag}>"
 
 
-def _relations(*targets):
+def relations(*targets):
     items = "".join(
         f'<Relationship Id="r{index}" Type="{RELATIONS}/{kind}" Target="{target}"/>'
         for index, (kind, target) in enumerate(targets)
@@ -62,9 +69,9 @@ def _office(main, content, related, others):
     folder, name = main.split("/")
     return zipped(
         {
-            "_rels/.rels": _relations(("officeDocument", main)),
+            "_rels/.rels": relations(("officeDocument", main)),
             main: content,
-            f"{folder}/_rels/{name}.rels": _relations(*[part[:2] for part in related]),
+            f"{folder}/_rels/{name}.rels": relations(*[part[:2] for part in related]),
             **{f"{folder}/{target}": xml for _, target, xml in related},
             **others,
         }
@@ -89,13 +96,16 @@ def shape(text, role="body"):
     return f"<p:sp>{placeholder}<p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"
 
 
-def pptx(*slides, **beside_first):
-    """The parts are named in the opposite order, as after the slides have been moved."""
+def pptx(*slides, picture=b"", **beside_first):
+    """The parts are named in the opposite order, as after the slides have been moved. Any may show `SHOWN`."""
     count = len(slides)
     related = [("slide", f"slides/{count - index}.xml", _xml("p:sld", shapes)) for index, shapes in enumerate(slides)]
     order = "".join(f'<p:sldId id="{256 + index}" r:id="r{index}"/>' for index in range(count))
     others = {f"ppt/{kind}.xml": _xml("p:part", content) for kind, content in beside_first.items()}
-    others[f"ppt/slides/_rels/{count}.xml.rels"] = _relations(*[(kind, f"../{kind}.xml") for kind in beside_first])
+    others["ppt/picture.png"] = picture
+    for number in range(1, count + 1):
+        beside = [(kind, f"../{kind}.xml") for kind in beside_first if number == count]
+        others[f"ppt/slides/_rels/{number}.xml.rels"] = relations(("image", "../picture.png"), *beside)
     return _office("ppt/presentation.xml", _xml("p:presentation", f"<p:sldIdLst>{order}</p:sldIdLst>"), related, others)
 
 
@@ -107,20 +117,23 @@ def row(*values):
     return f"<row>{''.join(cells)}</row>"
 
 
-def xlsx(sheets, strings="", number_format="General", options="", hidden=()):
-    """Style 1 has the given number format."""
+def xlsx(sheets, strings="", number_format="General", options="", hidden=(), **beside_first):
+    """Style 1 has the given number format, and style 3 is struck out."""
     related = [
         ("worksheet", f"sheet{index}.xml", _xml("worksheet", f"<sheetData>{rows}</sheetData>"))
         for index, rows in enumerate(sheets.values())
     ]
     styles = f"<numFmts><numFmt numFmtId='164' formatCode='{number_format}'/></numFmts>"
-    styles += '<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="14"/></cellXfs>'
+    styles += '<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="14"/><xf fontId="1"/></cellXfs>'
+    styles += "<fonts><font/><font><strike/></font></fonts>"
     related += [("styles", "styles.xml", _xml("styleSheet", styles)), ("sharedStrings", "s.xml", _xml("sst", strings))]
     listed = "".join(
         f'<sheet name="{name}" r:id="r{index}" state="{"hidden" if name in hidden else "visible"}"/>'
         for index, name in enumerate(sheets)
     )
-    return _office("xl/workbook.xml", _xml("workbook", f"{options}<sheets>{listed}</sheets>"), related, {})
+    others = {f"xl/{kind}.xml": _xml("part", content) for kind, content in beside_first.items()}
+    others["xl/_rels/sheet0.xml.rels"] = relations(*[(kind, f"{kind}.xml") for kind in beside_first])
+    return _office("xl/workbook.xml", _xml("workbook", f"{options}<sheets>{listed}</sheets>"), related, others)
 
 
 def ods(*rows, manifest="<manifest/>"):
@@ -152,23 +165,25 @@ def png_claiming(width, height):
     return bytes(data)
 
 
-def lines(*texts):
+def lines(*texts, top=750):
     """Drawing commands for `drawn_pdf`, which sets each character to the right of the one before."""
     shown = " ".join(f"<{text.encode('utf-16-be').hex()}> Tj T*" for text in texts)
-    return f"BT /F1 10 Tf 14 TL 40 750 Td {shown} ET "
+    return f"BT /F1 10 Tf 14 TL 40 {top} Td {shown} ET "
 
 
-def drawn_pdf(*pages, catalogue="", title="", password=None):
+def drawn_pdf(*pages, catalogue="", title="", password=None, font_name="Helvetica"):
     """Page n is object 10 + 2n, counted from 0. With the password "", only its owner is kept from changing it."""
-    ranges = " ".join(f"<{high:02x}00> <{high:02x}ff> <{high:02x}00>" for high in (0, 5, 6, 0x2E, 0x2F, 0x30, 0xFB))
+    ranges = " ".join(
+        f"<{high:02x}00> <{high:02x}ff> <{high:02x}00>" for high in (0, 5, 6, 0x2E, 0x2F, 0x30, 0xF0, 0xFB)
+    )
     system = "/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >>"
-    font = f"<< /Subtype /CIDFontType2 /BaseFont /Helvetica {system} /DW 500 /FontDescriptor 6 0 R >>"
+    font = f"<< /Subtype /CIDFontType2 /BaseFont /{font_name} {system} /DW 500 /FontDescriptor 6 0 R >>"
     kids = " ".join(f"{10 + 2 * index} 0 R" for index in range(len(pages)))
     objects = {
         1: f"<< /Type /Catalog /Pages 2 0 R {catalogue} >>",
         2: f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /MediaBox [0 0 612 792] >>",
         3: f"<< /Type /Font /Subtype /Type0 /Encoding /Identity-H /DescendantFonts [{font}] /ToUnicode 4 0 R >>",
-        4: f"begincmap 7 beginbfrange {ranges} endbfrange endcmap".encode(),
+        4: f"begincmap 8 beginbfrange {ranges} endbfrange endcmap".encode(),
         5: f"<< /Title ({title}) >>",
         6: "<< /Flags 32 /Ascent 800 /Descent -200 /FontBBox [0 -200 500 800] >>",
     }

@@ -4,7 +4,7 @@ from bot.sources.extract.bidi import to_logical
 from bot.sources.extract.formats import extract
 from bot.sources.extract.pdf_text import mend
 from tests.samples import pdf
-from tests.sources.extract.files import PICTURE, drawn_pdf, lines
+from tests.sources.extract.files import drawn_pdf, lines
 
 BODY = "The gateway closes idle connections.\nPings count as traffic.\nReads are retried."
 
@@ -58,15 +58,8 @@ def test_owner_password_is_no_obstacle():
     assert extract(drawn_pdf(lines("Open to all"), password="")).text == "Open to all\n"
 
 
-@pytest.mark.parametrize("stamp", ["", lines("Scanned with a phone")])
-def test_short_scan_becomes_pictures(stamp):
-    content = extract(drawn_pdf(PICTURE + stamp, PICTURE + stamp))
-    assert (content.text, [picture.media_type for picture in content.pictures]) == ("", ["image/jpeg"] * 2)
-
-
-def test_pictured_pages_among_text_are_counted_but_blank_ones_are_not():
-    content = extract(drawn_pdf(lines("Text"), PICTURE, "", PICTURE + lines("A title on a background"), PICTURE))
-    assert (content.unread_pages, content.pictures) == (2, [])
+def test_symbol_font_gives_its_signs():
+    assert extract(drawn_pdf(lines("5 \uf06dm \uf0b3 1"), font_name="SymbolMT")).text == "5 µm ≥ 1\n"
 
 
 SHOWN_AND_TYPED = [

@@ -98,3 +98,49 @@ def test_chart_gives_its_figures():
     names = '<cat><pt idx="0"><v>Q1</v></pt><pt idx="1"><v>Q2</v></pt></cat>'
     chart = f'<ser><tx><v>Sales</v></tx>{names}<val><pt idx="1"><v>4.4000000000000004</v></pt></val></ser>'
     assert extract(pptx("", chart=chart)).text == " | Q1 | Q2\nSales |  | 4.4\n\n"
+
+
+def test_chart_shows_dates_shares_and_scattered_points():
+    def points(axis, code, value):
+        return f'<{axis}><numRef><formatCode>{code}</formatCode><pt idx="0"><v>{value}</v></pt></numRef></{axis}>'
+
+    chart = f"<ser><tx><v>Churn</v></tx>{points('cat', 'm/d/yy', 46023)}{points('val', '0%', 0.15)}</ser>"
+    chart += f"<ser><tx><v>Delay</v></tx>{points('xVal', 'General', 1.5)}{points('yVal', 'General', 22)}</ser>"
+    content = extract(pptx("", chart=chart))
+    assert (content.text, len(content.tables)) == (" | 2026-01-01\nChurn | 15%\n | 1.5\nDelay | 22\n\n", 2)
+
+
+def math(tag, *parts):
+    inner = "".join(f"<e>{part if part.startswith('<') else run(part)}</e>" for part in parts)
+    return f"<{tag}>{inner}</{tag}>"
+
+
+@pytest.mark.parametrize(
+    ("runs", "text"),
+    [
+        (run("9", "<w:strike/>") + run("00", "<w:dstrike/>") + run("700"), "[struck out: 900] 700"),
+        (run("9", '<w:rStyle w:val="Gone"/>') + run("7", '<w:strike w:val="0"/>'), "[struck out: 9] 7"),
+        ('<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>' + run("m", '<w:rFonts w:ascii="Symbol"/>'), "≥µ"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0FE"/><w:sym w:font="Other" w:char="F041"/></w:r>', "☑\ufffd"),
+        (f"<oMath>{run('3')}{math('f', '1', '2')}{run(' of ')}{math('sSup', '10', '6')}</oMath>", "3 1/2 of 10⁶"),
+        (f"<oMath>{math('f', 'a+b', '2')}{math('rad', '3', '27')}{math('d', 'x')}</oMath>", "(a+b)/2 ³√27 (x)"),
+        (f"<oMath>{math('nary', '0', '1', math('sSub', 'x', '1'))}</oMath>", "∫_0¹ x_1"),
+    ],
+)
+def test_figures_keep_their_meaning(runs, text):
+    styles = '<w:style w:styleId="Gone"><w:rPr><w:strike/></w:rPr></w:style>'
+    assert extract(docx(paragraph(runs), styles=styles)).text == f"{text}\n"
+
+
+def test_slide_s_figures_keep_their_meaning():
+    runs = '<a:r><a:rPr strike="sngStrike"/><a:t>9</a:t></a:r>'
+    runs += '<a:r><a:rPr><a:sym typeface="Symbol"/></a:rPr><a:t>7 \uf06dm </a:t></a:r>'
+    runs += f"<m><oMath>{math('sSup', '10', '6')}</oMath></m>"
+    assert extract(pptx(f"<a:p>{runs}</a:p>")).text == "[struck out: 9] 7 µm 10⁶\n\n"
+
+
+def test_comments_headers_and_footers_are_labelled():
+    body = paragraph(run("Pay 500.") + '<w:r><w:commentReference w:id="0"/></w:r>') + paragraph("Next")
+    comments = f'<w:comment w:id="0" w:author="Legal">{paragraph("Too low")}</w:comment>'
+    text = extract(docx(body, comments=comments, header=paragraph("Contract 47"), footer=paragraph("2"))).text
+    assert text == "Pay 500.\n[comment by Legal: Too low]\nNext\nPage header: Contract 47\n"

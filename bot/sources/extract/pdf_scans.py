@@ -1,0 +1,60 @@
+"""Which of a PDF's pages are only pictures, whatever is stamped on them."""
+
+import re
+from collections import Counter
+
+from pypdfium2 import PdfObject, PdfPage, PdfTextPage, raw
+
+_WATERMARK_LENGTH = 80
+_SIDE_MARGIN, _END_MARGIN = 0.06, 0.15  # of the page
+_DRAWING_OBJECTS = 20  # more than the rules and backgrounds of a blank page
+_OUTER_OBJECTS = 5
+
+
+def text_over_picture(page: PdfPage, text_page: PdfTextPage, text: str) -> str | None:
+    """What little is written within the margins of a page that is a picture. None for any other page."""
+    if not text.strip():
+        drawn = (
+            item.type == raw.FPDF_PAGEOBJ_IMAGE or n > _DRAWING_OBJECTS for n, item in enumerate(page.get_objects())
+        )
+        return "" if any(drawn) else None
+    if len(text) >= _WATERMARK_LENGTH and not _may_be_scan(page):
+        return None
+    left, bottom, right, top = page.get_bbox()
+    across, down = (right - left) * _SIDE_MARGIN, (top - bottom) * _END_MARGIN
+    body: str = text_page.get_text_bounded(left + across, bottom + down, right - across, top - down)
+    if len(body) >= _WATERMARK_LENGTH:
+        return None
+    objects = list(page.get_objects())
+    covered = sum(_area(item) for item in objects if item.type == raw.FPDF_PAGEOBJ_IMAGE)
+    return body if covered * 2 > (right - left) * (top - bottom) and not any(map(_is_recognised, objects)) else None
+
+
+def without_own_text(bodies: dict[int, str], page_count: int) -> set[int]:
+    """A watermark comes again on other pages; the title on a slide's background does not."""
+    words = {page: wording(body) for page, body in bodies.items()}
+    counts = Counter(words.values())
+    return {page for page in bodies if not words[page] or counts[words[page]] > 1 or page_count == 1}
+
+
+def wording(text: str) -> str:
+    return re.sub(r"[\W\d]+", "", text)
+
+
+def _may_be_scan(page: PdfPage) -> bool:
+    """A scan is drawn before its stamp or after it. Looking at every object would cost more than the text does."""
+    indices = range(raw.FPDFPage_CountObjects(page))
+    outer = {*indices[:_OUTER_OBJECTS], *indices[-_OUTER_OBJECTS:]}
+    kinds = {raw.FPDFPageObj_GetType(raw.FPDFPage_GetObject(page, index)) for index in outer}
+    return bool(kinds & {raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM})
+
+
+def _area(image: PdfObject) -> float:
+    """An image is a unit square, scaled by its own matrix and those of the forms around it."""
+    matrix = image.get_matrix()
+    return float(abs(matrix.a * matrix.d - matrix.b * matrix.c) * (_area(image.container) if image.container else 1))
+
+
+def _is_recognised(item: PdfObject) -> bool:
+    """OCR lays invisible text over the picture."""
+    return bool(raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)

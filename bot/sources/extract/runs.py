@@ -1,0 +1,76 @@
+"""Formatting that changes what a text says, put into characters."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_EXPONENT = re.compile(r"[^\W\d]|[-+−–].+|(?!\[).*\d.*")  # and not the "th" of 4th, a ® or a [1]
+# A sentence, or as much of one as any quote would show.
+_STRETCH = re.compile(r"\S.{0,120}?(?:[.!?](?=\s)|[。！？]|$)|\S.{0,120}(?<=\S)(?=\s)|\S.{0,120}", re.MULTILINE)
+
+_SYMBOL = (
+    " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλµνοπθρστυϖωξψζ{|}∼",
+    "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
+)
+_FONTS = {
+    "symbol": dict(enumerate(_SYMBOL[0], 0x20)) | dict(enumerate(_SYMBOL[1], 0xA0)),
+    "wingdings": dict(zip(b"JLlno\xa7\xa8\xdf\xe0\xe8\xfb\xfc\xfd\xfe", "☺☹●■☐▪☐←→→✗✓☒☑", strict=True)),
+}
+# Such a font's characters are also numbered from U+F000.
+_FONTS = {name: signs | {0xF000 + code: sign for code, sign in signs.items()} for name, signs in _FONTS.items()}
+
+
+class Run(NamedTuple):
+    text: str
+    struck: bool = False
+    position: str | None = None  # "superscript" or "subscript"
+
+
+def joined(runs: Iterable[Run]) -> str:
+    text = ""
+    after_struck = False
+    for struck, group in groupby((run for run in runs if run.text), lambda run: run.struck):
+        part = _positioned(group)
+        if struck:
+            part = labelled("struck out", part)
+        text += " " + part if after_struck and part[:1].isalnum() else part
+        after_struck = struck and part.endswith("]")
+    return text
+
+
+def labelled(label: str, text: str) -> str:
+    """The label is repeated, so that no quote from the middle of the text is without it."""
+    return _STRETCH.sub(lambda stretch: f"[{label}: {stretch[0].rstrip()}]" + " " * stretch[0][-1].isspace(), text)
+
+
+def raised(text: str) -> str:
+    """10² is not 102, nor 10^(2.5) 102.5."""
+    power = text.strip()
+    if not power.strip("0123456789+-−–"):
+        return text.translate(_RAISED)
+    return text.replace(power, f"^{bracketed(power)}") if _EXPONENT.fullmatch(power) else text
+
+
+def bracketed(term: str) -> str:
+    return term if re.fullmatch(r"\d+|\w|\([^()]*\)", term) else f"({term})"
+
+
+def in_font(text: str, font: str | None) -> str:
+    """Symbol draws a µ where other fonts have an m."""
+    signs = _FONTS.get(font.lower()) if font else None
+    return text.translate(signs) if signs else text
+
+
+def _positioned(runs: Iterable[Run]) -> str:
+    text = ""
+    for position, group in groupby(runs, lambda run: run.position):
+        part = "".join(run.text for run in group)
+        if position == "superscript":
+            part = raised(part)
+        elif position == "subscript" and text[-1:].isdigit():  # CO2 is clear, and is what people search for.
+            part = part.translate(_LOWERED)
+        text += part
+    return text
