@@ -83,7 +83,7 @@ def _read_text(data: bytes, suffix: str, media_type: str, verbatim: bool) -> Con
     from bot.sources.extract.encoding import decode
     from bot.sources.extract.plain import read_lines, read_markdown, read_plain
 
-    text = decode(data, media_type)
+    text = decode(data)
     if text is None:
         raise SourceError("damaged" if suffix in _BINARY_SUFFIXES else "unsupported_file")
     served = _KINDS.get(media_type.partition(";")[0].strip())

@@ -17,24 +17,24 @@ def test_text_reads_the_same_in_any_encoding(encoding):
     assert extract((HEBREW * 2).replace("\n", "\r\n").encode(encoding)).text == HEBREW * 2
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1255"])
-def test_letters_after_a_megabyte_of_ascii_are_read(encoding):
-    assert extract((LOG * 25_000 + HEBREW).encode(encoding)).text.endswith(HEBREW)
+@pytest.mark.parametrize(("text", "encoding"), [(HEBREW, "utf-8"), ("Café: £5\n", "cp1252")])
+def test_letters_after_a_megabyte_of_ascii_are_read(text, encoding):
+    assert extract((LOG * 25_000 + text).encode(encoding)).text.endswith(text)
 
 
-@pytest.mark.parametrize(
-    ("data", "media_type", "text"),
-    [
-        ("да".encode("koi8-r"), "text/plain; charset=KOI8-R", "да"),
-        (HEBREW.encode(), "text/plain; charset=windows-1251", HEBREW),
-        (HEBREW.encode("cp1255"), "text/plain; charset=utf-8", HEBREW),
-        (HEBREW.encode(), "text/plain; charset=nonsense", HEBREW),
-        (HEBREW.encode(), "text/plain; charset=zlib", HEBREW),
-        (HEBREW.encode() + b"\xff.", "text/html; charset=utf-8", HEBREW + "\ufffd."),
-    ],
-)
-def test_declared_charset_is_a_hint(data, media_type, text):
-    assert extract(data, media_type=media_type).text == text
+def test_units_in_a_windows_text_are_not_taken_for_another_script():
+    text = "The measured values are listed here for each sample.\n" * 10 + "5 µm ± 1\n"
+    assert extract(text.encode("cp1252")).text == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_cursor_moves_are_no_part_of_a_log(encoding):
+    log = "\x1b[?25l\x1b]0;npm\x07\x1b[1A\x1b[2Kstep 1\x1b[1m0\x1b[6G20\n" * 20
+    assert extract(log.encode(encoding)).text == "step 10 20\n" * 20
+
+
+def test_letters_whose_bytes_look_like_an_escape_stay():
+    assert extract("\ufeff父；子".encode("utf-16-be")).text == "父；子"
 
 
 def test_colours_and_nuls_are_no_part_of_a_log():
@@ -96,7 +96,19 @@ def test_page_has_its_title_and_outline():
         ("<table><tr><th colspan=2>A<th>B<tr><td><p>1<p>2<td><td>3</table>", ["| A |  | B |", "| 1 2 |  | 3 |"]),
         ("<table><tr><td>Side<td><h1>Title</h1>Text</table>", ["Side", "# Title", "Text"]),
         ("<pre>if a:\n  <b>b</b> *= 2</pre>One<br>Two", ["```\nif a:\n  b *= 2\n```", "One", "Two"]),
-        ("10<sup>2</sup> m<sup>2</sup>", ["10^2 m2"]),
+        ("10<sup>-3</sup> m<sup>2</sup> 2<sup>n</sup> 10<sup>2.5</sup>", ["10⁻³ m² 2^n 10^(2.5)"]),
+        ("4<sup>th</sup> CO<sub>2</sub> 101<sub>2</sub><sup>[1]</sup>", ["4th CO2 101₂[1]"]),
+        ("<math><mn>3</mn><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>", ["3 1/(x²)"]),
+        ("<del>9<b>00</b></del><ins>700</ins> <s>a</s>", ["[struck out: 900] 700 [struck out: a]"]),
+        ("<div style='text-decoration: line-through'><p>A<p>B</div>C", ["[struck out: A]", "[struck out: B]", "C"]),
+        ("<s>One. Two.</s>", ["[struck out: One.] [struck out: Two.]"]),
+        ("<table><tr><td rowspan=2>A<td>1<tr><td>2<tr><td>B<td>3</table>", ["| A | 1 |", "|  | 2 |", "| B | 3 |"]),
+        (
+            "<table><tr><td><img alt=Logo>SSO<td><img alt=Yes><td><svg aria-label=No></svg></table>",
+            ["| SSO | Yes | No |"],
+        ),
+        ("<p role=tabpanel hidden>Tab<p aria-controls=a>Why?<p id=a style=display:none>So", ["Tab", "Why?", "So"]),
+        ("<p aria-controls=a>Open<p id=a role=dialog hidden>Cookies", ["Open"]),
         pytest.param("<font>" * 3000 + "Deep", ["Deep"], id="deep"),
     ],
 )
@@ -109,3 +121,22 @@ def test_page_gives_what_a_browser_shows(body, blocks):
 )
 def test_quote_from_a_page_has_the_page_s_own_characters(text):
     assert Readable(page(text.replace("&", "&amp;").replace("<", "&lt;")).text).text == text
+
+
+@pytest.mark.parametrize(
+    ("body", "asks"),
+    [
+        ("<input type=PASSWORD>", True),
+        ("<input type=text>", False),
+        ("<input type=password hidden>", False),
+        ("<a aria-controls=f></a><form id=f style='display: none'><p><input type=password></form>", False),
+    ],
+)
+def test_page_asks_for_a_password_only_if_the_field_is_in_sight(body, asks):
+    assert page(f"<h1>Welcome</h1>{body}").asks_for_password is asks
+
+
+def test_every_part_of_a_long_struck_sentence_is_labelled():
+    parts = page(f"<s>{'word ' * 100}</s>").text.split("[struck out: ")
+    assert max(map(len, parts)) < 130
+    assert "".join(parts).replace("]", "").split() == ["word"] * 100
