@@ -12,7 +12,7 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read # hear a mention
-      - channels:history # read the thread of a question, and hear an edit that adds a mention
+      - channels:history # read the thread of a question, and hear of edits and deletions
       - groups:history # the same in private channels
       - mpim:history # the same in group messages
       - im:history # hear direct messages
@@ -28,6 +28,9 @@ settings:
       - message.groups
       - message.mpim
       - message.im
+      - file_deleted
+  interactivity:
+    is_enabled: true # the Stop and Answer again buttons
   socket_mode_enabled: true
   org_deploy_enabled: false
   token_rotation_enabled: false

@@ -85,11 +85,26 @@ def doctor() -> None:
 
 
 @app.command()
-def manifest() -> None:
+def manifest(
+    url: Annotated[str | None, typer.Option(help="For HTTP mode: the address at which Slack reaches the bot.")] = None,
+) -> None:
     """Print the Slack app's manifest."""
-    from bot.slack.manifest import manifest_text
+    from bot.slack.manifest import http_manifest, manifest_text
 
-    print(manifest_text(), end="")
+    _exit_with(lambda: print(manifest_text() if url is None else http_manifest(url), end=""))
+
+
+@app.command()
+def usage(
+    days: Annotated[
+        int | None, typer.Option(min=1, max=3650, help="The last so many days, in place of this month.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show what the bot has spent, by person, channel and day."""
+    from bot.usage import usage
+
+    _run(lambda settings: usage(settings, days, as_json))
 
 
 def _run(command: "Callable[[Settings], Awaitable[int | None]]", *, log: bool = False) -> None:
@@ -101,7 +116,10 @@ def _run(command: "Callable[[Settings], Awaitable[int | None]]", *, log: bool = 
     async def with_settings() -> int | None:
         settings = load_settings()
         # The other commands tell the user what happened; their log is for debugging.
-        start_logging(settings.log_level if log or settings.log_level == "DEBUG" else "ERROR")
+        start_logging(
+            settings.log_level if log or settings.log_level == "DEBUG" else "ERROR",
+            settings.log_format if log else "text",
+        )
         return await command(settings)
 
     _exit_with(lambda: asyncio.run(with_settings()))

@@ -65,6 +65,11 @@ Failure = Literal[
     "refused",
     "empty",
     "unfinished",
+    "question_cap",
+    "daily_cap",
+    "monthly_cap",
+    "stopped",
+    "crashed",
     "undelivered",
     "internal",
 ]
@@ -97,7 +102,14 @@ class SourceError(FootnoteError):
 class SlackError(FootnoteError):
     """A Slack call failed. `code` is Slack's error name, or "unreachable" when the outcome is unknown."""
 
-    def __init__(self, code: str, retry_after: float = 0) -> None:
+    def __init__(self, code: str) -> None:
         super().__init__(code)
         self.code = code
-        self.retry_after = retry_after
+
+
+class StoreError(FootnoteError):
+    """The database could not be read or written. It may work later."""
+
+
+class Withdrawn(FootnoteError):
+    """Another replica has taken the request over."""

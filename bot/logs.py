@@ -1,17 +1,30 @@
 """Logging that keeps secrets and message text out."""
 
+import json
 import logging
 import re
+import sys
 import traceback
 import warnings
+from contextvars import ContextVar
+from datetime import UTC, datetime
 from typing import Any
 
 from bot.errors import FootnoteError
 
-_SECRET = re.compile(r"(?:xox[a-z]|xapp|sk-ant)-[\w.-]+|(?<=ticket=)[\w-]+")
+_SECRET = re.compile(r"(?:xox[a-z]|xapp|sk-ant)-[\w.-]+|(?<=ticket=)[\w-]+|(?<=://)[^/\s:@]*:[^/\s]+(?=@)")
+
+
+# The request that the current task is working on.
+about: ContextVar[str] = ContextVar("about", default="")
+_FIELDS = ("question", "kind", "outcome", "footnotes", "seconds", "dollars", "jobs", "replica")
 
 
 class PrivateFormatter(logging.Formatter):
+    def __init__(self, *, as_json: bool = False) -> None:
+        super().__init__()
+        self._as_json = as_json
+
     def formatException(self, ei: Any) -> str:
         """The frames and the type. An exception's own text can quote whatever it choked on."""
         kind, error, frames = ei
@@ -19,13 +32,28 @@ class PrivateFormatter(logging.Formatter):
         return "".join(traceback.format_tb(frames)) + f"{kind.__name__}{detail}"
 
     def format(self, record: logging.LogRecord) -> str:
-        return _SECRET.sub("[secret]", super().format(record))
+        fields = {"question": about.get()} if about.get() else {}
+        fields |= {name: getattr(record, name) for name in _FIELDS if hasattr(record, name)}
+        moment = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        message = _SECRET.sub("[secret]", record.getMessage())
+        trace = (
+            _SECRET.sub("[secret]", self.formatException(record.exc_info))
+            if record.exc_info and record.exc_info[0]
+            else ""
+        )
+        if self._as_json:
+            head = {"time": moment, "level": record.levelname, "logger": record.name, "message": message}
+            return json.dumps(head | fields | ({"exception": trace} if trace else {}))
+        line = " ".join(
+            [moment, record.levelname, f"{record.name}:", message, *(f"{k}={v}" for k, v in fields.items())]
+        )
+        return f"{line}\n{trace}".rstrip()
 
 
-def start_logging(level: str) -> None:
+def start_logging(level: str, form: str = "text") -> None:
     """`level` applies to Footnote alone: below WARNING the SDKs log whole payloads."""
     handler = logging.StreamHandler()
-    handler.setFormatter(PrivateFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    handler.setFormatter(PrivateFormatter(as_json=form == "json" or (form == "auto" and not sys.stderr.isatty())))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("bot").setLevel(level)
     # These quote a response whenever Claude sends a value that the SDK does not know yet.

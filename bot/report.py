@@ -22,6 +22,7 @@ Notice = Literal[
     "search_unavailable",
     "thread_unread",
     "thread_shortened",
+    "capped",
     "passages_only",
     "no_passages",
 ]
@@ -84,7 +85,7 @@ class Report(BaseModel):
     sources: list[Source] = []
     notices: list[Notice] = []
     failure: Failure | None = Field(default=None, description="Why the report holds passages and no answer.")
-    cost_usd: float | None = Field(default=None, description="None when the model's price is unknown.")
+    cost_usd: float | None = Field(default=None, description="None only in a report stored without its price.")
     seconds: float = 0
 
 
@@ -109,6 +110,10 @@ class Post(BaseModel):
     mentioned: list[str] = Field(default=[], description="URLs that may be read but were not put up for reading.")
     files: list[Attachment] = []
     forwards: list["Post"] = []
+
+    def says_the_same(self, other: "Post") -> bool:
+        """Whether an edit left the words, and so the links, as they were. A link's preview is no edit."""
+        return self.text.split() == other.text.split()
 
     def with_forwards(self) -> list["Post"]:
         return [self, *self.forwards]
@@ -135,18 +140,22 @@ class Question(BaseModel):
 class Request(BaseModel):
     """A Slack message that is owed one response."""
 
-    kind: Literal["question", "help", "thanks", "external"]
+    kind: Literal["question", "help", "thanks", "external", "not_allowed", "offer"]
     channel: str
     ts: str
     thread_ts: str
     user: str
     direct: bool
     question: Question
+    run: int = Field(default=0, description="How many times the message has been put to us again, after edits.")
+    edited_at: str = Field(default="", description="Slack's ts of the edit that gave it these words.")
+    late: bool = Field(default=False, description="Slack had to send it again, so it may have been deleted since.")
 
     @property
     def id(self) -> str:
         """The same for every event about one message, and sorted by time. An edit may turn help into a question."""
-        return f"{self.ts}-{self.channel}" + ("-aside" if self.kind in ("help", "thanks") else "")
+        suffix = {"help": "-aside", "thanks": "-aside", "offer": "-offer"}.get(self.kind, "")
+        return f"{self.ts}-{self.channel}" + f"-{self.run}" * bool(self.run) + suffix
 
     @property
     def in_thread(self) -> bool:
@@ -161,5 +170,5 @@ class Request(BaseModel):
 class Progress(BaseModel, frozen=True):
     """One step of research, for whoever is watching."""
 
-    step: Literal["searching", "reading", "scanning", "retrying", "citing"]
+    step: Literal["behind", "crowded", "budget", "started", "searching", "reading", "scanning", "retrying", "citing"]
     subject: str = ""

@@ -51,10 +51,34 @@ def _token(value: SecretStr) -> SecretStr:
     return value
 
 
-def _sqlite(value: str) -> str:
+def _database(value: str) -> str:
+    if re.match(r"postgres(?:ql)?(?:\+psycopg)?://", value):
+        return "postgresql+psycopg://" + value.partition("://")[2]
     if not re.fullmatch(r"sqlite:///[^?]+", value) or value.endswith(":memory:"):
-        raise ValueError("must name a SQLite file, like sqlite:////var/lib/footnote/footnote.sqlite")
+        raise ValueError(
+            "must name a SQLite file, like sqlite:////var/lib/footnote/footnote.sqlite, "
+            "or a PostgreSQL database, like postgresql://user:password@host/footnote"
+        )
     return value
+
+
+def _ids(pattern: str, example: str) -> BeforeValidator:
+    def parse(value: str) -> list[str]:
+        ids = [name for name in re.split(r"[,;\s]+", value) if name]
+        if wrong := next((name for name in ids if not re.fullmatch(pattern, name)), None):
+            raise ValueError(f"{wrong!r} is not an id. Slack shows it in the details or the profile, like {example}")
+        if not ids:
+            raise ValueError("lists nobody. Leave it empty to allow everyone")
+        return ids
+
+    return BeforeValidator(parse)
+
+
+def _prices(value: str) -> dict[str, tuple[float, float]]:
+    entries = [re.fullmatch(r"\s*(\S+?)\s*=\s*(\d*\.?\d+)\s*/\s*(\d*\.?\d+)\s*", entry) for entry in value.split(",")]
+    if not all(entry and float(entry[2]) and float(entry[3]) for entry in entries):
+        raise ValueError("write each like my-model=2/10: dollars for a million tokens in, and out, both above zero")
+    return {entry[1]: (float(entry[2]), float(entry[3])) for entry in entries if entry}
 
 
 Domains = Annotated[list[str], NoDecode, BeforeValidator(_domains)]
@@ -80,6 +104,9 @@ class Settings(BaseSettings):
     slack_app_token: Token | None = _setting(
         "SLACK_APP_TOKEN", None, "An app-level token with the connections:write scope (xapp-...)."
     )
+    slack_signing_secret: Token | None = _setting(
+        "SLACK_SIGNING_SECRET", None, "Without an app token: take Slack's requests over HTTP, at /slack/events."
+    )
     anthropic_api_key: Token | None = _setting("ANTHROPIC_API_KEY", None, "A Claude API key.")
     slack_api_url: Endpoint = _setting(
         "SLACK_API_URL", "https://slack.com/api/", "Another Slack endpoint: GovSlack, a gateway or a stand-in."
@@ -98,6 +125,25 @@ class Settings(BaseSettings):
     allow_external: bool = _setting(
         "FOOTNOTE_ALLOW_EXTERNAL", False, "Answer people from other organisations (Slack Connect)."
     )
+    allowed_channels: Annotated[list[str], NoDecode, _ids(r"[CDG][A-Z0-9]+|dm", "C0123ABCD")] = _setting(
+        "FOOTNOTE_ALLOWED_CHANNELS", [], "Comma-separated channel ids, and dm for direct messages. Answer only there."
+    )
+    allowed_users: Annotated[list[str], NoDecode, _ids(r"[UW][A-Z0-9]+", "U0123ABCD")] = _setting(
+        "FOOTNOTE_ALLOWED_USERS", [], "Comma-separated member ids. Answer only these people."
+    )
+    question_cap: float = _setting(
+        "FOOTNOTE_QUESTION_CAP_USD", 1, "Dollars that one question may spend.", gt=0, allow_inf_nan=False
+    )
+    daily_cap: float = _setting("FOOTNOTE_DAILY_CAP_USD", 10, "Dollars that one person may spend in a day (UTC).", gt=0)
+    monthly_cap: float = _setting(
+        "FOOTNOTE_MONTHLY_CAP_USD", 500, "Dollars that the workspace may spend in a calendar month.", gt=0
+    )
+    prices: Annotated[dict[str, tuple[float, float]], NoDecode, BeforeValidator(_prices)] = _setting(
+        "FOOTNOTE_PRICES", {}, "Comma-separated, like my-model=2/10: dollars for a million tokens in, and out."
+    )
+    retention_days: float = _setting(
+        "FOOTNOTE_RETENTION_DAYS", 30, "Days after which questions, sources and reports are deleted.", gt=0, le=36_500
+    )
     downloads: bool = _setting(
         "FOOTNOTE_DOWNLOADS", True, "Download documents and long pages. If false, only Slack and Claude are contacted."
     )
@@ -113,9 +159,19 @@ class Settings(BaseSettings):
     deadline_seconds: float = _setting(
         "FOOTNOTE_DEADLINE_SECONDS", 300, "The longest that one question's research may take, retries included.", gt=0
     )
-    concurrency: int = _setting("FOOTNOTE_CONCURRENCY", 50, "Questions researched at once.", ge=1)
-    database_url: Annotated[str, AfterValidator(_sqlite)] = _setting(
-        "FOOTNOTE_DATABASE_URL", "", "sqlite:///PATH. By default footnote.sqlite in the user's data folder."
+    concurrency: int = _setting("FOOTNOTE_CONCURRENCY", 50, "Questions researched at once by one process.", ge=1)
+    database_url: Annotated[str, AfterValidator(_database)] = _setting(
+        "FOOTNOTE_DATABASE_URL",
+        "",
+        "sqlite:///PATH, or postgresql://… for replicas. By default a file in the user's data folder.",
+        repr=False,
+    )
+    port: int | None = _setting(
+        "FOOTNOTE_PORT", None, "For /healthz, /metrics and HTTP mode, where it is 3000 unless set.", ge=1, le=65_535
+    )
+    host: str = _setting("FOOTNOTE_HOST", "0.0.0.0", "The address on which that port is opened.")
+    log_format: Annotated[Literal["auto", "json", "text"], BeforeValidator(str.lower)] = _setting(
+        "FOOTNOTE_LOG_FORMAT", "auto", "json, text, or auto: text in a terminal and JSON lines elsewhere."
     )
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)] = _setting(
         "FOOTNOTE_LOG_LEVEL", "INFO", "DEBUG, INFO, WARNING or ERROR. No level logs secrets or message text."
@@ -127,6 +183,11 @@ class Settings(BaseSettings):
             raise ValueError("Set FOOTNOTE_ALLOWED_DOMAINS or FOOTNOTE_BLOCKED_DOMAINS, not both: Claude refuses both")
         return self
 
+    def allows(self, user: str, channel: str, *, direct: bool) -> bool:
+        places = {channel, "dm"} if direct else {channel}
+        in_place = not self.allowed_channels or not places.isdisjoint(self.allowed_channels)
+        return in_place and (not self.allowed_users or user in self.allowed_users)
+
     def require(self, *names: str) -> list[str]:
         """The values of these secrets."""
         if missing := [name.upper() for name in names if not getattr(self, name)]:
@@ -134,7 +195,10 @@ class Settings(BaseSettings):
         return [getattr(self, name).get_secret_value() for name in names]
 
     @property
-    def database_path(self) -> Path:
+    def database(self) -> Path | str:
+        """A SQLite file, or the URL of a PostgreSQL database."""
+        if self.database_url.startswith("postgres"):
+            return self.database_url
         if self.database_url:
             return Path(os.path.expanduser(self.database_url.removeprefix("sqlite:///"))).absolute()
         return user_data_path("footnote") / "footnote.sqlite"

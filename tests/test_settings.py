@@ -1,3 +1,4 @@
+import json
 import logging
 import socket
 import subprocess
@@ -30,7 +31,11 @@ def test_env_file_reads_the_same_however_it_was_saved(content):
     [
         ("FOOTNOTE_ALLOWED_DOMAINS=https://a.com/x", "FOOTNOTE_ALLOWED_DOMAINS: .* is not a domain"),
         ("FOOTNOTE_CONCURRENCY=0", "FOOTNOTE_CONCURRENCY: .* greater than or equal to 1"),
-        ("FOOTNOTE_DATABASE_URL=postgresql://u:hunter2@db/x", "must name a SQLite file"),
+        ("FOOTNOTE_DATABASE_URL=mysql://u:hunter2@db/x", "must name a SQLite file"),
+        ("FOOTNOTE_ALLOWED_CHANNELS=general", "'general' is not an id"),
+        ("FOOTNOTE_ALLOWED_USERS=,", "lists nobody"),
+        ("FOOTNOTE_PRICES=my-model=0/0", "FOOTNOTE_PRICES: write each like"),
+        ("FOOTNOTE_DAILY_CAP_USD=0", "greater than 0"),
         ("SLACK_API_URL=slack.com", "SLACK_API_URL: must be"),
         ("ANTHROPIC_API_KEY=“hunter2”", "ANTHROPIC_API_KEY: holds a space or a character"),
     ],
@@ -58,9 +63,14 @@ def test_example_file_describes_every_setting_and_changes_none():
 def test_log_has_no_token_and_no_exception_text():
     error = ValueError("the merger")
     record = logging.LogRecord(
-        "sdk", logging.ERROR, "", 0, "xoxb-1-a wss://h/?ticket=t-1", (), (ValueError, error, None)
+        "sdk", logging.ERROR, "", 0, "xoxb-1-a wss://h/?ticket=t-1 pg://me:hunter2@db", (), (ValueError, error, None)
     )
-    assert PrivateFormatter().format(record) == "[secret] wss://h/?ticket=[secret]\nValueError"
+    assert (
+        PrivateFormatter()
+        .format(record)
+        .endswith(" ERROR sdk: [secret] wss://h/?ticket=[secret] pg://[secret]@db\nValueError")
+    )
+    assert json.loads(PrivateFormatter(as_json=True).format(record))["exception"] == "ValueError"
 
 
 def test_guard_refuses_the_outside_in_tests_and_their_processes(outside_connections):

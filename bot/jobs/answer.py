@@ -1,118 +1,213 @@
-"""What the bot does for one request, from its progress message to its last reply."""
+"""What the bot does for one request, from its progress message to its last reply.
+
+Every step is safe to take again after a crash: neither the research nor a message is repeated.
+"""
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
 
-from bot.errors import Failure, ResearchError, SlackError
-from bot.render.slack import reply_message, report_messages
-from bot.report import Report, Request
-from bot.research.agent import research
-from bot.research.services import Services
+from bot.errors import Failure, FootnoteError, SlackError, Withdrawn
+from bot.jobs.researcher import Researcher
+from bot.jobs.tasks import Tasks, persevere
+from bot.logs import about
+from bot.render.slack import Message, offer_message, reply_message, report_messages
+from bot.report import Progress, Report
 from bot.research.snippet_check import check_snippets
-from bot.slack.api import Identity, SlackApi
-from bot.slack.history import with_history
-from bot.slack.people import People
-from bot.slack.progress import ProgressMessages
-from bot.slack.replies import Replies
-from bot.store.questions import Store
+from bot.slack.api import Identity, SlackApi, is_passing
+from bot.slack.progress import PART, ProgressMessages
+from bot.slack.replies import QUESTION_DELETED, Replies
+from bot.store.changes import Changes
+from bot.store.questions import Store, Stored
 
 logger = logging.getLogger(__name__)
+
+_GREETING_SECONDS = 0.05
 
 
 @dataclass
 class Answerer:
-    services: Services
+    researcher: Researcher
     store: Store
+    changes: Changes
     api: SlackApi
     me: Identity
-    people: People
-    _progress: ProgressMessages = field(default_factory=ProgressMessages)
-    # Requests first seen by this process. For any other, the thread must be read to learn what was posted.
-    _fresh: dict[str, Replies] = field(default_factory=dict)
+    tasks: Tasks = field(default_factory=Tasks)
+    progress: ProgressMessages = field(default_factory=ProgressMessages)
 
-    async def greet(self, request: Request) -> None:
-        """Show that a new question has been heard."""
-        replies = self._fresh[request.id] = Replies(self.api, self.me, request)
-        if request.kind == "question":
-            await self._progress.show(replies, request.question.language)
+    async def greet(self, held: Stored) -> bool:
+        """Show that a new question has been heard. Returns whether it is to be researched."""
+        replies = self._replies(held)
+        if held.attempt or held.request.late:
+            await self._look(replies, sure=bool(held.attempt))
+        can_post = await persevere(partial(self.progress.show, replies, [Progress(step=held.waits_for or "started")]))
+        if replies.orphaned:
+            await self._note_deletion(held)
+        elif not can_post:  # No research is paid for that nobody could be shown.
+            await persevere(partial(self.store.advance, held, "finished"))
+            return False
+        progress_ts = replies.posted.get(PART, None if replies.in_doubt else "")
+        held = await persevere(partial(self.store.greeted, held, progress_ts))
+        if held.state == "closing":
+            await self.close(held)
+        return held.state == "queued"
 
-    async def respond(self, request_id: str) -> None:
-        """Safe to run again after a crash: neither the research nor a message is repeated."""
-        stored = await self.store.get(request_id)
-        if stored.finished:
-            return
-        request = stored.request
-        replies = self._fresh.pop(request_id, None) or await self._resumed(request)
-        posted: Report | None = None
+    def job(self, request_id: str) -> asyncio.Task[None]:
+        return self.tasks.start(request_id, self._answer_up_to(request_id))
+
+    async def close(self, held: Stored) -> None:
+        """For a request that needs no research, or no more."""
+        replies = self._replies(held)
+        if held.attempt or held.request.late:
+            await self._look(replies, sure=bool(held.attempt))
+        await self._tidy(held, replies, await self._deliver(held, replies), resumed=bool(held.attempt))
+
+    @asynccontextmanager
+    async def unless_broken(self, held: Stored) -> AsyncIterator[None]:
+        """A fault of our own would only recur, and hold up the rest of the conversation."""
         try:
-            if request.kind == "thanks":
-                await replies.react("+1")
-            elif request.kind == "question":
-                posted = await self._deliver(request, stored.outcome or await self._research(request, replies), replies)
-            else:
-                await replies.post_all([reply_message(f"reply.{request.kind}", request.question.language)], "reply")
-        except SlackError as error:
-            logger.error("%s: nothing could be posted: %s", request_id, error.code)
-        await asyncio.gather(
-            self._progress.remove(replies), self._revise(request, posted, replies, bool(stored.outcome))
-        )
-        await self.store.finish(request_id)
+            yield
+        except Withdrawn:
+            raise
+        except Exception:
+            logger.exception("A request could not be handled, and is given up")
+            with suppress(Exception):
+                await self._replies(held).post_all(
+                    [self._failure("internal", held.request.question.language)], "failure"
+                )
+            await persevere(partial(self.store.advance, held, "finished"))
 
-    async def _resumed(self, request: Request) -> Replies:
-        replies = Replies(self.api, self.me, request)
-        await replies.read_back()
+    async def _answer_up_to(self, request_id: str) -> None:
+        """A conversation's questions are answered in the order of their asking, whichever reached the queue first."""
+        while held := await persevere(partial(self.store.claim, request_id)):
+            about.set(held.id)
+            if held.state == "new":
+                await asyncio.sleep(_GREETING_SECONDS)
+                continue
+            async with self.unless_broken(held):
+                await self._answer(held)
+            if held.id == request_id:
+                return
+
+    async def _answer(self, held: Stored) -> None:
+        replies, resumed = self._replies(held), held.attempt > 1
+        if resumed:
+            await self._look(replies, sure=True)
+        if replies.orphaned:
+            await self._note_deletion(held)
+            held = await persevere(partial(self.store.conclude, held, None))
+        async with self.progress.following(replies, stale=resumed or bool(held.waits_for)) as on_progress:
+            held = await self.researcher.settle(held, on_progress)
+        if PART not in replies.posted:  # A progress message would have kept a deleted question's thread in being.
+            await self._look(replies, sure=False)
+        posted = await self._deliver(held, replies)
+        shown = [ts for part, ts in replies.posted.items() if part.startswith("report")]
+        await persevere(partial(self.store.advance, held, "closing", shown))
+        # The job ends here, so that neither the next question nor a free place waits for a rate limit on deletions.
+        self.tasks.start(held.id, self._tidy(held, replies, posted, resumed=resumed and bool(held.outcome)))
+
+    def _replies(self, held: Stored) -> Replies:
+        async def may_post() -> None:
+            attempt, signal = (await self.store.standing([held.id])).get(held.id, (None, None))
+            if attempt != held.attempt:
+                raise Withdrawn
+            if signal == "deleted":
+                raise SlackError(QUESTION_DELETED)
+
+        # A new question was stored a moment ago, and its first feedback should not wait for another look.
+        replies = Replies(
+            self.api, self.me, held.request, None if held.state == "new" and not held.attempt else may_post
+        )
+        replies.in_doubt = held.state != "new" and held.request.kind == "question" and held.progress_ts is None
+        if held.progress_ts:
+            replies.posted[PART] = held.progress_ts
         return replies
 
-    async def _research(self, request: Request, replies: Replies) -> Report | Failure:
-        failure: Failure
-        try:
-            question = await with_history(
-                request, await self.store.answered_before(request), self.api, self.me, self.people
-            )
-            request.question.language = question.language
-            async with self._progress.following(replies, question.language) as on_progress:
-                report = await research(question, self.services, on_progress)
-            await self.store.save_report(request.id, report)
-        except ResearchError as error:
-            failure = error.failure
-            logger.warning("%s: research failed: %s", request.id, failure)
-        except Exception:
-            failure = "internal"
-            logger.exception("%s: research failed", request.id)
-        else:
-            logger.info(
-                "%s: %d footnotes, %.1f s, $%s", request.id, len(report.footnotes), report.seconds, report.cost_usd
-            )
-            return report
-        try:
-            await self.store.save_failure(request.id, failure)
-        except Exception:  # The store may be what failed, and the asker is still owed a reply.
-            logger.exception("%s: the failure could not be stored", request.id)
-        return failure
+    async def _look(self, replies: Replies, *, sure: bool) -> None:
+        await persevere(partial(replies.read_back, patient=sure))
 
-    async def _deliver(self, request: Request, outcome: Report | Failure, replies: Replies) -> Report | None:
+    async def _note_deletion(self, held: Stored) -> None:
+        await persevere(partial(self.changes.delete_message, held.request.channel, held.request.ts, None))
+
+    async def _deliver(self, held: Stored, replies: Replies) -> Report | None:
         """Returns the report, if one was posted."""
-        if isinstance(outcome, Report):
+
+        async def attempt() -> Report | None:
             try:
-                await replies.post_all(report_messages(outcome, follow_up=not request.direct), "report")
-                return outcome
-            except Exception as error:
-                logger.exception("%s: the report could not be posted", request.id)
-                outcome = "undelivered" if isinstance(error, SlackError) else "internal"
-        await replies.post_all([reply_message(f"failure.{outcome}", request.question.language)], "failure")
+                if next(tries) and replies.in_doubt:
+                    await replies.read_back()
+                return None if held.signal == "deleted" else await self._post(held, replies)
+            except SlackError as error:
+                if is_passing(error):
+                    raise
+                logger.log(
+                    logging.INFO if error.code == QUESTION_DELETED else logging.ERROR,
+                    "Nothing could be posted: %s",
+                    error.code,
+                )
+                return None
+
+        tries = count()
+        posted = await persevere(attempt)
+        if replies.orphaned:
+            await self._note_deletion(held)
+        return posted
+
+    async def _post(self, held: Stored, replies: Replies) -> Report | None:
+        request, outcome = held.request, held.outcome
+        language = request.question.language
+        if request.kind == "thanks":
+            await replies.react("+1")
+        elif request.kind == "offer":
+            await replies.post_all([offer_message(request)], "reply")
+        elif not outcome:
+            await replies.post_all([reply_message(f"reply.{request.kind}", language)], "reply")
+        elif not isinstance(outcome, Report):
+            await replies.post_all([self._failure(outcome, language)], "failure")
+        elif failure := await self._post_report(outcome, replies):
+            await replies.post_all([self._failure(failure, language)], "failure")
+        else:
+            return outcome
         return None
 
-    async def _revise(self, request: Request, report: Report | None, replies: Replies, resumed: bool) -> None:
-        """The check of the snippets. If it fails, the report stands as it was posted."""
-        if not report:
-            return
+    async def _post_report(self, report: Report, replies: Replies) -> Failure | None:
         try:
-            checked = await check_snippets(report, self.services, private=not request.question.outsiders_see)
+            await replies.post_all(report_messages(report, follow_up=not replies.request.direct), "report")
+        except SlackError as error:
+            if is_passing(error) or error.code == QUESTION_DELETED:
+                raise
+            logger.error("The report could not be posted: %s", error.code)
+            return "undelivered"
+        except FootnoteError:
+            raise
+        except Exception:
+            logger.exception("The report could not be drawn")
+            return "internal"
+        return None
+
+    def _failure(self, failure: Failure, language: str) -> Message:
+        settings = self.researcher.services.settings
+        caps = {name: f"${getattr(settings, name):,.2f}" for name in ("question_cap", "daily_cap", "monthly_cap")}
+        return reply_message(f"failure.{failure}", language, **caps)
+
+    async def _tidy(self, held: Stored, replies: Replies, report: Report | None, *, resumed: bool) -> None:
+        revising = [self._revise(held, report, replies, resumed)] if report else []
+        await asyncio.gather(persevere(partial(self.progress.remove, replies)), *revising)
+        await persevere(partial(self.store.advance, held, "finished"))
+
+    async def _revise(self, held: Stored, report: Report, replies: Replies, resumed: bool) -> None:
+        """The check of the snippets. If it fails, the report stands as it was posted."""
+        request = held.request
+        try:
+            checked = await check_snippets(report, self.researcher.services, private=not request.question.outsiders_see)
             if checked is not report:
-                await self.store.save_report(request.id, checked)
+                await self.store.revise(held, checked)
             if checked is not report or resumed:  # A crash may have come between the saving and the edit.
                 now, before = (report_messages(each, follow_up=not request.direct) for each in (checked, report))
                 await replies.revise(now, "report", [] if resumed else before)
         except Exception:
-            logger.exception("%s: the report could not be revised", request.id)
+            logger.exception("The report could not be revised")

@@ -1,104 +1,95 @@
-"""From a stored request to a DBOS job. Our tables hold the content, and the job engine only ids."""
+"""The queue of jobs, in DBOS. Our tables hold the content and the state, and the job engine only ids."""
 
 import asyncio
 import logging
 import sqlite3
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
-from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
 
 from bot.errors import SettingsError
-from bot.jobs.answer import Answerer
-from bot.report import Request
 from bot.settings import Settings
-from bot.store.database import create_private
+from bot.store.database import POSTGRES_TIMEOUTS, create_private
 
-logger = logging.getLogger(__name__)
+Job = Callable[[str], asyncio.Task[None]]
 
 _QUEUE = "questions"
 # Left to DBOS, the version follows the workflow's source, and any edit strands the jobs in flight.
 # Under one version the workflow's steps must stay the same.
 _VERSION = "1"
+_POLL_SECONDS = 0.5  # A job that is enqueued here, or follows one that ended here, does not wait for this.
+_ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
-class Jobs:
-    def __init__(self, answerer: Answerer) -> None:
-        self._answerer = answerer
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._last_admitted: dict[str, asyncio.Task[None]] = {}
+class Queue:
+    def __init__(self, job: Job) -> None:
+        """`job` must be safe to run twice, even at once. DBOS never cancels it: that would overlap with the next."""
+        self.paused = False
+        self._closing = asyncio.Event()
 
         @DBOS.step(name="respond")
         async def respond(request_id: str) -> None:
-            try:
-                await self._start(answerer.respond(request_id))
-            except Exception:  # DBOS would store and log its text. The request stays unfinished for the next start.
-                logger.exception("%s: the job failed", request_id)
+            # Whatever happens, the job ends well: DBOS would store an error's text. The sweep sees what is left undone.
+            if not self.paused:
+                await asyncio.wait([job(request_id)])
+            if self.paused:
+                await self._closing.wait()
 
         @DBOS.workflow(name="answer")
         async def answer(request_id: str) -> None:
             await respond(request_id)
+            asyncio.get_running_loop().call_later(0.02, self._wake)
 
         self._workflow = answer
 
-    async def submit(self, request: Request) -> None:
-        """Returns, for Slack's acknowledgement, as soon as the request is stored."""
-        if await self._answerer.store.add(request):
-            self._admit_soon(request, new=True)
+    async def enqueue(self, request_id: str, conversation: str) -> None:
+        """Does nothing if the job exists. One conversation has one job running at a time, on any replica."""
+        with SetWorkflowID(request_id), SetEnqueueOptions(queue_partition_key=conversation):
+            await DBOS.enqueue_workflow_async(_QUEUE, self._workflow, request_id)
+        self._wake()
 
-    async def resume(self) -> None:
-        """Take up what an earlier process stored. Enqueueing a job that exists does nothing."""
-        for request in await self._answerer.store.unfinished():
-            job = await DBOS.get_workflow_status_async(request.id)
-            if job and job.status in ("SUCCESS", "ERROR", "CANCELLED"):  # It ended with its request unfinished.
-                await DBOS.delete_workflow_async(request.id)
-            self._admit_soon(request, new=False)
+    async def jobs(self) -> dict[str, str | None]:
+        """Those that have not ended, each with the replica that is running it. The others are deleted."""
+        found = await DBOS.list_workflows_async(load_input=False, load_output=False)
+        if ended := [job.workflow_id for job in found if job.status in _ENDED]:
+            await DBOS.delete_workflows_async(ended)
+        return {
+            job.workflow_id: job.executor_id if job.status == "PENDING" else None
+            for job in found
+            if job.status not in _ENDED
+        }
 
-    async def abandon(self) -> None:
-        """Leave the work in hand to the next start, before its connections close and it takes that for a failure."""
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+    async def recover(self, replicas: Collection[str]) -> int:
+        """Puts dead replicas' jobs back in the queue."""
+        recovered = await DBOS.recover_workflows_async(list(replicas))
+        self._wake()
+        return len(recovered)
 
-    def _admit_soon(self, request: Request, *, new: bool) -> None:
-        earlier = self._last_admitted.get(request.conversation)
-        self._last_admitted[request.conversation] = self._start(self._admit(request, new, earlier))
+    def pause(self) -> None:
+        """Jobs that DBOS hands us from now on are left for the next start, or another replica."""
+        self.paused = True
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
+    async def close(self) -> None:
+        self.pause()
+        # DBOS stops taking jobs at once, then waits for those that it has to end.
+        destroyed = asyncio.ensure_future(
+            asyncio.to_thread(DBOS.destroy, destroy_registry=True, workflow_completion_timeout_sec=2)
+        )
+        await asyncio.wait([destroyed], timeout=0.1)
+        self._closing.set()
+        await destroyed
 
-    async def _admit(self, request: Request, new: bool, earlier: asyncio.Task[None] | None) -> None:
-        try:
-            # Enqueueing first would make a burst wait four times as long for a sign of life.
-            if new:
-                await self._answerer.greet(request)
-            if request.kind != "question":
-                await self._answerer.respond(request.id)
-            if earlier:
-                await earlier
-            if request.kind == "question":
-                await self._enqueue(request)
-        except Exception:
-            logger.exception("%s: could not be started; it is kept for the next start", request.id)
-        finally:
-            if self._last_admitted.get(request.conversation) is asyncio.current_task():
-                del self._last_admitted[request.conversation]
-
-    async def _enqueue(self, request: Request) -> None:
-        with SetWorkflowID(request.id), SetEnqueueOptions(queue_partition_key=request.conversation):
-            await DBOS.enqueue_workflow_async(_QUEUE, self._workflow, request.id)
-        DBOS.wake_queue(_QUEUE)
+    def _wake(self) -> None:
+        if not self.paused:
+            DBOS.wake_queue(_QUEUE)
 
 
-def check_jobs_file(settings: Settings) -> Path:
-    """The engine has a file of its own, so that its writes never hold up an acknowledgement."""
-    path = settings.database_path.with_suffix(".jobs" + settings.database_path.suffix)
+def check_jobs_file(database: Path) -> Path:
+    """With SQLite the engine has a file of its own, so that its writes never hold up an acknowledgement."""
+    path = database.with_suffix(".jobs" + database.suffix)
     try:
         create_private(path)
         with closing(sqlite3.connect(path)) as connection:
@@ -111,27 +102,31 @@ def check_jobs_file(settings: Settings) -> Path:
 
 
 @asynccontextmanager
-async def running_jobs(answerer: Answerer) -> AsyncIterator[Jobs]:
-    settings = answerer.services.settings
-    path = check_jobs_file(settings)
+async def running_queue(settings: Settings, replica: str, job: Job) -> AsyncIterator[Queue]:
+    config: DBOSConfig = {
+        "name": "footnote",
+        "application_version": _VERSION,
+        "executor_id": replica,
+        "serializer": DBOSPortableJSONSerializer(),  # By default results are pickled.
+        "log_level": "WARNING",
+    }
+    if isinstance(place := settings.database, Path):
+        config["system_database_url"] = sa.URL.create("sqlite", database=str(check_jobs_file(place))).render_as_string()
+    else:
+        config |= {"system_database_url": place, "sys_db_pool_size": 6, "use_listen_notify": False}
+        config["db_engine_kwargs"] = {"connect_args": dict(POSTGRES_TIMEOUTS)}
     logging.getLogger("dbos").addHandler(logging.NullHandler())  # or it installs a handler that bypasses our formatter
-    DBOS(
-        config={
-            "name": "footnote",
-            "system_database_url": sa.URL.create("sqlite", database=str(path)).render_as_string(),
-            "application_version": _VERSION,
-            "serializer": DBOSPortableJSONSerializer(),
-            "log_level": "WARNING",
-        }
-    )
-    jobs = Jobs(answerer)
+    DBOS(config=config)
+    queue = Queue(job)
     try:
         DBOS.launch()
         await DBOS.register_queue_async(
-            _QUEUE, worker_concurrency=settings.concurrency, partition_concurrency=1, on_conflict="always_update"
+            _QUEUE,
+            worker_concurrency=settings.concurrency,
+            partition_concurrency=1,
+            polling_interval_sec=_POLL_SECONDS,
+            on_conflict="always_update",
         )
-        await jobs.resume()
-        yield jobs
+        yield queue
     finally:
-        await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
-        await jobs.abandon()
+        await queue.close()

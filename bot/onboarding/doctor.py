@@ -1,17 +1,21 @@
 """`footnote doctor`: every check, each with its remedy."""
 
+from contextlib import closing
+from pathlib import Path
+
 from bot.errors import SettingsError
 from bot.jobs.queue import check_jobs_file
 from bot.onboarding.claude_check import check_claude
+from bot.research.cost import check_prices
 from bot.settings import Settings
-from bot.slack.tokens import check_app_token, check_bot_token, check_scopes
+from bot.slack.tokens import check_bot_token, check_scopes, check_way_in
 from bot.store.database import Database
 from bot.text.characters import one_line
 
 
 async def doctor(settings: Settings) -> int:
     status = 0
-    for check in (_bot_token, _app_token, _database, _claude):
+    for check in (_bot_token, check_way_in, _database, _claude):
         try:
             print("ok      ", one_line(await check(settings)))
         except SettingsError as error:
@@ -28,18 +32,14 @@ async def _bot_token(settings: Settings) -> str:
     return f"SLACK_BOT_TOKEN is @{me.name} in {me.team}, and {scopes}."
 
 
-async def _app_token(settings: Settings) -> str:
-    (token,) = settings.require("slack_app_token")
-    await check_app_token(token, settings.slack_api_url)
-    return "SLACK_APP_TOKEN may open a Socket Mode connection."
-
-
 async def _database(settings: Settings) -> str:
-    Database(settings.database_path).close()
-    check_jobs_file(settings)
-    return f"The database is {settings.database_path}."
+    with closing(Database(settings.database)) as database:
+        if isinstance(settings.database, Path):
+            check_jobs_file(settings.database)
+        return f"The database is {database.name}."
 
 
 async def _claude(settings: Settings) -> str:
     await check_claude(settings)
+    check_prices(settings)
     return f"{settings.model} took a request with web search and web fetch."

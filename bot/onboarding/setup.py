@@ -24,8 +24,9 @@ _INVITE = """\
 
 
 def setup(*, if_needed: bool) -> int:
-    load_settings(**dict.fromkeys(_STEPS))  # Any other wrong setting is named before the first prompt.
-    if if_needed and all(map(_present, _STEPS)):
+    settings = load_settings(**dict.fromkeys(_STEPS))  # Any other wrong setting is named before the first prompt.
+    needed = [name for name in _STEPS if name != "SLACK_APP_TOKEN" or not settings.slack_signing_secret]
+    if if_needed and all(map(_present, needed)):
         return 0
     print(f"1. Open this link, pick your workspace and create the Slack app:\n\n{create_app_link()}\n")
     if not sys.stdin.isatty():

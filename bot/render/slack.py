@@ -10,11 +10,13 @@ from bot.render.layout import WARNING, lay_out
 from bot.render.split import into_messages, split_text
 from bot.render.text import progress_line, write_text
 from bot.render.wording import Words
-from bot.report import Progress, Report
+from bot.report import Progress, Report, Request
 from bot.text.characters import one_line
 from bot.text.document import Block, Span
 from bot.text.urls import strip_urls
 
+STOP, AGAIN = "stop", "again"
+_STATES = ("behind", "crowded", "budget", "started")
 _QUOTES_BESIDE_ANSWER = 5
 _PREVIEW_CHARS = 200
 _SECTION_BYTES = 2_800
@@ -60,17 +62,33 @@ def report_messages(report: Report, *, follow_up: bool = False) -> list[Message]
     ]
 
 
-def reply_message(key: str, language: str) -> Message:
+def reply_message(key: str, language: str, **values: str) -> Message:
     """One catalogue entry: help, a refusal to answer, or a failure."""
-    text = WARNING * key.startswith("failure.") + Words(language)(key)
+    text = WARNING * (key.startswith("failure.") and key != "failure.stopped") + Words(language)(key, **values)
     return replace(_section(text), content=[Block("paragraph", [Span(text)])])
 
 
-def progress_message(steps: Sequence[Progress], language: str) -> Message:
-    words = Words(language)
-    lines = [words("progress.started"), *(progress_line(step, words) for step in steps[-_PROGRESS_LINES:])]
+def offer_message(offer: Request) -> Message:
+    message = reply_message("reply.offer", offer.question.language)
+    return replace(message, blocks=[*message.blocks, _button(AGAIN, offer)])
+
+
+def progress_message(steps: Sequence[Progress], request: Request) -> Message:
+    """Its first line says what the question waits for, if it does."""
+    words = Words(request.question.language)
+    state = next((step for step in reversed(steps) if step.step in _STATES), Progress(step="started"))
+    done = [step for step in dict.fromkeys(steps) if step.step not in _STATES]
+    lines = [progress_line(step, words) for step in (state, *done[-_PROGRESS_LINES:])]
     text = directed_text("\n".join(lines), words.right_to_left)
-    return Message(lines[0], [{"type": "context", "elements": [plain_text(text)]}])
+    return Message(lines[0], [{"type": "context", "elements": [plain_text(text)]}, _button(STOP, request)])
+
+
+def _button(action: str, request: Request) -> Json:
+    label = plain_text(Words(request.question.language)(f"button.{action}"))
+    return {
+        "type": "actions",
+        "elements": [{"type": "button", "action_id": action, "text": label, "value": request.id}],
+    }
 
 
 def _section(text: str) -> Message:

@@ -9,22 +9,26 @@ from bot.report import Notice, Progress, Question, Report
 from bot.research import prompts
 from bot.research.claude import ClaudeError
 from bot.research.conversation import group_quotes
+from bot.research.cost import Meter
 from bot.research.exchange import Exchange
-from bot.research.inquiry import MAX_TOKENS, UNFINISHED, Draft, Inquiry, OnProgress, unless_refused
+from bot.research.inquiry import UNFINISHED, Draft, Inquiry, OnProgress, unless_refused
 from bot.research.passages_only import best_passages
 from bot.research.services import Services
 from bot.research.tools import TOOLSETS
 from bot.text.urls import page_key
 
 _EXCHANGES = 3
+_CLOSING_SHARE = 0.7  # of the money left
 _DOWN = ("timeout", "busy", "unreachable")
-_RESCUABLE = ("rejected", "too_large", *_DOWN)
+_RESCUABLE = ("rejected", "too_large", "question_cap", *_DOWN)
 _SCANNED_UNASKED = 6_000_000  # characters: a few thousand pages
 
 
-async def research(question: Question, services: Services, on_progress: OnProgress) -> Report:
+async def research(
+    question: Question, services: Services, on_progress: OnProgress, meter: Meter | None = None
+) -> Report:
     """Raises ResearchError if there is nothing worth reporting."""
-    inquiry = Inquiry(question, services, on_progress)
+    inquiry = Inquiry(question, services, on_progress, meter or Meter(services.settings))
     has_key = bool(services.settings.anthropic_api_key)
     with closing(inquiry.findings):
         await inquiry.gather(probing=has_key)
@@ -46,6 +50,7 @@ def _report(inquiry: Inquiry, draft: Draft, failure: Failure | None = None) -> R
         "passages_only": failure and draft.footnotes,
         "no_passages": failure and not draft.footnotes,
         "unsourced": not (failure or draft.footnotes or draft.chat),
+        "capped": inquiry.meter.capped and not failure,
         "cut_off": draft.cut_off,
         "thread_unread": question.history_unread,
         "thread_shortened": inquiry.conversation.shortened and not failure,
@@ -60,19 +65,21 @@ def _report(inquiry: Inquiry, draft: Draft, failure: Failure | None = None) -> R
         sources=draft.sources,
         notices=list(dict.fromkeys(notices)),
         failure=failure,
-        cost_usd=inquiry.meter.dollars,
+        cost_usd=round(inquiry.meter.dollars, 6),
         seconds=round(inquiry.seconds, 2),
     )
 
 
 async def _best_draft(inquiry: Inquiry) -> Draft:
     draft, stopped = await _investigate(inquiry)
-    if stopped:
+    if stopped and stopped.failure != "question_cap":
         inquiry.notices.append("stopped_early")
     found_more = False
     if draft.denies and not stopped:
         draft, found_more = await _put_to_a_scan(inquiry, draft)
-    if stopped or found_more or not (draft.footnotes or draft.chat):
+    # An answer that is complete is not worth going beyond the cap for.
+    improvable = found_more or not (draft.footnotes or draft.chat)
+    if stopped or (improvable and not (draft.answer and inquiry.meter.is_spent())):
         draft = await _close(inquiry, draft) or draft
     if not draft.answer:
         raise stopped or ResearchError("unfinished" if draft.cut_off else "empty")
@@ -138,8 +145,8 @@ async def _close(inquiry: Inquiry, draft: Draft) -> Draft | None:
         return None
     inquiry.on_progress(Progress(step="citing"))
     quotes = group_quotes(draft.footnotes)
-    opening = conversation.opening(await inquiry.handout(), inquiry.links(fetchable=False), quotes)
-    request = {"max_tokens": MAX_TOKENS, "system": conversation.system(prompts.CLOSING), "messages": opening.messages}
+    opening = conversation.opening(await inquiry.handout(_CLOSING_SHARE), inquiry.links(fetchable=False), quotes)
+    request = {"system": conversation.system(prompts.CLOSING), "messages": opening.messages}
     try:
         message = await inquiry.ask(request, closing=True)
         closed = inquiry.draft(unless_refused(message), str(message.stop_reason), opening.documents)

@@ -43,11 +43,17 @@ _FAILURE_OF_STATUS: dict[int, Failure] = {
 
 
 class ClaudeError(ResearchError):
-    def __init__(self, failure: Failure, detail: str = "", retry_after: float | None = None) -> None:
+    def __init__(
+        self,
+        failure: Failure,
+        detail: str = "",
+        retry_after: float | None = None,
+        finished_blocks: Sequence[ContentBlock] = (),
+    ) -> None:
         super().__init__(failure)
         self.detail = detail  # Claude's own words. They can quote the request, so they are never logged or posted.
         self.retry_after = retry_after
-        self.finished_blocks: Sequence[ContentBlock] = ()
+        self.finished_blocks = finished_blocks
 
 
 Ask = Callable[[dict[str, Any]], Awaitable[Message]]
@@ -57,7 +63,7 @@ Ask = Callable[[dict[str, Any]], Awaitable[Message]]
 class Watcher:
     """Who is told as a request goes on."""
 
-    meter: Meter
+    meter: Meter | None = None
     on_block: Callable[[ContentBlock], None] = lambda block: None
     on_retry: Callable[[], None] = lambda: None
 
@@ -83,7 +89,7 @@ class Claude:
         self, request: dict[str, Any], watcher: Watcher, deadline: float, attempts: int = _ATTEMPTS
     ) -> Message:
         """`deadline` is on the event loop's clock. A failed attempt's output is dropped, and its cost counted."""
-        attempt = 0
+        attempt, spent = 0, watcher.meter.dollars if watcher.meter else 0
         finished: Sequence[ContentBlock] = ()
         while True:
             try:
@@ -95,6 +101,8 @@ class Claude:
                 in_time = asyncio.get_running_loop().time() + wait < deadline
                 if error.failure not in ("busy", "unreachable") or attempt == attempts or not in_time:
                     raise
+                if watcher.meter and watcher.meter.dollars > spent and not watcher.meter.affords(request):
+                    raise ClaudeError("question_cap", finished_blocks=finished) from None
                 logger.warning("Claude was %s; trying again in %.1f s", error.failure, wait)
             watcher.on_retry()
             await asyncio.sleep(wait)
@@ -102,10 +110,14 @@ class Claude:
     async def _attempt(self, request: dict[str, Any], watcher: Watcher, deadline: float) -> Message:
         if not self._client:
             raise ClaudeError("no_key")
-        request = {"model": self._model} | request
+        request, meter = {"model": self._model} | request, watcher.meter
         message: Message | None = None
         finished: list[ContentBlock] = []
+        estimate, begun = meter.reserve(request) if meter else 0, False
         try:
+            if meter:
+                await meter.record()
+            begun = True
             async with (
                 asyncio.timeout_at(deadline),
                 self._client.messages.stream(**request) as stream,
@@ -119,14 +131,14 @@ class Claude:
                 return message
             error = ClaudeError("unreachable", "The stream ended early.")
         except anthropic.APIStatusError as refusal:
-            error = _translated(refusal)
+            error, begun = _translated(refusal), bool(message)
         except (anthropic.APIError, ValueError):  # The SDK raises ValueError for a frame that is cut in mid-JSON.
-            error = ClaudeError("unreachable")
+            error, begun = ClaudeError("unreachable"), bool(message)
         except TimeoutError:
             error = ClaudeError("timeout")
         finally:
-            if message:
-                watcher.meter.add(message.usage, request["model"])
+            if meter:
+                meter.settle(request, estimate, message, begun=begun)
         error.finished_blocks = finished
         raise error
 

@@ -1,19 +1,161 @@
-"""What a question's requests cost, at list prices."""
+"""What a question's requests cost, at list prices, and whether it can afford the next."""
 
-from anthropic.types import Usage
-from genai_prices import extract_usage
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import genai_prices
+from anthropic.types import ContentBlock, Message, Usage
+from pydantic import BaseModel
+
+from bot.errors import SettingsError
+from bot.settings import Settings
+
+_SEARCH_DOLLARS = 0.01
+_CACHE_WRITE, _CACHE_READ = 1.25, 0.1  # of the price of input
+_BYTES_PER_TOKEN = 3.4  # as in a recorded page, which errs on the safe side for prose
+_PICTURE_TOKENS = 1_600
+_ANSWER_TOKENS = 1_500  # with its thinking
+_MOST_TOKENS, _LEAST_TOKENS = 16_000, 2_000
+_CLOSING_TOKENS = 8_000  # of passages: what is kept back for an answer from what was read
+
+
+@dataclass(frozen=True)
+class Price:
+    """Dollars a token."""
+
+    input: float
+    output: float
+
+
+def price_of(model: str, settings: Settings) -> Price:
+    if own := settings.prices.get(model):
+        return Price(own[0] / 1e6, own[1] / 1e6)
+    if listed := _listed_price(model):
+        return listed
+    raise SettingsError(
+        f"The price of {model} is not known, and the spending caps need it. "
+        f"Set FOOTNOTE_PRICES={model}=IN/OUT, in dollars for a million tokens."
+    )
+
+
+def check_prices(settings: Settings) -> None:
+    """A model with no price must not count as free."""
+    for model in (settings.model, settings.fast_model):
+        price_of(model, settings)
+
+
+@cache
+def _listed_price(model: str) -> Price | None:
+    usages = genai_prices.Usage(input_tokens=1000), genai_prices.Usage(output_tokens=1000)
+    try:
+        each = [genai_prices.calc_price(usage, model, provider_id="anthropic").total_price for usage in usages]
+    except LookupError:
+        return None
+    return Price(float(each[0]) / 1000, float(each[1]) / 1000) if all(each) else None
+
+
+async def _nowhere(dollars: float) -> None:
+    pass
 
 
 class Meter:
-    def __init__(self) -> None:
-        self.dollars: float | None = 0.0
+    """`dollars` has each request's real cost, and an estimate for one that is under way or broke off."""
 
-    def add(self, usage: Usage, model: str) -> None:
-        """A model without a known price makes the total unknown, never zero."""
-        response = {"model": model, "usage": usage.model_dump(exclude_none=True, warnings=False)}
-        try:
-            price = extract_usage(response, provider_id="anthropic").calc_price().total_price
-        except (LookupError, ValueError):
-            self.dollars = None
-        else:
-            self.dollars = None if self.dollars is None else round(self.dollars + float(price), 6)
+    def __init__(
+        self,
+        settings: Settings,
+        ceiling: float | None = None,
+        spent: float = 0,
+        charge: Callable[[float], Awaitable[None]] = _nowhere,
+    ) -> None:
+        """`charge` is told of each change, so that the amount outlives a crash."""
+        self._settings = settings
+        self._ceiling = ceiling or settings.question_cap
+        self._charge = charge
+        self._recorded = self.dollars = spent
+        self.capped = False  # whether something has been left undone for want of money
+
+    @property
+    def left(self) -> float:
+        return self._ceiling - self.dollars
+
+    def source_bytes(self, share: float) -> int:
+        """How much text this share of what is left buys, but never too little to answer from."""
+        tokens = share * self.left / (price_of(self._settings.model, self._settings).input * _CACHE_WRITE)
+        return int(max(tokens, _CLOSING_TOKENS) * _BYTES_PER_TOKEN)
+
+    def max_tokens(self) -> int:
+        """A request cannot be capped from inside, only bounded by its limits."""
+        tokens = self.left / 2 / price_of(self._settings.model, self._settings).output
+        return round(min(max(tokens, _LEAST_TOKENS), _MOST_TOKENS))
+
+    def affords(self, request: dict[str, Any]) -> bool:
+        """With enough left over for the closing request."""
+        return not self.is_spent(self._estimate(request))
+
+    def is_spent(self, further: float = 0) -> bool:
+        """Whether what is left, after so much more, would not pay for the closing request."""
+        price = price_of(self._settings.model, self._settings)
+        spent = further + _CLOSING_TOKENS * price.input + _ANSWER_TOKENS * price.output > self.left
+        self.capped |= spent
+        return spent
+
+    def reserve(self, request: dict[str, Any]) -> float:
+        """Returns the estimate, for `settle`. `record` it before the request is sent."""
+        self.dollars += (estimate := self._estimate(request))
+        return estimate
+
+    def settle(self, request: dict[str, Any], estimate: float, message: Message | None, *, begun: bool) -> None:
+        """`message` is as much as arrived. One that broke off has no final usage, but may have been paid for."""
+        model = self._model_of(request)
+        dollars = self._cost(message.usage, model) if message else 0.0
+        if begun and not (message and message.stop_reason):
+            dollars = max(dollars, estimate) + self._cost_of_blocks(message.content if message else [], model)
+        self.dollars = round(self.dollars - estimate + dollars, 9)
+
+    async def record(self) -> None:
+        change, self._recorded = self.dollars - self._recorded, self.dollars
+        if change:
+            await self._charge(change)
+
+    def _model_of(self, request: dict[str, Any]) -> str:
+        return str(request.get("model", self._settings.model))
+
+    def _estimate(self, request: dict[str, Any]) -> float:
+        price = price_of(self._model_of(request), self._settings)
+        return _tokens_in(request) * price.input * _CACHE_WRITE + _ANSWER_TOKENS * price.output
+
+    def _cost(self, usage: Usage, model: str) -> float:
+        if model not in self._settings.prices:  # The list has tiers for long prompts, and each model's cache prices.
+            response = {"model": model, "usage": usage.model_dump(exclude_none=True, warnings=False)}
+            with suppress(LookupError, ValueError):
+                return float(genai_prices.extract_usage(response, provider_id="anthropic").calc_price().total_price)
+        price = price_of(model, self._settings)
+        cached = (usage.cache_creation_input_tokens or 0) * _CACHE_WRITE + (
+            usage.cache_read_input_tokens or 0
+        ) * _CACHE_READ
+        searches = usage.server_tool_use.web_search_requests if usage.server_tool_use else 0
+        tokens = ((usage.input_tokens or 0) + cached) * price.input + (usage.output_tokens or 0) * price.output
+        return tokens + (searches or 0) * _SEARCH_DOLLARS
+
+    def _cost_of_blocks(self, blocks: Iterable[ContentBlock], model: str) -> float:
+        price, dollars = price_of(model, self._settings), 0.0
+        for block in blocks:
+            is_result = block.type.endswith("_tool_result")
+            dollars += _tokens_in(block) * (price.input * _CACHE_WRITE if is_result else price.output)
+            dollars += _SEARCH_DOLLARS * (block.type == "web_search_tool_result")
+        return dollars
+
+
+def _tokens_in(value: object) -> float:
+    if isinstance(value, str):
+        return len(value.encode(errors="replace")) / _BYTES_PER_TOKEN
+    fields = vars(value) if isinstance(value, BaseModel) else value
+    if isinstance(fields, dict):
+        if fields.get("type") == "base64":  # A PDF's pages are read as text and as pictures: very roughly by its size.
+            return len(fields["data"]) / 10 if "pdf" in fields["media_type"] else _PICTURE_TOKENS
+        return sum(_tokens_in(part) for name, part in fields.items() if name != "citations")
+    return sum(map(_tokens_in, fields)) if isinstance(fields, list) else 0

@@ -27,6 +27,7 @@ class Handout:
     catalogue: list[str] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)  # by page key, to stand in for a source's URL
     size: int = 0
+    cut_for_cost: bool = False
 
 
 def request_chars(settings: Settings) -> int:
@@ -35,13 +36,22 @@ def request_chars(settings: Settings) -> int:
 
 
 async def hand_out(
-    shelf: Shelf, words: str, settings: Settings, *, earlier: Container[Held], listed: Container[Held]
+    shelf: Shelf,
+    words: str,
+    settings: Settings,
+    affordable_bytes: int,
+    *,
+    earlier: Container[Held],
+    listed: Container[Held],
 ) -> Handout:
     """A long `earlier` source gets fewer passages. A `listed` one is only named, until Claude asks for some."""
     shown = [held for held in shelf if held not in listed or held.asked_for]
     wants = {held: _wanted(held, settings.source_chars, held in earlier) for held in shown}
-    shares = _shared_out(wants, int(request_chars(settings) * _FIRST_REQUEST_SHARE))
-    handout = Handout()
+    allowed = min(int(request_chars(settings) * _FIRST_REQUEST_SHARE), sum(wants.values()))
+    sample = "".join(held.source.text[:2_000] for held in shown) or " "
+    affordable = affordable_bytes * len(sample) // len(sample.encode(errors="replace"))
+    shares = _shared_out(wants, min(allowed, affordable))
+    handout = Handout(cut_for_cost=affordable < allowed)
     for held in shelf:
         held.given = set()
         share, outline = shares.get(held, 0), ""

@@ -14,7 +14,7 @@ from bot.errors import ResearchError
 from bot.report import Footnote, Notice, Progress, Question, Source
 from bot.research import prompts
 from bot.research.claims import claims_of
-from bot.research.claude import Watcher
+from bot.research.claude import ClaudeError, Watcher
 from bot.research.conversation import Conversation, Links, restored, words_of
 from bot.research.cost import Meter
 from bot.research.findings import Findings, progress_of
@@ -28,7 +28,6 @@ from bot.sources.rewrites import rewrite_of
 
 OnProgress = Callable[[Progress], None]
 
-MAX_TOKENS = 16_000  # thinking included
 UNFINISHED = ("pause_turn", "tool_use")
 _COMPLETE = ("end_turn", "stop_sequence")
 _RESEARCH_SHARE = 0.8  # of the deadline. The rest is kept back, so that what was read can still be answered from.
@@ -60,7 +59,7 @@ class Draft:
 
 
 class Inquiry:
-    def __init__(self, question: Question, services: Services, on_progress: OnProgress) -> None:
+    def __init__(self, question: Question, services: Services, on_progress: OnProgress, meter: Meter) -> None:
         self.question = question
         self.settings = services.settings
         self.on_progress = on_progress
@@ -68,7 +67,7 @@ class Inquiry:
         self.conversation = Conversation(question)
         self.findings = Findings(self.reading, question.earlier_reports, services)
         self.intake = Intake(question, self.findings, services, on_progress)
-        self.meter = Meter()
+        self.meter = meter
         self.notices: list[Notice] = []
         self.used_tools = False
         self.earlier: list[Held] = []  # pasted in this thread, and read for an earlier question
@@ -99,8 +98,12 @@ class Inquiry:
                     fresh = {"status": "read", "problem": None} if source.problem == "passages" else {}
                     shelved.append(await self.findings.shelf.add(source.model_copy(update=fresh)))
 
-    async def handout(self) -> Handout:
-        return await hand_out(self.findings.shelf, self.words, self.settings, earlier=self.earlier, listed=self.listed)
+    async def handout(self, share: float) -> Handout:
+        """With as much text as this share of the money left will buy."""
+        shelf, affordable = self.findings.shelf, self.meter.source_bytes(share)
+        handout = await hand_out(shelf, self.words, self.settings, affordable, earlier=self.earlier, listed=self.listed)
+        self.meter.capped |= handout.cut_for_cost
+        return handout
 
     def links(self, *, fetchable: bool) -> Links:
         unread = sum(source.pasted for source in self.findings.unread())
@@ -117,6 +120,10 @@ class Inquiry:
         return Links(due, optional, unread)
 
     async def ask(self, request: dict[str, Any], *, closing: bool = False) -> Message:
+        """Only the `closing` request may go beyond the cap."""
+        if not closing and not self.meter.affords(request):
+            raise ClaudeError("question_cap")
+        request = {"max_tokens": self.meter.max_tokens()} | request
         watcher = Watcher(self.meter, self._saw, lambda: self.on_progress(Progress(step="retrying")))
         share = 1 if closing else _RESEARCH_SHARE
         return await self._claude.ask(request, watcher, self._started + share * self.settings.deadline_seconds)

@@ -6,7 +6,6 @@ from bot.report import Post, Question
 from bot.research import prompts
 from bot.research.claude import Claude, ClaudeError, Watcher
 from bot.research.conversation import Conversation, Links
-from bot.research.cost import Meter
 from bot.research.exchange import research_request
 from bot.research.handout import Handout
 from bot.research.tools import TOOLSETS
@@ -16,10 +15,10 @@ from bot.settings import Settings
 async def probe(settings: Settings) -> ClaudeError | None:
     conversation = Conversation(Question(post=Post(text=prompts.PROBE)))
     messages = conversation.opening(Handout(), Links()).messages
-    request = research_request(conversation, messages, TOOLSETS[0], settings, links=0) | {"max_tokens": 64}
+    request = research_request(conversation, messages, TOOLSETS[0], settings, links=0, dollars=1) | {"max_tokens": 64}
     claude = Claude(settings)
     try:
-        await claude.ask(request, Watcher(Meter()), asyncio.get_running_loop().time() + 60, attempts=1)
+        await claude.ask(request, Watcher(), asyncio.get_running_loop().time() + 60, attempts=1)
     except ClaudeError as error:
         return error
     finally:

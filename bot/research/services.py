@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from bot.research.claude import Claude
+from bot.research.cost import check_prices
 from bot.settings import Settings
 from bot.sources.reader import OpenFile, Reader
 
@@ -18,6 +19,8 @@ class Services:
 
 @asynccontextmanager
 async def research_services(settings: Settings, open_file: OpenFile) -> AsyncIterator[Services]:
+    if settings.anthropic_api_key:
+        check_prices(settings)
     services = Services(settings, Claude(settings), Reader(settings, open_file))
     try:
         yield services

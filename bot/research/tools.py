@@ -12,6 +12,7 @@ from bot.sources.pages import page_tokens
 
 _SEARCHES = 5
 _FETCHES_BEYOND_LINKS = 4
+_DOLLARS_A_USE = 0.1  # a search and a page, at the default model's prices
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,21 @@ def is_filtering(toolset: Toolset, settings: Settings) -> bool:
     return settings.dynamic_filtering and toolset is TOOLSETS[0]
 
 
-def tools_of(toolset: Toolset, settings: Settings, links: int) -> list[ToolUnionParam]:
+def tools_of(toolset: Toolset, settings: Settings, links: int, dollars: float) -> list[ToolUnionParam]:
+    """With few `dollars` left there are fewer uses, which are all that bounds a request's cost."""
+    uses = max(int(dollars / _DOLLARS_A_USE), 1)
     # Newer versions default to calls from a sandbox, and answers written that way carry no citations.
     shared: dict[str, Any] = {"allowed_callers": ["direct"]} if toolset is TOOLSETS[0] else {}
     if settings.allowed_domains:
         shared["allowed_domains"] = settings.allowed_domains
     if settings.blocked_domains:
         shared["blocked_domains"] = settings.blocked_domains
-    search = {"type": toolset.search, "name": "web_search", "max_uses": _SEARCHES}
+    search = {"type": toolset.search, "name": "web_search", "max_uses": min(_SEARCHES, uses)}
     from_search = {"type": "only", "tools": [{"type": "tool_reference", "name": "web_search"}]}
     fetch: dict[str, Any] = {
         "type": toolset.fetch,
         "name": "web_fetch",
-        "max_uses": links + _FETCHES_BEYOND_LINKS,
+        "max_uses": links + min(_FETCHES_BEYOND_LINKS, uses),
         "max_content_tokens": page_tokens(settings),
         "citations": {"enabled": True},
         # By default a page's own links may be fetched too, and the choice among them can spell out a secret.

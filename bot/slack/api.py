@@ -1,7 +1,7 @@
 """Slack's Web API, with rate limits waited out and the SDK's errors translated."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +12,8 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.errors import SlackError
+from bot.metrics import SLACK_ERRORS
+from bot.slack.pacing import Lane
 
 Json = dict[str, Any]
 
@@ -39,27 +41,41 @@ class Identity:
 class SlackApi:
     def __init__(self, client: AsyncWebClient) -> None:
         self.client = client
+        self._lanes: dict[tuple[str, str], Lane] = {}
 
     async def call(
-        self, method: str, *, wait: bool = True, attempts: int = _ATTEMPTS, **arguments: Any
+        self,
+        method: str,
+        *,
+        wait: bool = True,
+        attempts: int = _ATTEMPTS,
+        before: Callable[[], Awaitable[None]] | None = None,
+        **arguments: Any,
     ) -> AsyncSlackResponse:
         """`wait` sits out a rate limit. Only a call that is safe to repeat may have several `attempts`."""
         waited, failures = 0.0, 0
         # Only JSON carries blocks, and only a form is taken by every reading method.
         body: Json = {"json": arguments} if "blocks" in arguments else {"params": arguments}
-        while True:
-            try:
-                return await self.client.api_call(method, **body)
-            except SlackApiError as error:
-                code, pause = _cause(error)
-            except (aiohttp.ClientError, TimeoutError):
-                code, pause = UNREACHABLE, 0.0
-            if code == UNREACHABLE and (failures := failures + 1) < attempts:
-                await asyncio.sleep(0.5 * failures)
-            elif code == "ratelimited" and wait and (waited := waited + pause) <= _PATIENCE_SECONDS:
-                await asyncio.sleep(pause)
-            else:
-                raise SlackError(code, retry_after=pause)
+        # Posts are limited by channel, and the other methods each for the whole workspace.
+        key = method, arguments["channel"] if method == "chat.postMessage" else ""
+        lane = self._lanes.get(key) or self._lanes.setdefault(key, Lane())
+        async with lane.place(wait=wait) as turn:
+            while True:
+                await turn()
+                if before:
+                    await before()
+                try:
+                    return await self.client.api_call(method, **body)
+                except SlackApiError as error:
+                    code, pause = _cause(error)
+                except (aiohttp.ClientError, TimeoutError):
+                    code, pause = UNREACHABLE, 0.0
+                SLACK_ERRORS.labels(method, code).inc()
+                lane.close_for(pause)
+                if code == UNREACHABLE and (failures := failures + 1) < attempts:
+                    await asyncio.sleep(0.5 * failures)
+                elif code != "ratelimited" or not wait or (waited := waited + pause) > _PATIENCE_SECONDS:
+                    raise SlackError(code)
 
     async def identity(self) -> Identity:
         found = await self.call("auth.test")
@@ -85,6 +101,11 @@ class SlackApi:
             if not cursor or cursor == filters.get("cursor"):
                 return sorted(messages.values(), key=lambda message: order_of(message["ts"]))
             filters["cursor"] = cursor
+
+
+def is_passing(error: SlackError) -> bool:
+    """Whether the same call may work later. A token can be replaced."""
+    return error.code in (UNREACHABLE, "ratelimited", "invalid_auth", "token_revoked", "token_expired")
 
 
 def order_of(ts: str) -> tuple[int, ...]:

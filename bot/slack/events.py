@@ -1,11 +1,12 @@
 """Which events ask something of the bot."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.render.wording import is_help, is_thanks, language_of, said_in
 from bot.report import Post, Question, Request
+from bot.settings import Settings
 from bot.slack.api import Identity, Json
 from bot.slack.posts import is_from_bot, is_own, read_post
 
@@ -13,29 +14,68 @@ from bot.slack.posts import is_from_bot, is_own, read_post
 SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
 
 
-def read_event(body: Json, me: Identity, *, allow_external: bool) -> Request | None:
+@dataclass(frozen=True)
+class Deletion:
+    channel: str
+    ts: str
+    asked: Request | None  # what the message asked of us
+
+
+@dataclass(frozen=True)
+class FileDeletion:
+    file_id: str
+
+
+def read_event(body: Json, me: Identity, settings: Settings, *, late: bool = False) -> Request | None:
     """Events about one message give requests with one id, which is how the store drops the repeats."""
     event = body.get("event") or {}
     installation: Json = next((found for found in body.get("authorizations") or [] if found.get("is_bot")), {})
     me = replace(me, user_id=installation.get("user_id") or me.user_id)
-    external = not allow_external and _is_external(body, installation, me)
-    request = _asked(event, me, external)
-    if request:
-        request.question.outsiders_see = bool(body.get("is_ext_shared_channel")) or _is_external(body, installation, me)
+    outsider = _is_external(body, installation, me)
+    request = _asked(event, me)
+    if not request:
+        return None
+    if outsider and not settings.allow_external:
+        request.kind = "external"
+    elif not settings.allows(request.user, request.channel, direct=request.direct):
+        request.kind = "not_allowed"
+    if request.kind != "question":  # Its words are none of our business.
+        request.question.post = Post(text="")
+    request.question.outsiders_see, request.late = outsider or bool(body.get("is_ext_shared_channel")), late
     return request
 
 
-def _asked(event: Json, me: Identity, external: bool) -> Request | None:
+def read_deletion(body: Json, me: Identity, settings: Settings) -> Deletion | FileDeletion | None:
+    event = body.get("event") or {}
+    if event.get("type") == "file_deleted":
+        return FileDeletion(event.get("file_id") or "")
+    # A deleted message that has replies becomes a tombstone.
+    buried = event.get("message") if (event.get("message") or {}).get("subtype") == "tombstone" else {}
+    ts = event.get("deleted_ts") if event.get("subtype") == "message_deleted" else (buried or {}).get("ts")
+    if not ts:
+        return None
+    place = {name: event.get(name) for name in ("channel", "channel_type")}
+    former = {**(event.get("previous_message") or {}), **place, "ts": ts, "edited": None}
+    return Deletion(event.get("channel") or "", ts, read_event({**body, "event": former}, me, settings))
+
+
+def _asked(event: Json, me: Identity) -> Request | None:
     if event.get("subtype") != "message_changed":
-        request = _request(event, event, me, external)
-        return None if request and event.get("edited") and request.kind in ("help", "thanks") else request
+        request = _request(event, event, me)
+        return None if request and request.edited_at and request.kind != "question" else request
     # Unfurls and new replies change a message too. Only a change in what it asks of us counts.
-    now = _request(event.get("message") or {}, event, me, external)
-    before = _request({**(event.get("message") or {}), **(event.get("previous_message") or {})}, event, me, external)
-    return now if now and (before is None or (now.kind == "question" and before.kind != "question")) else None
+    message = event.get("message") or {}
+    now, before = (
+        _request(each, event, me) for each in (message, {**message, **(event.get("previous_message") or {})})
+    )
+    if now and before:
+        reworded = before.kind != "question" or not now.question.post.says_the_same(before.question.post)
+        now.edited_at = now.edited_at or event.get("event_ts") or event.get("ts") or now.ts
+        return now if now.kind == "question" and reworded else None
+    return now
 
 
-def _request(message: Json, event: Json, me: Identity, external: bool) -> Request | None:
+def _request(message: Json, event: Json, me: Identity) -> Request | None:
     channel, ts, user = event.get("channel"), message.get("ts"), message.get("user")
     if not (channel and ts and user) or message.get("subtype") not in SPOKEN_SUBTYPES:
         return None
@@ -46,10 +86,13 @@ def _request(message: Json, event: Json, me: Identity, external: bool) -> Reques
     post, thread_ts = read_post(message, channel, me), message.get("thread_ts") or ts
     thanks = is_thanks(post.text)
     post.text = post.text if said_in(post.text) else ""  # A mark or a pointing finger asks what no words would.
-    kind = "external" if external else _kind(post, thanks, in_thread=thread_ts != ts)
+    kind = _kind(post, thanks, in_thread=thread_ts != ts)
     language = language_of(*(part.text for part in post.with_forwards()))
-    question = Question(post=post if kind == "question" else Post(text=""), language=language)
-    return Request(kind=kind, channel=channel, ts=ts, thread_ts=thread_ts, user=user, direct=direct, question=question)
+    question = Question(post=post, language=language)
+    place = {"channel": channel, "ts": ts, "thread_ts": thread_ts, "direct": direct}
+    return Request(
+        kind=kind, user=user, question=question, edited_at=(message.get("edited") or {}).get("ts") or "", **place
+    )
 
 
 def _kind(post: Post, thanks: bool, *, in_thread: bool) -> Literal["question", "help", "thanks"]:

@@ -16,37 +16,47 @@ from bot.slack.posts import attachment_of, is_from_bot, is_own, read_post
 logger = logging.getLogger(__name__)
 
 
-async def with_history(
-    request: Request, answered: Sequence[tuple[Request, Report | None]], api: SlackApi, me: Identity, people: People
-) -> Question:
-    """People's messages come from Slack. Ours come from `answered`, which has their footnotes whole."""
-    posts: dict[str, Post] = {earlier.ts: earlier.question.post for earlier, _ in answered}
-    unread = False
-    if request.in_thread:
-        try:
-            messages = await api.replies(request.channel, request.thread_ts, latest=request.ts)
-        except SlackError as error:
-            logger.warning("%s: the thread could not be read: %s", request.id, error.code)
-            messages, unread = [], True
-        posts |= {
-            message["ts"]: read_post(message, request.channel, me)
-            for message in messages
-            if order_of(message["ts"]) < order_of(request.ts)
-            and (message.get("subtype") in SPOKEN_SUBTYPES or is_from_bot(message))
-            and not is_own(message, me)
-        }
-    else:  # Earlier direct messages are context, but may be about something else: their links need not be read.
-        posts = {ts: _as_background(post) for ts, post in posts.items()}
-    reports = {earlier.ts: report for earlier, report in answered}
-    history = [entry for ts in sorted(posts, key=order_of) for entry in (posts[ts], reports.get(ts)) if entry]
-    question = request.question.model_copy(update={"history": history, "history_unread": unread})
-    # A question without words of its own takes the conversation's language.
-    said = [*question.post.with_forwards(), *(post for post in reversed(question.earlier_posts) if not post.from_bot)]
-    question.language = language_of(*(post.text for post in said))
-    posts_read = [part for post in (question.post, *question.earlier_posts) for part in post.with_forwards()]
-    # Only those that can be cited: a lone question need not wait for its asker's name.
-    await asyncio.gather(people.name(posts_read[1:]), *(_describe_files(post, api) for post in posts_read))
-    return question
+class History:
+    def __init__(self, api: SlackApi, me: Identity) -> None:
+        self._api = api
+        self._me = me
+        self._people = People(api)
+
+    async def around(self, request: Request, answered: Sequence[tuple[Request, Report | None]]) -> Question:
+        """People's messages come from Slack. Ours come from `answered`, which has their footnotes whole."""
+        posts: dict[str, Post] = {earlier.ts: earlier.question.post for earlier, _ in answered}
+        unread = False
+        if request.in_thread:
+            try:
+                messages = await self._api.replies(request.channel, request.thread_ts, latest=request.ts)
+            except SlackError as error:
+                logger.warning("The thread could not be read: %s", error.code)
+                messages, unread = [], True
+            posts |= {
+                message["ts"]: read_post(message, request.channel, self._me)
+                for message in messages
+                if order_of(message["ts"]) < order_of(request.ts)
+                and (message.get("subtype") in SPOKEN_SUBTYPES or is_from_bot(message))
+                and not is_own(message, self._me)
+            }
+        else:  # Earlier direct messages are context, but may be about something else: their links need not be read.
+            posts = {ts: _as_background(post) for ts, post in posts.items()}
+        reports = {earlier.ts: report for earlier, report in answered}
+        history = [entry for ts in sorted(posts, key=order_of) for entry in (posts[ts], reports.get(ts)) if entry]
+        question = request.question.model_copy(deep=True)
+        question.history, question.history_unread = history, unread
+        # A question without words of its own takes the conversation's language.
+        said = [
+            *question.post.with_forwards(),
+            *(post for post in reversed(question.earlier_posts) if not post.from_bot),
+        ]
+        question.language = language_of(*(post.text for post in said))
+        posts_read = [part for post in (question.post, *question.earlier_posts) for part in post.with_forwards()]
+        # Only those that can be cited: a lone question need not wait for its asker's name.
+        await asyncio.gather(
+            self._people.name(posts_read[1:]), *(_describe_files(post, self._api) for post in posts_read)
+        )
+        return question
 
 
 async def _describe_files(post: Post, api: SlackApi) -> None:

@@ -1,26 +1,67 @@
-"""The Socket Mode connection, and Bolt's listeners."""
+"""Bolt's listeners, and the two ways in which Slack's requests reach them."""
 
 import logging
 import os
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
+from aiohttp import web
 from slack_bolt import BoltResponse
+from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
-from slack_bolt.async_app import AsyncApp
+from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.error import BoltUnhandledRequestError
+from slack_sdk.signature import SignatureVerifier
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.report import Request
 from bot.settings import Settings
 from bot.slack.api import Identity, Json, SlackApi
-from bot.slack.events import read_event
+from bot.slack.buttons import Press, read_press
+from bot.slack.events import Deletion, FileDeletion, read_deletion, read_event
 
 logger = logging.getLogger(__name__)
 
-Submit = Callable[[Request], Awaitable[None]]
+Happening = Request | Deletion | FileDeletion | Press
+# Returns once what happened has been stored. If it raises, Slack gets no acknowledgement and sends it again.
+Submit = Callable[[Happening], Awaitable[None]]
+
+
+class Listener:
+    def __init__(self, settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> None:
+        self._app = _app(settings, api, me, submit)
+        self._settings = settings
+        self._socket: AsyncSocketModeHandler | None = None
+        self._open = False
+
+    async def open(self) -> None:
+        if token := self._settings.slack_app_token:
+            self._socket = AsyncSocketModeHandler(self._app, token.get_secret_value())
+            await self._socket.connect_async()  # type: ignore[no-untyped-call]
+        self._open = True
+
+    async def close(self) -> None:
+        self._open = False
+        if self._socket:
+            await self._socket.close_async()  # type: ignore[no-untyped-call]
+
+    async def is_listening(self) -> bool:
+        return self._open and (not self._socket or await self._socket.client.is_connected())
+
+    async def handle_http(self, request: web.Request) -> web.Response:
+        """The signature is checked before anything is parsed. Bolt's own check comes later, and has exceptions."""
+        (secret,) = self._settings.require("slack_signing_secret")
+        genuine = False
+        with suppress(ValueError, TypeError):  # a timestamp that is no number, or bytes that are no text
+            genuine = SignatureVerifier(secret).is_valid_request(await request.read(), dict(request.headers))
+        if not genuine:
+            logger.warning("A request with a wrong or stale signature was refused")
+            return web.Response(status=401)
+        if not self._open:
+            return web.Response(status=503)
+        return await to_aiohttp_response(await self._app.async_dispatch(await to_bolt_request(request)))
 
 
 def _app(settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> AsyncApp:
@@ -42,13 +83,20 @@ def _app(settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> Asy
         # By default Bolt acknowledges first, and a question that is not stored by then can be lost.
         process_before_response=True,
         raise_error_for_unhandled_request=True,
-        request_verification_enabled=False,  # Socket Mode has no signatures.
+        request_verification_enabled=False,  # Socket Mode has no signatures, and `handle_http` checks its own.
+        ignoring_self_events_enabled=False,  # The deletion of a report is about one of our own messages.
     )
 
-    @app.event(re.compile("^(app_mention|message)$"))
-    async def on_message(body: Json) -> None:
-        if request := read_event(body, me, allow_external=settings.allow_external):
-            await submit(request)
+    @app.event(re.compile("^(app_mention|message|file_deleted)$"))
+    async def on_event(body: Json, request: AsyncBoltRequest) -> None:
+        late = request.headers.get("x-slack-retry-num", ["0"])[0] != "0"
+        if happening := read_deletion(body, me, settings) or read_event(body, me, settings, late=late):
+            await submit(happening)
+
+    @app.block_action(re.compile(""))
+    async def on_press(body: Json, ack: AsyncAck) -> None:
+        await submit(read_press(body))
+        await ack()
 
     @app.error
     async def on_error(error: Exception) -> BoltResponse:
@@ -58,15 +106,3 @@ def _app(settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> Asy
         return BoltResponse(status=500)
 
     return app
-
-
-@asynccontextmanager
-async def listening(
-    settings: Settings, app_token: str, api: SlackApi, me: Identity, submit: Submit
-) -> AsyncIterator[None]:
-    handler = AsyncSocketModeHandler(_app(settings, api, me, submit), app_token)
-    try:
-        await handler.connect_async()  # type: ignore[no-untyped-call]
-        yield
-    finally:
-        await handler.close_async()  # type: ignore[no-untyped-call]

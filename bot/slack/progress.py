@@ -3,64 +3,86 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from aiolimiter import AsyncLimiter
 
-from bot.errors import SlackError
+from bot.errors import FootnoteError, SlackError
 from bot.render.slack import progress_message
 from bot.report import Progress
-from bot.slack.replies import Replies
+from bot.slack.api import is_passing
+from bot.slack.replies import QUESTION_DELETED, Replies
 
 logger = logging.getLogger(__name__)
 
-_PART = "progress"
+PART = "progress"
 _EDIT_SECONDS = 3
+_BURST = 8
+_CANNOT_POST = (QUESTION_DELETED, "channel_not_found", "not_in_channel", "is_archived", "restricted_action")
 
 
 class ProgressMessages:
-    """A progress message is a courtesy: no failure of one stops an answer."""
+    """A progress message is a courtesy: no failure of one stops an answer, and none goes ahead of one."""
 
     def __init__(self) -> None:
-        # Slack allows a workspace 50 edits a minute. A full bucket and a minute's refill come to that.
-        self._budget = AsyncLimiter(10, 15)
-        self._paused_until = 0.0
+        # Slack allows a workspace 50 edits a minute. A full bucket and a minute's refill leave ten for reports.
+        self._budget = AsyncLimiter(_BURST, 15)
+        self._late: dict[str, asyncio.Task[bool]] = {}
+        self.replicas = 1  # that share the budget
 
-    async def show(self, replies: Replies, language: str) -> None:
+    async def show(self, replies: Replies, steps: list[Progress]) -> bool:
+        """False if nothing can ever be posted there."""
         try:
-            await replies.post(progress_message([], language), _PART, wait=False)
+            if replies.in_doubt:
+                await replies.read_back(patient=False)
+            if not replies.in_doubt:
+                await replies.post(progress_message(steps, replies.request), PART, wait=False)
         except SlackError as error:
             logger.warning("A progress message could not be posted: %s", error.code)
+            return not error.code.startswith(_CANNOT_POST)
+        return True
 
     @asynccontextmanager
-    async def following(self, replies: Replies, language: str) -> AsyncIterator[Callable[[Progress], None]]:
+    async def following(self, replies: Replies, *, stale: bool) -> AsyncIterator[Callable[[Progress], None]]:
+        """A `stale` message says that the question waits, or shows the steps of an earlier attempt."""
         steps: list[Progress] = []
-        editor = asyncio.create_task(self._keep_current(replies, steps, language))
+        editor = asyncio.create_task(self._keep_current(replies, steps, stale))
         try:
             yield steps.append
         finally:
             editor.cancel()
 
     async def remove(self, replies: Replies) -> None:
-        if replies.in_doubt and _PART not in replies.posted:
+        """Raises SlackError if it is worth another try."""
+        if late := self._late.pop(replies.request.id, None):
+            await asyncio.wait([late])
+        if replies.in_doubt and PART not in replies.posted:
             await replies.read_back()
         try:
-            if _PART in replies.posted:
-                await replies.delete(_PART)
+            if PART in replies.posted:
+                await replies.delete(PART)
         except SlackError as error:
+            if is_passing(error):
+                raise
             logger.warning("A progress message could not be removed: %s", error.code)
 
-    async def _keep_current(self, replies: Replies, steps: list[Progress], language: str) -> None:
-        clock, shown = asyncio.get_running_loop().time, 0
+    async def _keep_current(self, replies: Replies, steps: list[Progress], stale: bool) -> None:
+        shown = -1 if stale else 0
+        await asyncio.sleep(0.5 if stale else _EDIT_SECONDS)
         while True:
+            if PART not in replies.posted:
+                # A post that is cancelled half way could still arrive, after the tidying up.
+                late = self._late[replies.request.id] = asyncio.create_task(self._show_late(replies, steps))
+                await asyncio.shield(late)
+            elif len(steps) != shown:
+                await self._budget.acquire(min(self.replicas, _BURST))
+                with suppress(SlackError):
+                    count = len(steps)
+                    await replies.edit(PART, progress_message(steps, replies.request))
+                    shown = count
             await asyncio.sleep(_EDIT_SECONDS)
-            if _PART not in replies.posted or len(steps) == shown or clock() < self._paused_until:
-                continue
-            await self._budget.acquire()
-            count = len(steps)
-            try:
-                await replies.edit(_PART, progress_message(list(dict.fromkeys(steps)), language))
-                shown = count
-            except SlackError as error:
-                self._paused_until = max(self._paused_until, clock() + error.retry_after)
-                logger.debug("A progress message could not be edited: %s", error.code)
+
+    async def _show_late(self, replies: Replies, steps: list[Progress]) -> bool:
+        with suppress(FootnoteError):
+            return await self.show(replies, steps)
+        return False

@@ -2,17 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from bot.errors import SlackError
 from bot.render.slack import Message
 from bot.report import Request
-from bot.slack.api import UNREACHABLE, Identity, SlackApi
+from bot.slack.api import UNREACHABLE, Identity, SlackApi, is_passing
 from bot.slack.posts import is_own
 
 logger = logging.getLogger(__name__)
 
+QUESTION_DELETED = "question_deleted"
 _EVENT_TYPE = "footnote_reply"
 _ATTEMPTS = 5
 _READ_ATTEMPTS = 10
@@ -28,26 +29,38 @@ _BLOCKS_REFUSED = (
 class Replies:
     """Every message carries a marker in its metadata, so that the thread itself tells what has been posted."""
 
-    def __init__(self, api: SlackApi, me: Identity, request: Request) -> None:
+    def __init__(
+        self, api: SlackApi, me: Identity, request: Request, may_post: Callable[[], Awaitable[None]] | None = None
+    ) -> None:
+        """`may_post` is awaited at the last moment before each post, and raises to prevent it."""
         self._api = api
         self._me = me
-        self._request = request
+        self._may_post = may_post
+        self.request = request
         self.posted: dict[str, str] = {}  # each part's name, and its ts
         self.in_doubt = False  # whether the thread may hold a message that `posted` does not
+        self.orphaned = False  # whether the question has been seen to be deleted
 
     async def read_back(self, *, patient: bool = True) -> None:
-        """If the thread cannot be read, a second copy of a message is a smaller harm than none."""
-        request = self._request
+        """Raises only if it is `patient` and Slack may answer later.
+
+        If the thread can never be read, a second copy of a message is a smaller harm than none.
+        """
+        request = self.request
         effort = {"attempts": _READ_ATTEMPTS} if patient else {"attempts": 1, "wait": False}
         try:
             messages = await self._api.replies(
                 request.channel, request.thread_ts, oldest=request.ts, include_all_metadata="true", **effort
             )
         except SlackError as error:
-            logger.warning("%s: the thread could not be read back: %s", request.id, error.code)
-            self.in_doubt = True
+            if patient and is_passing(error):
+                raise
+            logger.warning("The thread could not be read back: %s", error.code)
+            self.orphaned |= error.code == "thread_not_found"
             return
+        self.in_doubt = False
         for message in messages:
+            self.orphaned |= message["ts"] == request.ts and message.get("subtype") == "tombstone"
             marker = (message.get("metadata") or {}).get("event_payload") or {}
             if marker.get("request") == request.id and is_own(message, self._me):
                 self.posted[marker["part"]] = message["ts"]
@@ -62,26 +75,24 @@ class Replies:
                 except SlackError as error:
                     if error.code not in _BLOCKS_REFUSED:
                         raise
-                    logger.warning("%s: Slack refused the blocks of %s: %s", self._request.id, part, error.code)
+                    logger.warning("Slack refused the blocks of %s: %s", part, error.code)
             for number, plain in enumerate(message.as_plain_text()):
                 await self.post(plain, f"{part}-plain-{number}")
 
     async def post(self, message: Message, part: str, *, wait: bool = True) -> None:
         """Without `wait` there is one try, for a message that is not worth holding the answer up for."""
-        metadata = {"event_type": _EVENT_TYPE, "event_payload": {"request": self._request.id, "part": part}}
-        place = {"channel": self._request.channel, "thread_ts": self._request.thread_ts}
         for attempt in range(_ATTEMPTS if wait else 1):
             if part in self.posted:
                 return
+            if self.orphaned:
+                raise SlackError(QUESTION_DELETED)
             try:
-                posted = await self._api.call(
-                    "chat.postMessage", wait=wait, attempts=1, metadata=metadata, **place, **message.payload()
-                )
-                self.posted[part] = posted["ts"]
+                await self._send(message, part, wait)
             except SlackError as error:
                 if error.code != UNREACHABLE:
                     raise
                 # The message may have arrived although its response did not.
+                self.in_doubt = True
                 await asyncio.sleep(0.5 * 2**attempt * wait)
                 await self.read_back(patient=wait)
         if part not in self.posted:
@@ -104,18 +115,37 @@ class Replies:
 
     async def edit(self, part: str, message: Message, *, wait: bool = False) -> None:
         shown = {name: value for name, value in message.payload().items() if not name.startswith("unfurl")}
-        place = {"channel": self._request.channel, "ts": self.posted[part]}
+        place: dict[str, Any] = {"channel": self.request.channel, "ts": self.posted[part]}
         await self._api.call("chat.update", wait=wait, attempts=_ATTEMPTS if wait else 1, **place, **shown)
 
     async def delete(self, part: str) -> None:
         await self._unless("message_not_found", "chat.delete", ts=self.posted[part])
+        del self.posted[part]
 
     async def react(self, emoji: str) -> None:
-        await self._unless("already_reacted", "reactions.add", timestamp=self._request.ts, name=emoji)
+        await self._unless("already_reacted", "reactions.add", timestamp=self.request.ts, name=emoji)
+
+    async def _send(self, message: Message, part: str, wait: bool) -> None:
+        request = self.request
+        metadata = {"event_type": _EVENT_TYPE, "event_payload": {"request": request.id, "part": part}}
+        arguments = {
+            "channel": request.channel,
+            "thread_ts": request.thread_ts,
+            "metadata": metadata,
+            **message.payload(),
+        }
+        posted = await self._api.call("chat.postMessage", wait=wait, attempts=1, before=self._may_post, **arguments)
+        self.posted[part] = posted["ts"]
+        # Slack puts a reply to a deleted message in the channel itself.
+        if posted.get("message") and not posted["message"].get("thread_ts"):
+            await self.read_back()
+            if self.orphaned:
+                await self.delete(part)
+                raise SlackError(QUESTION_DELETED)
 
     async def _unless(self, done_already: str, method: str, **arguments: Any) -> None:
         try:
-            await self._api.call(method, attempts=_ATTEMPTS, channel=self._request.channel, **arguments)
+            await self._api.call(method, attempts=_ATTEMPTS, channel=self.request.channel, **arguments)
         except SlackError as error:
             if error.code != done_already:
                 raise

@@ -1,6 +1,7 @@
 """Checking Slack's two tokens, with errors that say what to do."""
 
 from bot.errors import SettingsError, SlackError
+from bot.settings import Settings
 from bot.slack.api import UNREACHABLE, Identity, slack_api
 from bot.slack.manifest import scopes
 
@@ -25,6 +26,13 @@ def check_scopes(me: Identity) -> None:
             f"The Slack app lacks these scopes: {', '.join(missing)}. "
             "Add them under OAuth & Permissions > Bot Token Scopes, and reinstall the app."
         )
+
+
+async def check_way_in(settings: Settings) -> str:
+    if settings.slack_signing_secret and not settings.slack_app_token:
+        return "Without SLACK_APP_TOKEN, Slack's requests are taken over HTTP. Only one can try SLACK_SIGNING_SECRET."
+    await check_app_token(settings.require("slack_app_token")[0], settings.slack_api_url)
+    return "SLACK_APP_TOKEN may open a Socket Mode connection."
 
 
 async def check_app_token(token: str, url: str) -> None:

@@ -1,8 +1,11 @@
-"""Opening the SQLite file, and running transactions on it without blocking the event loop."""
+"""Opening SQLite or PostgreSQL, and running transactions without blocking the event loop."""
 
 import asyncio
+import sqlite3
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,39 +13,86 @@ import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
+from sqlalchemy.dialects import postgresql, sqlite
 
-from bot.errors import SettingsError
+from bot.errors import SettingsError, StoreError
+from bot.text.characters import one_line
 
 T = TypeVar("T")
 
+_CONNECTIONS = 6
+_SQLITE_SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON")
+# Or a replica that freezes in mid-transaction would hold its locks for ever.
+_POSTGRES_SETTINGS = ("idle_in_transaction_session_timeout = '10s'", "statement_timeout = '30s'")
+POSTGRES_TIMEOUTS = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
+
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        """Create the file if need be, for its owner's eyes only, and bring its tables up to date."""
-        self._engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), hide_parameters=True)
-        sa.event.listen(self._engine, "connect", _configure)
-        # The driver would leave schema changes outside the transaction, and a migration half done.
-        sa.event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+    def __init__(self, place: Path | str) -> None:
+        """Brings the tables up to date. A SQLite file is created if need be, for its owner's eyes only."""
+        self.shared = isinstance(place, str)
         try:
-            create_private(path)
+            self._engine = _postgres(place) if isinstance(place, str) else _sqlite(place)
+        except (sa.exc.ArgumentError, ValueError):
+            raise SettingsError("FOOTNOTE_DATABASE_URL is malformed. Escape any @ or / in its password.") from None
+        self.name = (
+            self._engine.url.set(query={}).render_as_string().replace("+psycopg", "") if self.shared else str(place)
+        )
+        try:
+            if isinstance(place, Path):
+                create_private(place)
             with self._engine.begin() as connection:
                 _migrate(connection)
         except (OSError, sa.exc.DBAPIError, CommandError) as error:
             self._engine.dispose()
-            raise SettingsError(f"The database {path} cannot be opened: {_cause(error)}.") from None
+            raise SettingsError(f"The database {self.name} cannot be opened: {_cause(error)}.") from None
         # SQLite has one writer at a time. Taking turns on one thread avoids its sleep-and-retry lock.
-        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="store")
+        self._threads = ThreadPoolExecutor(_CONNECTIONS if self.shared else 1, thread_name_prefix="store")
 
     async def run(self, work: Callable[[sa.Connection], T]) -> T:
-        def transaction() -> T:
-            with self._engine.begin() as connection:
-                return work(connection)
+        """One transaction. Raises StoreError."""
 
-        return await asyncio.get_running_loop().run_in_executor(self._thread, transaction)
+        def transaction() -> T:
+            try:
+                with self._engine.begin() as connection:
+                    return work(connection)
+            except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError) as error:
+                # Only the code: the driver's words can quote a row.
+                code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)
+                raise StoreError(code or "unreachable") from None
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, transaction)
+
+    async def scrub(self) -> None:
+        """SQLite's log keeps deleted text until it is overwritten."""
+
+        def checkpoint() -> None:
+            with closing(self._engine.raw_connection()) as connection, suppress(sqlite3.Error):
+                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        if not self.shared:
+            await asyncio.get_running_loop().run_in_executor(self._threads, checkpoint)
 
     def close(self) -> None:
-        self._thread.shutdown()
+        self._threads.shutdown()
         self._engine.dispose()
+
+
+def upsert(db: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
+    return postgresql.insert(table) if db.dialect.name == "postgresql" else sqlite.insert(table)
+
+
+def lock(db: sa.Connection, name: str) -> None:
+    """Until the transaction ends. SQLite's transactions take turns as it is."""
+    if db.dialect.name == "postgresql":
+        db.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(f"footnote {name}"))))
+
+
+def clock(db: sa.Connection) -> float:
+    """The one that all replicas share."""
+    if db.dialect.name == "postgresql":
+        return float(db.scalar(sa.select(sa.extract("epoch", sa.func.now()))) or 0)
+    return time.time()
 
 
 def create_private(path: Path) -> None:
@@ -50,13 +100,39 @@ def create_private(path: Path) -> None:
     path.touch(mode=0o600)
 
 
-def _configure(connection: Any, _: object) -> None:
-    connection.isolation_level = None
-    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
-        connection.execute(f"PRAGMA {pragma}")
+def _sqlite(path: Path) -> sa.Engine:
+    # Slack waits three seconds for an acknowledgement.
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(path)), hide_parameters=True, connect_args={"timeout": 2}
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.isolation_level = None
+        for setting in _SQLITE_SETTINGS:
+            connection.execute(f"PRAGMA {setting}")
+
+    # The driver would leave schema changes outside the transaction, and a migration half done.
+    sa.event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+    return engine
+
+
+def _postgres(url: str) -> sa.Engine:
+    engine = sa.create_engine(
+        url, hide_parameters=True, pool_size=_CONNECTIONS, pool_pre_ping=True, connect_args=POSTGRES_TIMEOUTS
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for setting in _POSTGRES_SETTINGS:
+            connection.execute(f"SET {setting}")
+        connection.commit()
+
+    return engine
 
 
 def _migrate(connection: sa.Connection) -> None:
+    lock(connection, "migrations")
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "bot.store:migrations")
     command.upgrade(config, "head")
@@ -66,4 +142,4 @@ def _cause(error: Exception) -> str:
     if isinstance(error, CommandError):
         return "a newer Footnote has written it. Upgrade this one"
     cause = error.strerror if isinstance(error, OSError) else getattr(error, "orig", error)
-    return f"{cause}. Fix that, or set FOOTNOTE_DATABASE_URL"
+    return f"{one_line(str(cause), 300)}. Fix that, or set FOOTNOTE_DATABASE_URL"

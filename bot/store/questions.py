@@ -1,58 +1,169 @@
-"""Questions, their reports and their sources."""
+"""A request's way from its arrival to its last reply. Each step is one transaction, safe on any replica."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.sqlite import insert
 
-from bot.content import Content
-from bot.errors import Failure
+from bot.errors import Failure, Withdrawn
 from bot.report import Report, Request
-from bot.store.database import Database
-from bot.store.tables import questions, reports, sources
+from bot.store.database import Database, upsert
+from bot.store.reports import delete_reports, items_in, load_contents, message_item, tie, write_report
+from bot.store.tables import questions, replicas, reports, spending, ties
 
+# new: its owner is posting the progress message. queued: it waits for a job. running: a job has it.
+# closing: it holds up no other question, and its owner posts and tidies what is left. Only questions are ever queued.
+State = Literal["new", "queued", "running", "closing", "finished"]
+Signal = Literal["stopped", "edited", "deleted"]
+Wait = Literal["behind", "crowded"]
+Row = sa.Row[*tuple[Any, ...]]
+
+IN_LINE = ("new", "queued", "running")
 # How much of a direct conversation a new message, outside any thread, is taken to continue.
 _DIRECT_QUESTIONS = 5
 _DIRECT_SECONDS = 24 * 3600
 
-_WITH_REPORT = sa.select(
-    questions.c.request, reports.c.report, questions.c.failure, questions.c.finished_at
-).select_from(questions.outerjoin(reports))
+_WITH_REPORT = sa.select(questions, reports.c.report).select_from(questions.outerjoin(reports))
 
 
 @dataclass(frozen=True)
 class Stored:
     request: Request
-    outcome: Report | Failure | None
-    finished: bool
+    state: State = "new"
+    owner: str | None = None
+    attempt: int = 0
+    crashes: int = 0
+    signal: Signal | None = None
+    progress_ts: str | None = None
+    outcome: Report | Failure | None = None
+    waits_for: Wait | None = None
+
+    @property
+    def id(self) -> str:
+        return self.request.id
+
+
+class Unfinished(NamedTuple):
+    id: str
+    conversation: str
+    state: State
+    owner: str | None
 
 
 class Store:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, replica: str) -> None:
         self._run = database.run
+        self._replica = replica
 
-    async def add(self, request: Request) -> bool:
-        """False if the request is already there."""
-        row = {
-            "id": request.id,
-            "channel": request.channel,
-            "thread_ts": request.thread_ts,
-            "ts": request.ts,
-            "request": request.model_dump(mode="json"),
-            "received_at": datetime.now(UTC),
-        }
-        return await self._run(lambda db: db.execute(insert(questions).on_conflict_do_nothing(), row).rowcount == 1)
+    async def add(self, request: Request, places: int) -> Stored | None:
+        """None if the request is already there. Each replica has so many `places` for questions."""
+        return await self._run(lambda db: insert_request(db, request, self._replica, places))
 
-    async def get(self, request_id: str) -> Stored:
+    async def get(self, request_id: str) -> Stored | None:
         query = _WITH_REPORT.where(questions.c.id == request_id)
-        row = await self._run(lambda db: db.execute(query).one())
-        return Stored(Request.model_validate(row.request), _report_in(row) or row.failure, row.finished_at is not None)
+        return await self._run(lambda db: next(map(_stored_in, db.execute(query)), None))
 
-    async def unfinished(self) -> list[Request]:
-        query = sa.select(questions.c.request).where(questions.c.finished_at.is_(None)).order_by(questions.c.id)
-        return [Request.model_validate(found) for found in await self._run(lambda db: db.scalars(query).all())]
+    async def greeted(self, held: Stored, progress_ts: str | None) -> Stored:
+        """It joins the queue, unless it has been stopped meanwhile."""
+
+        def update(db: sa.Connection) -> Stored:
+            state = "closing" if _held_row(db, held).signal else "queued"
+            return change(db, held.id, state=state, progress_ts=progress_ts, waits_for=held.waits_for)
+
+        return await self._run(update)
+
+    async def claim(self, request_id: str) -> Stored | None:
+        """The first in line of its conversation, which may be an earlier one that reached the queue later.
+
+        One that is still `new` is returned unclaimed. None once the question itself has left the line.
+        """
+
+        def first_in_line(db: sa.Connection) -> Stored | None:
+            in_line = questions.c.state.in_(IN_LINE)
+            own = sa.select(questions.c.conversation).where(questions.c.id == request_id, in_line).scalar_subquery()
+            line = sa.select(questions.c.id, questions.c.state).where(questions.c.conversation == own, in_line)
+            first = db.execute(line.order_by(questions.c.ts, questions.c.run).limit(1).with_for_update()).first()
+            if not first:
+                return None
+            if first.state == "new":
+                return load(db, first.id)
+            return change(db, first.id, state="running", owner=self._replica, attempt=questions.c.attempt + 1)
+
+        return await self._run(first_in_line)
+
+    async def begin(self, held: Stored) -> None:
+        """Counts a crash in advance, since none can be counted afterwards."""
+        await self._run(lambda db: _update_held(db, held, crashes=held.crashes + 1))
+
+    async def tie(self, held: Stored, items: Iterable[str]) -> None:
+        """They are about to be read. The report will keep only the ties to what it holds."""
+        await self._run(lambda db: tie(db, held.id, items))
+
+    async def conclude(self, held: Stored, outcome: Report | Failure | None) -> Stored:
+        """Research has ended, or was interrupted. A signal that came in the meantime outranks its outcome."""
+
+        def update(db: sa.Connection) -> Stored:
+            row = _held_row(db, held)
+            db.execute(sa.update(spending).where(spending.c.question_id == held.id).values(ceiling=0))
+            values: dict[str, object] = {"crashes": held.crashes}
+            if row.signal == "edited":
+                values |= {"signal": None, "restarted": True}
+            elif not row.signal and isinstance(outcome, Report):
+                write_report(db, held.id, outcome)
+                db.execute(sa.delete(ties).where(ties.c.question_id == held.id))
+                tie(db, held.id, items_in(outcome))
+            elif not row.signal:
+                values["failure"] = outcome
+            if not row.signal:  # with the conversation's language, for whoever posts a failure
+                values["request"] = held.request.model_dump(mode="json")
+            return change(db, held.id, **values)
+
+        return await self._run(update)
+
+    async def revise(self, held: Stored, report: Report) -> None:
+        def update(db: sa.Connection) -> None:
+            if not _held_row(db, held).signal:
+                write_report(db, held.id, report)
+
+        await self._run(update)
+
+    async def advance(self, held: Stored, state: State, replies: Iterable[str] = ()) -> None:
+        """`replies` has the ts of each message that shows the report."""
+
+        def update(db: sa.Connection) -> None:
+            done = {"finished_at": datetime.now(UTC), "owner": None} if state == "finished" else {}
+            forget = _update_held(db, held, state=state, **done).forget
+            tie(db, held.id, (message_item(held.request.channel, ts) for ts in replies))
+            if forget and state == "finished":
+                delete_reports(db, [held.id])
+
+        await self._run(update)
+
+    async def standing(self, request_ids: Collection[str]) -> dict[str, tuple[int, Signal | None]]:
+        """The newest attempt at each, and its signal."""
+        query = sa.select(questions.c.id, questions.c.attempt, questions.c.signal).where(
+            questions.c.id.in_(request_ids)
+        )
+        return {row.id: (row.attempt, row.signal) for row in await self._run(lambda db: db.execute(query).all())}
+
+    async def unfinished(self) -> list[Unfinished]:
+        """Oldest first."""
+        query = sa.select(*questions.c[Unfinished._fields]).where(questions.c.state.in_((*IN_LINE, "closing")))
+        rows = await self._run(lambda db: db.execute(query.order_by(questions.c.ts, questions.c.run)).all())
+        return [Unfinished(*row) for row in rows]
+
+    async def adopt(self, request_id: str, former: str | None) -> Stored | None:
+        """Takes over what a dead replica was doing outside the queue. None if another replica was quicker."""
+
+        def update(db: sa.Connection) -> Stored | None:
+            row = locked_row(db, request_id)
+            if not row or row.owner != former or row.state not in ("new", "closing"):
+                return None
+            return change(db, request_id, owner=self._replica, attempt=row.attempt + 1)
+
+        return await self._run(update)
 
     async def answered_before(self, request: Request) -> list[tuple[Request, Report | None]]:
         """The earlier questions of the same conversation, oldest first. One that failed has no report."""
@@ -68,49 +179,68 @@ class Store:
             query = query.where(questions.c.ts > since).limit(_DIRECT_QUESTIONS)
         else:
             return []
-        query = query.add_columns(questions.c.id).order_by(questions.c.ts.desc())
 
-        def load(db: sa.Connection) -> list[tuple[Request, Report | None]]:
-            rows = reversed(db.execute(query).all())
-            return [(Request.model_validate(row.request), _with_contents(db, row.id, _report_in(row))) for row in rows]
+        def earlier_ones(db: sa.Connection) -> list[tuple[Request, Report | None]]:
+            earlier = []
+            for stored in map(
+                _stored_in, db.execute(query.order_by(questions.c.ts.desc(), questions.c.run.desc())).all()
+            ):
+                report = stored.outcome if isinstance(stored.outcome, Report) else None
+                if report:
+                    load_contents(db, stored.id, report)
+                earlier.append((stored.request, report))
+            return earlier[::-1]
 
-        return await self._run(load)
-
-    async def save_report(self, request_id: str, report: Report) -> None:
-        """A report may be saved again. A source's content is stored only by the first report to read it."""
-        key = {"question_id": request_id}
-
-        def save(db: sa.Connection) -> None:
-            row = {"report": report.model_dump(mode="json")}
-            db.execute(insert(reports).values(key | row).on_conflict_do_update(index_elements=list(key), set_=row))
-            for position, source in enumerate(report.sources):
-                if (source.text or source.content.pictures) and not source.stored:
-                    layout = source.content.model_dump(mode="json", exclude={"text"}, exclude_defaults=True)
-                    content = {"position": position, "url": source.url, "text": source.text, "layout": layout}
-                    place = ["question_id", "position"]
-                    db.execute(
-                        insert(sources).values(key | content).on_conflict_do_update(index_elements=place, set_=content)
-                    )
-
-        await self._run(save)
-
-    async def save_failure(self, request_id: str, failure: Failure) -> None:
-        await self._set(request_id, failure=failure)
-
-    async def finish(self, request_id: str) -> None:
-        await self._set(request_id, finished_at=datetime.now(UTC))
-
-    async def _set(self, request_id: str, **values: object) -> None:
-        await self._run(lambda db: db.execute(sa.update(questions).where(questions.c.id == request_id).values(values)))
+        return await self._run(earlier_ones)
 
 
-def _report_in(row: sa.Row[*tuple[Any, ...]]) -> Report | None:
-    return Report.model_validate(row.report) if row.report else None
+def insert_request(db: sa.Connection, request: Request, replica: str, places: int) -> Stored | None:
+    state: State = "new" if request.kind == "question" else "closing"
+    row = request.model_dump(include={"channel", "thread_ts", "ts", "run"})
+    row |= {"id": request.id, "conversation": request.conversation, "request": request.model_dump(mode="json")}
+    row |= {"received_at": datetime.now(UTC), "state": state, "owner": replica}
+    if not db.execute(upsert(db, questions).on_conflict_do_nothing().returning(questions.c.id), row).first():
+        return None
+    alive = sa.select(sa.func.count()).select_from(replicas).scalar_subquery()
+    ahead = sa.func.count().filter(questions.c.conversation == request.conversation)
+    line = sa.select(ahead, sa.func.count(sa.distinct(questions.c.conversation)), alive)
+    same, conversations, count = db.execute(line.where(questions.c.state.in_(IN_LINE))).one()
+    waits_for: Wait | None = "behind" if same > 1 else "crowded" if conversations > places * max(count, 1) else None
+    return Stored(request, state, replica, waits_for=waits_for)
 
 
-def _with_contents(db: sa.Connection, request_id: str, report: Report | None) -> Report | None:
-    if report:
-        for row in db.execute(sa.select(sources).where(sources.c.question_id == request_id)):
-            source = report.sources[row.position]
-            source.content, source.stored = Content.model_validate({**row.layout, "text": row.text}), True
-    return report
+def _stored_in(row: Row) -> Stored:
+    failure: Failure | None = row.failure or ("stopped" if row.signal == "stopped" else None)
+    outcome = Report.model_validate(row.report) if row.report else failure
+    request = Request.model_validate(row.request)
+    return Stored(
+        request, row.state, row.owner, row.attempt, row.crashes, row.signal, row.progress_ts, outcome, row.waits_for
+    )
+
+
+def change(db: sa.Connection, request_id: str, **values: object) -> Stored:
+    db.execute(sa.update(questions).where(questions.c.id == request_id).values(values))
+    return load(db, request_id)
+
+
+def locked_row(db: sa.Connection, request_id: str) -> Row | None:
+    return db.execute(sa.select(questions).where(questions.c.id == request_id).with_for_update()).first()
+
+
+def load(db: sa.Connection, request_id: str) -> Stored:
+    return _stored_in(db.execute(_WITH_REPORT.where(questions.c.id == request_id)).one())
+
+
+def _held_row(db: sa.Connection, held: Stored) -> Row:
+    row = locked_row(db, held.id)
+    if not row or row.attempt != held.attempt:
+        raise Withdrawn
+    return row
+
+
+def _update_held(db: sa.Connection, held: Stored, **values: object) -> Row:
+    own = (questions.c.id == held.id) & (questions.c.attempt == held.attempt)
+    row = db.execute(sa.update(questions).where(own).values(values).returning(questions.c.forget)).first()
+    if not row:
+        raise Withdrawn
+    return row

@@ -15,7 +15,19 @@ questions = sa.Table(
     sa.Column("received_at", sa.DateTime(timezone=True), nullable=False),
     sa.Column("finished_at", sa.DateTime(timezone=True), index=True),
     sa.Column("failure", sa.String),
+    sa.Column("conversation", sa.String, nullable=False, server_default=""),
+    sa.Column("run", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("state", sa.String, nullable=False, server_default="finished", index=True),  # see `questions.State`
+    sa.Column("owner", sa.String),  # the replica that last had it in hand
+    sa.Column("attempt", sa.Integer, nullable=False, server_default="0"),  # Only the holder of the newest may act.
+    sa.Column("crashes", sa.Integer, nullable=False, server_default="0"),  # researches begun and not seen to end
+    sa.Column("signal", sa.String),  # see `questions.Signal`
+    sa.Column("restarted", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("forget", sa.Boolean, nullable=False, server_default=sa.false()),  # its report, once that is posted
+    sa.Column("progress_ts", sa.String),  # empty if there is no progress message, and null if that is not known
+    sa.Column("waits_for", sa.String),  # as that message first said
     sa.Index("ix_questions_thread", "channel", "thread_ts"),
+    sa.Index("ix_questions_message", "channel", "ts"),
 )
 
 reports = sa.Table(
@@ -34,4 +46,32 @@ sources = sa.Table(
     sa.Column("url", sa.Text, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("layout", sa.JSON, nullable=False),  # all of a `Content` but its text
+)
+
+# The Slack messages and files whose words a report and its sources hold, so that deleting one deletes those.
+ties = sa.Table(
+    "ties",
+    metadata,
+    sa.Column("question_id", sa.ForeignKey("questions.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("item", sa.String, primary_key=True, index=True),
+)
+
+# Ids and amounts only. It outlives the questions, since the caps count by it.
+spending = sa.Table(
+    "spending",
+    metadata,
+    sa.Column("question_id", sa.String, primary_key=True),
+    sa.Column("person", sa.String, nullable=False),
+    sa.Column("channel", sa.String, nullable=False),
+    sa.Column("day", sa.Date, nullable=False, index=True),
+    sa.Column("dollars", sa.Float, nullable=False),
+    sa.Column("ceiling", sa.Float, nullable=False),  # While research runs, what `dollars` may rise to. Otherwise 0.
+    sa.Column("replica", sa.String, nullable=False),
+)
+
+replicas = sa.Table(
+    "replicas",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("seen_at", sa.Float, nullable=False),  # seconds, by the database's clock
 )

@@ -1,10 +1,18 @@
 import signal
 import sqlite3
+import subprocess
+import sys
+import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
-from tests.standins.claude_script import say
+from bot.errors import SettingsError
+from bot.research.prompts import CHAT_TAG
+from bot.store.replicas import sole_bot
+from tests.standins.claude_rules import user_text
+from tests.standins.claude_script import Reply, say
 from tests.standins.server import wait_for
 from tests.standins.slack import envelope
 from tests.standins.slack_rules import shown
@@ -57,3 +65,121 @@ def test_database_may_be_in_a_folder_with_any_name(footnote, slack):
     footnote.serve(FOOTNOTE_DATABASE_URL="sqlite:///My%20data/נתונים #1/bot.db")
     assert slack.answer(slack.mention("Why?"))
     assert (footnote.folder / "My%20data/נתונים #1/bot.jobs.db").stat().st_size
+
+
+def test_question_is_not_acknowledged_while_the_database_cannot_be_written(bot, slack):
+    question = slack.write("Why?", "D1")
+    with closing(sqlite3.connect(bot.database)) as database:
+        database.execute("begin exclusive")
+        first = slack.send(envelope(question), wait=False)
+        wait_for(lambda: "Slack will send it again" in bot.log)
+    slack.send(envelope(question), retry=1)
+    assert len(slack.answer(question)) == 1
+    assert first not in slack.acknowledged
+
+
+def test_report_that_was_paid_for_outlasts_a_database_and_a_slack_that_are_out_of_reach(bot, slack, claude):
+    done = threading.Event()
+    claude.will(say("Paid for."), hold=done)
+    question = slack.mention("Why?")
+    wait_for(lambda: claude.streaming)
+    slack.faults["chat.postMessage"].append("invalid_auth")
+    slack.faults["chat.delete"].append("invalid_auth")
+    with closing(sqlite3.connect(bot.database)) as database:
+        database.execute("begin exclusive")
+        done.set()
+        wait_for(lambda: "SQLITE_BUSY. Trying again" in bot.log)
+    (report,) = slack.answer(question)
+    assert ("Paid for." in shown(report), len(claude.requests)) == (True, 1)
+
+
+def test_sigterm_lets_a_question_that_is_nearly_done_finish(bot, slack, claude):
+    done = threading.Event()
+    claude.will(say("In time."), hold=done)
+    question = slack.mention("Why?")
+    wait_for(lambda: claude.streaming)
+    bot.process.terminate()
+    wait_for(lambda: not slack.sockets)
+    done.set()
+    assert bot.process.wait(30) == 0
+    assert [("In time." in shown(reply)) for reply in slack.replies(question)] == [True]
+    assert "ERROR" not in bot.log
+
+
+def test_question_that_keeps_crashing_the_bot_is_given_up_and_its_bystanders_are_not(bot, slack, claude):
+    """A bystander's research ends only once it runs without the culprit beside it."""
+    quiet = threading.Event()
+
+    def reply(request):
+        culprit = "Crash" in user_text(request)
+        if culprit and quiet.is_set():
+            bot.process.kill()
+        return Reply([say("Fine.")], fault="stalled" if culprit or not quiet.is_set() else None)
+
+    claude.otherwise = reply
+    questions = [slack.mention(text, f"C{number}") for number, text in enumerate(["Why?", "Crash", "How?"])]
+    for crash in range(3):
+        wait_for(lambda crash=crash: len(claude.requests) == 3 * (crash + 1))
+        bot.kill()
+        if crash == 2:
+            quiet.set()
+        bot.start()
+    for _ in range(2):
+        bot.process.wait(60)
+        bot.start()
+    replies = [shown(slack.answer(question)[0]) for question in questions]
+    assert ["Fine." in reply for reply in replies] == [True, False, True]
+    assert "I have given it up" in replies[1]
+    assert sum("Crash" in user_text(request) for request in claude.requests) == 5
+
+
+def test_job_of_the_first_release_is_finished_after_an_upgrade(footnote, slack, claude):
+    """Its version, its workflow's name and its one step are all that ties it to this code."""
+    footnote.database.parent.mkdir()
+    with closing(sqlite3.connect(footnote.database)) as database:
+        database.executescript((Path(__file__).parents[1] / "store/release_0_1.sql").read_text(encoding="utf-8"))
+    parent = slack.write("Why?", ts="1800000000.000100")
+    question = slack.write("And then?", ts="1800000009.000100", thread_ts=parent["ts"])
+    jobs = footnote.database.with_name("footnote.jobs.sqlite")
+    script = Path(__file__).with_name("first_release_job.py")
+    subprocess.run([sys.executable, script, jobs, f"{question['ts']}-C1", f"C1-{parent['ts']}"], check=True)
+    assert footnote.rows("select status from workflow_status", jobs=True) == [("PENDING",)]
+
+    footnote.serve()
+    wait_for(footnote.is_idle)
+    assert [reply["metadata"]["event_payload"]["part"] for reply in slack.replies(parent)] == ["report-0"]
+    assert "ERROR" not in footnote.log
+
+
+def test_job_engine_holds_no_pickle_and_losing_its_file_loses_no_question(bot, slack, claude):
+    claude.will(fault="stalled")
+    question = slack.mention("Why?")
+    wait_for(lambda: claude.streaming)
+    assert bot.rows("select application_version, serialization from workflow_status", jobs=True) == [
+        ("1", "portable_json")
+    ]
+    bot.kill()
+    for path in bot.database.parent.glob("*.jobs.*"):
+        path.unlink()
+    bot.serve()
+    assert len(slack.answer(question)) == 1
+
+
+def test_questions_of_one_second_are_answered_in_order_each_after_the_last_answer(bot, slack, claude):
+    slack.rates.clear()
+    claude.otherwise = lambda request: Reply([say(f"{CHAT_TAG}Answer {len(request['messages']) // 2}")])
+    parent = slack.write("A thread")
+    for number in range(12):
+        slack.mention(f"Question {number}", thread_ts=parent["ts"])
+    wait_for(bot.is_idle)
+    assert [shown(reply).partition("\n")[0] for reply in slack.replies(parent)] == [f"Answer {n}" for n in range(12)]
+
+
+def test_second_bot_is_kept_from_a_sqlite_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.store.replicas._HANDOVER_SECONDS", 0)
+    with (
+        sole_bot(tmp_path / "a.sqlite"),
+        pytest.raises(SettingsError, match="Another bot"),
+        sole_bot(tmp_path / "a.sqlite"),
+    ):
+        pass

@@ -1,8 +1,6 @@
 """Files, the thread and the snippet check, from a Slack payload to the thread."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 from tests.samples import IDLE, READS, STREAMS, WRITES, html_page, long_pdf, pdf
 from tests.standins.claude_rules import source_texts, user_text
@@ -14,11 +12,6 @@ from tests.standins.slack_rules import links, shown
 OWN_SITE = {"FOOTNOTE_DOWNLOADS": "true", "FOOTNOTE_PRIVATE_HOSTS": "127.0.0.1"}
 
 
-def all_finished(footnote):
-    with closing(sqlite3.connect(footnote.database)) as connection:
-        return connection.execute("select count(*) = count(finished_at) from questions").fetchone()[0]
-
-
 def test_attached_file_serves_its_thread_across_a_restart_and_no_other(footnote, slack, claude):
     footnote.serve(FOOTNOTE_SOURCE_CHARS="6000")
     file = slack.upload("manual.pdf", long_pdf(p40=IDLE, p55=READS))
@@ -28,7 +21,7 @@ def test_attached_file_serves_its_thread_across_a_restart_and_no_other(footnote,
     assert f"[1] {IDLE}  p. 40" in shown(report)
     assert set(links(report)) == {file["permalink"]}
 
-    wait_for(lambda: all_finished(footnote))
+    wait_for(footnote.is_idle)
     footnote.kill()
     footnote.serve(FOOTNOTE_SOURCE_CHARS="6000")
     claude.will(say("Twice", READS))
@@ -130,7 +123,7 @@ def test_report_is_posted_with_its_snippet_and_then_edited_even_after_a_crash(fo
     footnote.kill()
     slack.faults.clear()
     footnote.serve(**OWN_SITE)
-    wait_for(lambda: all_finished(footnote))
+    wait_for(footnote.is_idle)
     assert slack.replies(question) == [report]
     assert f"[1] {STREAMS}" in shown(report)
     assert "1 of 1 quote found" in shown(report)

@@ -273,11 +273,10 @@ async def test_follow_up_sends_earlier_quotes_and_never_the_document(ask, claude
     assert [source.url for source in second.sources] == [url]
 
 
-async def test_cost_adds_up_every_request_and_is_unknown_for_an_unknown_model(ask, claude):
+async def test_cost_adds_up_every_request(ask, claude):
     claude.will(search("a"), search("b"), stop="pause_turn")
     claude.will(search("c"), say("Done."))
     assert 0.03 + 2 * 1500 * 2e-6 < (await ask()).cost_usd < 0.04
-    assert (await ask(FOOTNOTE_MODEL="a-gateway-model")).cost_usd is None
 
 
 @pytest.mark.parametrize(

@@ -169,7 +169,7 @@ async def test_all_source_text_in_a_request_is_capped_and_shared_fairly(ask, cla
     files = [attach(f"{number}.txt", filler(number, 1400)) for number in range(9)] + [attach("short.txt", IDLE)]
     for _ in range(4):
         claude.will(*(read(number, passages="1-999") for number in range(1, 10)))
-    report = await ask("Which lot has cedar?", files=files)
+    report = await ask("Which lot has cedar?", files=files, FOOTNOTE_QUESTION_CAP_USD=10)
     assert 390_000 < max(len(sent(request)) for request in claude.requests) <= 400_000
     assert IDLE in sent(claude.requests[0])
     assert [source.status for source in report.sources] == ["partial"] * 9 + ["read"]

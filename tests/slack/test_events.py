@@ -1,5 +1,6 @@
 import pytest
 
+from bot.settings import load_settings
 from bot.slack.api import Identity
 from bot.slack.events import read_event
 from tests.samples import GUIDE, SPEC
@@ -22,7 +23,7 @@ def message(text=f"<@{BOT}> Why?", **fields):
 
 
 def read(event, me=ME, **fields):
-    return read_event(envelope(event, **fields), me, allow_external=False)
+    return read_event(envelope(event, **fields), me, load_settings())
 
 
 def post(text, **fields):
@@ -54,7 +55,7 @@ def post(text, **fields):
         (edited(message(f"<@{BOT}>"), f"<@{BOT}> Why?"), "question"),
         (edited(message("Why?"), f"<@{BOT}> Why?"), "question"),
         (edited(message(), f"<@{BOT}> Why?"), None),
-        (edited(message("Why?", channel="D1", channel_type="im"), "Why not?"), None),
+        (edited(message("Why?", channel="D1", channel_type="im"), "Why not?"), "question"),
         (message("Why?", thread_ts="1.0"), None),
         (message(f"<@{BOT}2> Why?"), None),
         (message(bot_id="BOTHER"), None),

@@ -2,6 +2,7 @@ import pytest
 
 from bot.errors import SlackError
 from bot.render.slack import report_messages
+from bot.settings import load_settings
 from bot.slack.api import slack_api
 from bot.slack.events import read_event
 from bot.slack.progress import ProgressMessages
@@ -22,7 +23,7 @@ def question(slack):
 async def new_replies(slack, question):
     async with slack_api(BOT_TOKEN, f"{slack.url}/api/") as api:
         me = await api.identity()
-        yield lambda: Replies(api, me, read_event(envelope(question), me, allow_external=False))
+        yield lambda: Replies(api, me, read_event(envelope(question), me, load_settings()))
 
 
 @pytest.mark.parametrize("fault", ["lost", "dropped", "429", "internal_error"])
@@ -71,7 +72,7 @@ async def test_lasting_refusal_is_raised(slack, new_replies):
 async def test_progress_message_never_holds_up_or_outlives_the_answer(slack, question, new_replies, fault):
     slack.faults["chat.postMessage"].append(fault)
     replies, progress = new_replies(), ProgressMessages()
-    await progress.show(replies, "en")
+    await progress.show(replies, [])
     await progress.remove(replies)
     assert len(slack.calls_to("chat.postMessage")) == 1
     assert not slack.replies(question)
@@ -81,6 +82,6 @@ async def test_progress_message_whose_fate_was_unknown_is_still_removed(slack, q
     slack.faults["chat.postMessage"].append("lost")
     slack.faults["conversations.replies"].append("429")
     replies, progress = new_replies(), ProgressMessages()
-    await progress.show(replies, "en")
+    await progress.show(replies, [])
     await progress.remove(replies)
     assert not slack.replies(question)

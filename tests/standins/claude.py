@@ -27,6 +27,7 @@ class Claude(Server):
         self.scan_faults = deque()
         self.mistakes = []  # broken rules, and scripts that the request does not allow
         self.finished_at = []
+        self.streaming = 0
         self.checks_signatures = True
 
     def routes(self):
@@ -42,7 +43,7 @@ class Claude(Server):
         request = await http.json()
         scanning = "format" in request.get("output_config", {})
         (self.scans if scanning else self.requests).append(request)
-        reply = self._objection(http, request) or (self._scan(request) if scanning else self._next())
+        reply = self._objection(http, request) or (self._scan(request) if scanning else self._next(request))
         if isinstance(reply, Refusal):
             error = {"type": reply.type, "message": reply.message, "details": reply.details}
             return web.json_response({"type": "error", "error": error}, status=reply.status, headers=reply.headers)
@@ -54,10 +55,15 @@ class Claude(Server):
                 step(turn)
         except AssertionError as mistake:
             self.mistakes.append(str(mistake))
-        return await self._stream(http, reply, list(events(_message(turn, reply.stop))))
+        self.streaming += 1
+        try:
+            return await self._stream(http, reply, list(events(_message(turn, reply.stop, reply.usage))))
+        finally:
+            self.streaming -= 1
 
-    def _next(self):
-        return self.script.popleft() if self.script else self.otherwise
+    def _next(self, request):
+        reply = self.script.popleft() if self.script else self.otherwise
+        return reply(request) if callable(reply) else reply
 
     def _scan(self, request):
         passages = re.findall(r'(?s)<passage number="(\d+)">(.*?)</passage>', request["messages"][0]["content"])
@@ -94,13 +100,13 @@ class Claude(Server):
         return response
 
 
-def _message(turn, stop):
+def _message(turn, stop, scripted_usage):
     searches = sum(block.get("name") == "web_search" for block in turn.content)
     usage = {
         "input_tokens": len(json.dumps(turn.blocks)) // 4 + 1500,
         "output_tokens": sum(len(block.get("text", "")) for block in turn.content) // 4,
         "server_tool_use": {"web_search_requests": searches, "web_fetch_requests": 0},
-    }
+    } | scripted_usage
     head = {"id": "msg_standin", "type": "message", "role": "assistant", "model": turn.request["model"]}
     if stop == "end_turn" and any(block["type"] == "tool_use" for block in turn.content):
         stop = "tool_use"

@@ -189,6 +189,7 @@ class Reply:
     fault: str | None = None
     seconds: float = 0  # over which the stream is spread
     hold: object = None  # a threading.Event that the end of the stream waits for
+    usage: dict = field(default_factory=dict)  # in place of the counts that the content would give
 
 
 @dataclass

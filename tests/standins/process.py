@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from tests.standins.claude import API_KEY
 from tests.standins.server import wait_for
 from tests.standins.slack import APP_TOKEN, BOT_TOKEN
@@ -39,12 +41,16 @@ class Footnote:
         streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "encoding": "utf-8"}
         return subprocess.run([COMMAND, *arguments], timeout=60, check=False, **streams, **self.options(**settings))
 
-    def serve(self, command=(COMMAND, "serve"), **settings):
-        wait_for(lambda: not self.slack.sockets)
+    def start(self, command=(COMMAND, "serve"), **settings):
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, **self.options(**settings))
-        wait_for(lambda: self.slack.sockets or self.process.poll() is not None, 60)
-        assert self.slack.sockets, self.log
+
+    def serve(self, command=(COMMAND, "serve"), **settings):
+        """Returns once it listens."""
+        started = self.log.count("Listening as")
+        self.start(command, **settings)
+        wait_for(lambda: self.log.count("Listening as") > started or self.process.poll() is not None, 60)
+        assert self.process.poll() is None, self.log
         return self
 
     def kill(self):
@@ -54,4 +60,14 @@ class Footnote:
 
     @property
     def log(self):
-        return (self.folder / "log").read_text()
+        return path.read_text() if (path := self.folder / "log").exists() else ""
+
+    def rows(self, query, *, jobs=False):
+        url = self.settings["FOOTNOTE_DATABASE_URL"].replace("postgresql:", "postgresql+psycopg:")
+        url = url.replace("footnote.sqlite", "footnote.jobs.sqlite") if jobs else url
+        with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
+            result = connection.exec_driver_sql(query)
+            return result.all() if result.returns_rows else []
+
+    def is_idle(self):
+        return not self.rows("select 1 from questions where finished_at is null")

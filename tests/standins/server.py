@@ -1,8 +1,11 @@
 """A loopback HTTP server on a thread of its own, so that plain and async tests can both use it."""
 
 import asyncio
+import socket
 import threading
 import time
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 from aiohttp import web
 
@@ -49,3 +52,18 @@ def wait_for(condition, seconds=30):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.01)
     return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def http(url, body=None, headers=None):
+    """The status and the text of the response."""
+    try:
+        response = urlopen(Request(url, body, headers or {}), timeout=30)
+    except HTTPError as error:
+        response = error
+    with response:
+        return response.status, response.read().decode()

@@ -1,6 +1,7 @@
 """A loopback Slack: the Web API methods that the bot uses, Socket Mode, scopes, and size and rate limits."""
 
 import asyncio
+import hmac
 import itertools
 import json
 import math
@@ -8,15 +9,16 @@ import mimetypes
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from aiohttp import WSMsgType, web
 
 from bot.slack.manifest import scopes
-from tests.standins.server import Server, wait_for
-from tests.standins.slack_rules import message_error
+from tests.standins.server import Server, http, wait_for
+from tests.standins.slack_rules import message_error, walk
 
 BOT_TOKEN, APP_TOKEN = "xoxb-standin-secret", "xapp-standin-secret"
+SIGNING_SECRET = "standin-signing-secret"
 BOT, BOT_ID, TEAM, PERSON = "UBOT", "BBOT", "THOME", "UASKER"
 WORKSPACE = "https://stand-in.slack.com/"
 LOGIN_PAGE = "<!DOCTYPE html><html><title>Slack</title><h1>Sign in to Stand-in</h1><input type='password'></html>"
@@ -25,6 +27,7 @@ SCOPES = {
     "chat.postMessage": "chat:write",
     "chat.update": "chat:write",
     "chat.delete": "chat:write",
+    "chat.postEphemeral": "chat:write",
     "reactions.add": "reactions:write",
     "files.info": "files:read",
     "users.info": "users:read",
@@ -57,11 +60,14 @@ class Slack(Server):
         self.files = {}  # by id: what a message says of it, and its bytes or the URL that it redirects to
         self.downloads = []
         self.people = {PERSON: "The Asker"}
+        self.whispers = []  # ephemeral messages
         self.sockets = []
         self.acknowledged = {}
         # For each method, what its next calls meet: an error code, "429", "lost" (done, but the response never
         # arrives), "dropped" (not done, no response), or None for nothing.
         self.faults = defaultdict(deque)
+        self.mischief = lambda method: None  # the same, for every call that has none lined up
+        self._removed = set()  # A reply to one of these lands in the channel itself.
         self._recent = defaultdict(deque)
         self._numbers = itertools.count(1)
 
@@ -110,12 +116,45 @@ class Slack(Server):
     def mention(self, text, channel="C1", **fields):
         return self.say(f"<@{BOT}> {text}".strip(), channel, **fields)
 
-    def send(self, payload, *, retry=0, wait=True):
+    def edit(self, event, text):
+        """Slack sends message_changed, and for a mention app_mention again."""
+        change = edited(event, text, self.new_ts())
+        self._find(event).update(change["message"])
+        self.send(envelope(change))
+        if f"<@{BOT}>" in text and event["channel"][0] != "D":
+            self.send(envelope({**event, **change["message"], "type": "app_mention"}))
+        return {**event, "text": text}
+
+    def delete(self, event, *, tell=True):
+        """Returns the event. A message that has replies leaves a tombstone."""
+        message, channel = self._find(event), self.messages[event["channel"]]
+        change = {
+            "type": "message",
+            "channel": event["channel"],
+            "ts": self.new_ts(),
+            "previous_message": dict(message),
+        }
+        if any(other.get("thread_ts") == event["ts"] for other in channel):
+            message.clear()
+            message.update(type="message", subtype="tombstone", ts=event["ts"], user="USLACKBOT", text="Deleted.")
+            change |= {"subtype": "message_changed", "message": message}
+        else:
+            channel.remove(message)
+            self._removed.add((event["channel"], event["ts"]))
+            change |= {"subtype": "message_deleted", "deleted_ts": event["ts"]}
+        if tell:
+            self.send(envelope(change))
+        return change
+
+    def press(self, message, user=PERSON, **options):
+        self.send(pressed(message, user), **options)
+
+    def send(self, payload, *, retry=0, wait=True, socket=None):
         envelope_id = f"envelope-{next(self._numbers)}"
         kind = "events_api" if "event" in payload else "interactive"
         frame = {"type": kind, "envelope_id": envelope_id, "payload": payload, "accepts_response_payload": False}
         frame |= {"retry_attempt": retry, "retry_reason": "timeout" if retry else ""}
-        self.run(self.sockets[-1].send_json(frame))
+        self.run((socket or self.sockets[-1]).send_json(frame))
         if wait:
             wait_for(lambda: envelope_id in self.acknowledged)
         return envelope_id
@@ -138,6 +177,9 @@ class Slack(Server):
             return not any(m["metadata"]["event_payload"]["part"] == "progress" for m in replies) and replies
 
         return wait_for(settled)
+
+    def progress(self, event):
+        return wait_for(lambda: self.replies(event))[0]
 
     def calls_to(self, method):
         return [call for call in self.calls if call.method == method]
@@ -177,7 +219,7 @@ class Slack(Server):
         await asyncio.sleep(self.latency)
         call = Call(method, arguments, time.monotonic())
         self.calls.append(call)
-        fault = self.faults[method].popleft() if self.faults[method] else None
+        fault = self.faults[method].popleft() if self.faults[method] else self.mischief(method)
         if wait := 1 if fault == "429" else self._wait(call):
             call.error = "ratelimited"
             return web.json_response({"ok": False, "error": call.error}, status=429, headers={"Retry-After": str(wait)})
@@ -240,11 +282,20 @@ class Slack(Server):
     def _chat_postmessage(self, arguments):
         if error := message_error(arguments):
             return error
+        if (arguments["channel"], arguments.get("thread_ts")) in self._removed:
+            arguments = {name: value for name, value in arguments.items() if name != "thread_ts"}
         event = self.write(**{**arguments, "user": BOT, "bot_id": BOT_ID})
-        if self.sockets and not self.latency:  # Slack tells an app of its own messages too.
+        self.messages[event["channel"]][-1]["channel"] = event["channel"]
+        if (
+            self.sockets and not self.latency and not self.sockets[-1].closed
+        ):  # Slack tells an app of its own messages too.
             frame = {"type": "events_api", "envelope_id": f"echo-{event['ts']}", "payload": envelope(event)}
             self._echo = asyncio.ensure_future(self.sockets[-1].send_json(frame))
-        return {"channel": event["channel"], "ts": event["ts"]}
+        return {"channel": event["channel"], "ts": event["ts"], "message": event}
+
+    def _chat_postephemeral(self, arguments):
+        self.whispers.append(arguments)
+        return message_error(arguments) or {}
 
     def _chat_update(self, arguments):
         if not (message := self._find(arguments)):
@@ -288,14 +339,33 @@ def envelope(event, **fields):
     return {"type": "event_callback", "team_id": TEAM, "event": event, "authorizations": [authorization], **fields}
 
 
-def edited(event, text):
+def pressed(message, user=PERSON):
+    """The payload for a press of the message's one button."""
+    (button,) = [part for part in walk(message["blocks"]) if part.get("type") == "button"]
+    place = {"channel": {"id": message["channel"]}, "message": {name: message[name] for name in ("ts", "thread_ts")}}
+    return {"type": "block_actions", "team": {"id": TEAM}, "user": {"id": user}, "actions": [button], **place}
+
+
+def edited(event, text, at="9.9"):
     """The message_changed event for an edit, or with the same text, for an unfurl."""
     before = {key: value for key, value in event.items() if key not in ("channel", "channel_type")}
-    change = {"subtype": "message_changed", "message": {**before, "text": text}, "previous_message": before}
+    after = {**before, "text": text} | ({"edited": {"ts": at}} if text != event["text"] else {})
+    change = {"subtype": "message_changed", "message": after, "previous_message": before}
     return {
         "type": "message",
         "channel": event["channel"],
         "channel_type": event["channel_type"],
-        "ts": "9.9",
+        "ts": at,
         **change,
     }
+
+
+def post_signed(url, payload, secret=SIGNING_SECRET, age=0, **changes):
+    """As Slack sends a request in HTTP mode. Returns the status and the body."""
+    form = payload.get("type") == "block_actions"
+    body = (urlencode({"payload": json.dumps(payload)}) if form else json.dumps(payload)).encode()
+    moment = str(int(time.time() - age))
+    signature = hmac.new(secret.encode(), f"v0:{moment}:".encode() + body, "sha256").hexdigest()
+    headers = {"X-Slack-Request-Timestamp": moment, "X-Slack-Signature": f"v0={signature}"}
+    headers["Content-Type"] = "application/x-www-form-urlencoded" if form else "application/json"
+    return http(f"{url}/slack/events", changes.get("body", body), headers | changes.get("headers", {}))

@@ -46,6 +46,8 @@ def _block(block):
     match block.get("type"):
         case "divider":
             return True
+        case "actions":
+            return 1 <= len(elements) <= 25 and all(map(_button, elements))
         case "section":
             return _text_object(block.get("text") or {})
         case "context":
@@ -56,6 +58,12 @@ def _block(block):
             rows = block.get("rows") or []
             return 1 <= len(rows) <= 100 and all(1 <= len(row) <= 20 and all(map(_cell, row)) for row in rows)
     return False
+
+
+def _button(button):
+    label = button.get("text") or {}
+    fits = len(label.get("text", "")) <= 75 and len(button.get("value", "")) <= 2_000
+    return button.get("type") == "button" and label.get("type") == "plain_text" and _text_object(label) and fits
 
 
 def _cell(cell):

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 # -P keeps the working folder off the path, so a checkout that is run without being installed has to be named.
 _MAIN = "import sys; sys.path.append(sys.argv[1]); from bot.sources.extract.worker import main; main()"
 COMMAND = (sys.executable, "-P", "-c", _MAIN, str(Path(__file__).parents[3]))
-_SECRETS = ("ANTHROPIC_", "SLACK_", "FOOTNOTE_DATABASE_URL")
+_SECRETS = ("ANTHROPIC_", "SLACK_", "FOOTNOTE_DATABASE_URL", "POSTGRES_", "PGPASS")
 
 
 class WorkerProcess(asyncio.SubprocessProtocol):

@@ -1,0 +1,138 @@
+"""Research for a stored question: within the caps, open to a signal, and with its outcome saved."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from bot import metrics
+from bot.errors import Failure, ResearchError, StoreError, Withdrawn
+from bot.jobs.quarantine import GIVEN_UP, Quarantine
+from bot.jobs.tasks import persevere
+from bot.report import Progress, Question, Report
+from bot.research.agent import research
+from bot.research.cost import Meter
+from bot.research.inquiry import OnProgress
+from bot.research.services import Services
+from bot.slack.history import History
+from bot.store.questions import Store, Stored
+from bot.store.reports import item_of, items_in
+from bot.store.spending import Allowance, Ledger
+
+logger = logging.getLogger(__name__)
+
+_WATCH_SECONDS = 0.4
+_BUDGET_SECONDS = 0.3
+
+
+@dataclass
+class Researcher:
+    services: Services
+    store: Store
+    ledger: Ledger
+    history: History
+    _quarantine: Quarantine = field(default_factory=Quarantine)
+    _running: dict[asyncio.Task[Report | Failure], Stored] = field(default_factory=dict)
+
+    async def settle(self, held: Stored, on_progress: OnProgress) -> Stored:
+        """Returns once the question has its outcome, or has been deleted."""
+        while not held.outcome and held.signal != "deleted":
+            outcome = None if held.signal else await self._unless_interrupted(held, on_progress)
+            held = await persevere(partial(self.store.conclude, held, outcome))  # It has been paid for.
+            ended = "report" if isinstance(held.outcome, Report) else held.outcome or held.signal or "edited"
+            metrics.QUESTIONS.labels(ended).inc()
+            logger.info("Research ended", extra={"outcome": ended})
+        return held
+
+    async def watch(self) -> None:
+        """A signal may be given on any replica."""
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            with suppress(StoreError):
+                await self.heed_signals()
+
+    async def heed_signals(self) -> None:
+        if running := dict(self._running):
+            standing = await self.store.standing([held.id for held in running.values()])
+            for task, held in running.items():
+                if standing.get(held.id) != (held.attempt, None) and not task.cancelling():
+                    task.cancel()
+
+    async def _unless_interrupted(self, held: Stored, on_progress: OnProgress) -> Report | Failure | None:
+        task = asyncio.create_task(self._outcome(held, on_progress))
+        self._running[task] = held
+        try:
+            await asyncio.wait([task])
+        except asyncio.CancelledError:  # The bot is stopping, which is no crash.
+            task.cancel()
+            await asyncio.wait([task])
+            await self.store.conclude(held, None if task.cancelled() else task.result())
+            raise
+        finally:
+            del self._running[task]
+        return None if task.cancelled() else task.result()
+
+    async def _outcome(self, held: Stored, on_progress: OnProgress) -> Report | Failure:
+        if held.crashes >= GIVEN_UP:
+            return "crashed"
+        try:
+            allowance = await self._allowance(held, on_progress)
+            if not isinstance(allowance, Allowance):
+                return allowance
+            async with self._quarantine.admit(held.crashes):
+                return await self._research(held, allowance, on_progress)
+        except ResearchError as error:
+            return error.failure
+        except Withdrawn:
+            raise
+        except Exception:
+            logger.exception("Research failed")
+            return "internal"
+
+    async def _allowance(self, held: Stored, on_progress: OnProgress) -> Allowance | Failure:
+        settings, waiting = self.services.settings, False
+        if not settings.anthropic_api_key:
+            return Allowance(0, settings.question_cap)
+        while not (allowance := await persevere(partial(self.ledger.reserve, held.request, settings))):
+            if not waiting:
+                on_progress(Progress(step="budget"))
+            waiting = True
+            await asyncio.sleep(_BUDGET_SECONDS * random.uniform(0.5, 1.5))
+        if waiting:
+            on_progress(Progress(step="started"))
+        return allowance
+
+    async def _research(self, held: Stored, allowance: Allowance, on_progress: OnProgress) -> Report:
+        await persevere(partial(self.store.begin, held))
+        answered = await persevere(partial(self.store.answered_before, held.request))
+        question = await self.history.around(held.request, answered)
+        held.request.question.language = question.language
+        if items := set(_slack_items(question)):
+            await persevere(partial(self.store.tie, held, items))
+
+        async def charge(dollars: float) -> None:
+            await persevere(partial(self.ledger.charge, held.id, dollars))
+
+        meter = Meter(self.services.settings, allowance.ceiling, allowance.spent, charge)
+        try:
+            with metrics.RESEARCHING.track_inprogress():
+                report = await research(question, self.services, on_progress, meter)
+        finally:
+            await meter.record()
+            metrics.DOLLARS.inc(max(meter.dollars - allowance.spent, 0))
+        metrics.SECONDS.observe(report.seconds)
+        figures = {"footnotes": len(report.footnotes), "seconds": report.seconds, "dollars": report.cost_usd}
+        logger.info("A report was written", extra=figures)
+        return report
+
+
+def _slack_items(question: Question) -> Iterator[str]:
+    """The messages and files that research may quote."""
+    posts = [part for post in (question.post, *question.earlier_posts) for part in post.with_forwards()]
+    urls = [*(post.url for post in posts[1:]), *(file.url for post in posts for file in post.files)]
+    yield from filter(None, map(item_of, urls))
+    for report in question.earlier_reports:
+        yield from items_in(report)

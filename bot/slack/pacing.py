@@ -1,0 +1,49 @@
+"""Keeping Slack's Retry-After, for everyone who shares the limit."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from bot.errors import SlackError
+
+
+class Lane:
+    """One rate limit. While it is open, calls go side by side. Once it has closed, they go one at a time, in order."""
+
+    def __init__(self) -> None:
+        self._closed_until = 0.0
+        self._turns = asyncio.Lock()
+        self._waiting = 0
+
+    @property
+    def is_open(self) -> bool:
+        return not self._waiting and self._remaining() <= 0
+
+    def close_for(self, seconds: float) -> None:
+        self._closed_until = max(self._closed_until, asyncio.get_running_loop().time() + seconds)
+
+    @asynccontextmanager
+    async def place(self, *, wait: bool) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+        """Yields what to await before each try. Without `wait`, a call gives way to all that do wait."""
+        async with AsyncExitStack() as held:
+            queued = False
+
+            async def turn() -> None:
+                nonlocal queued
+                if not queued and not self.is_open:
+                    if not wait:
+                        raise SlackError("ratelimited")
+                    queued = True
+                    self._waiting += 1
+                    held.callback(self._leave)
+                    await held.enter_async_context(self._turns)
+                while (seconds := self._remaining()) > 0:  # noqa: ASYNC110 - another call's refusal can extend it
+                    await asyncio.sleep(seconds)
+
+            yield turn
+
+    def _leave(self) -> None:
+        self._waiting -= 1
+
+    def _remaining(self) -> float:
+        return self._closed_until - asyncio.get_running_loop().time()

@@ -1,0 +1,133 @@
+"""What people do to a question after asking it: stop it, edit it, delete it. And what time does to it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import sqlalchemy as sa
+
+from bot.report import Post, Question, Request
+from bot.store.database import Database, lock
+from bot.store.questions import IN_LINE, Signal, Stored, change, insert_request, load, locked_row
+from bot.store.reports import delete_reports, message_item
+from bot.store.tables import questions, spending, ties
+
+_SPENDING_DAYS = 400  # so that a year can be compared with the one before
+_BATCH = 500
+
+
+@dataclass(frozen=True)
+class Change:
+    """A request that now needs looking after. One that is `closing` has become this replica's to close."""
+
+    stored: Stored
+    adopted: bool = False
+
+
+class Changes:
+    def __init__(self, database: Database, replica: str) -> None:
+        self._database = database
+        self._replica = replica
+
+    async def stop(self, request_id: str) -> Change | None:
+        """None if it is too late."""
+
+        def update(db: sa.Connection) -> Change | None:
+            stored = _locked(db, request_id)
+            if not stored or stored.state not in IN_LINE or stored.outcome or stored.signal == "deleted":
+                return None
+            return self._signal(db, stored, "stopped")
+
+        return await self._database.run(update)
+
+    async def edit(self, edited: Request) -> Change | None:
+        """Research that has not begun takes the new words, and research under way begins again, once.
+
+        Otherwise the change is an offer to answer again.
+        """
+
+        def update(db: sa.Connection) -> Change | None:
+            lock(db, message_item(edited.channel, edited.ts))
+            runs = _of_message(db, edited.channel, edited.ts)
+            last = next((run for run in runs if run.request.kind in ("question", "offer")), None)
+            if not last or last.signal == "deleted" or (edited.edited_at or "~") <= last.request.edited_at:
+                return None
+            if edited.question.post.says_the_same(last.request.question.post):
+                return None
+            request = edited.model_copy(update={"kind": last.request.kind, "run": last.request.run})
+            running, row = last.state == "running", locked_row(db, last.id)
+            has_run = last.outcome or last.state not in IN_LINE or (row and row.restarted and running)
+            if last.request.kind == "offer" or not has_run:
+                signal = "edited" if running else last.signal
+                return Change(change(db, last.id, request=request.model_dump(mode="json"), signal=signal))
+            offer = request.model_copy(update={"kind": "offer", "run": request.run + 1})
+            added = insert_request(db, offer, self._replica, 1)
+            return Change(added, adopted=True) if added else None
+
+        return await self._database.run(update)
+
+    async def delete_message(self, channel: str, ts: str, asked: Request | None) -> list[Change]:
+        """`asked` is what the message asked of us. Its id is kept, or Slack's retry would bring it back."""
+
+        def update(db: sa.Connection) -> list[Change] | None:
+            lock(db, message_item(channel, ts))
+            if asked and insert_request(db, _blank(asked), self._replica, 1):
+                change(db, asked.id, state="finished", finished_at=datetime.now(UTC), owner=None)
+            runs = _of_message(db, channel, ts)
+            forgotten = _forget(db, message_item(channel, ts))
+            delete_reports(db, [run.id for run in runs])
+            changes = [
+                self._signal(db, run, "deleted", request=_blank(run.request).model_dump(mode="json"), failure=None)
+                for run in runs
+            ]
+            return changes if runs or forgotten else None
+
+        changes = await self._database.run(update)
+        if changes is not None:
+            await self._database.scrub()
+        return changes or []
+
+    async def delete_file(self, file_id: str) -> None:
+        if await self._database.run(lambda db: _forget(db, file_id)):
+            await self._database.scrub()
+
+    async def expire(self, days: float) -> None:
+        now = datetime.now(UTC)
+        old = sa.select(questions.c.id).where(questions.c.finished_at < now - timedelta(days=days)).limit(_BATCH)
+        while await self._database.run(
+            lambda db: db.execute(sa.delete(questions).where(questions.c.id.in_(old))).rowcount
+        ):
+            await self._database.scrub()
+        long_ago = now.date() - timedelta(days=_SPENDING_DAYS)
+        await self._database.run(lambda db: db.execute(sa.delete(spending).where(spending.c.day < long_ago)))
+
+    def _signal(self, db: sa.Connection, stored: Stored, signal: Signal, **values: object) -> Change:
+        """One that only waits would not see its signal until its turn came."""
+        if adopted := stored.state == "queued":
+            values |= {"state": "closing", "owner": self._replica}
+        return Change(change(db, stored.id, signal=signal, **values), adopted)
+
+
+def _locked(db: sa.Connection, request_id: str) -> Stored | None:
+    return load(db, request_id) if locked_row(db, request_id) else None
+
+
+def _of_message(db: sa.Connection, channel: str, ts: str) -> list[Stored]:
+    """The newest first, and a question before the offer that led to it."""
+    ids = db.scalars(sa.select(questions.c.id).where(questions.c.channel == channel, questions.c.ts == ts)).all()
+    runs = filter(None, (_locked(db, request_id) for request_id in sorted(ids)))
+    return sorted(runs, key=lambda run: (-run.request.run, run.request.kind == "offer"))
+
+
+def _forget(db: sa.Connection, item: str) -> bool:
+    """Deletes the reports and sources that are tied to the item. One that is still to be posted goes after that."""
+    tied = questions.c.id.in_(sa.select(ties.c.question_id).where(ties.c.item == item))
+    rows = db.execute(
+        sa.update(questions).where(tied).values(forget=True).returning(questions.c.id, questions.c.state)
+    ).all()
+    if rows:
+        delete_reports(db, [row.id for row in rows if row.state == "finished"])
+    return bool(rows)
+
+
+def _blank(request: Request) -> Request:
+    return request.model_copy(update={"question": Question(post=Post(text=""))})

@@ -1,0 +1,38 @@
+"""`footnote usage`: what has been spent, by person, channel and day."""
+
+import json
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import get_args
+
+from bot.errors import SettingsError, StoreError
+from bot.settings import Settings
+from bot.store.database import Database
+from bot.store.spending import Grouping, Ledger
+
+
+async def usage(settings: Settings, days: int | None, as_json: bool) -> None:
+    today = datetime.now(UTC).date()
+    since = today - timedelta(days=days - 1) if days else today.replace(day=1)
+    if isinstance(settings.database, Path) and not settings.database.exists():
+        raise SettingsError(f"There is no database at {settings.database}. Set FOOTNOTE_DATABASE_URL as for the bot.")
+    with closing(Database(settings.database)) as database:
+        try:
+            groups = {name: await Ledger(database).totals(name, since) for name in get_args(Grouping)}
+        except StoreError as error:
+            raise SettingsError(f"The database {database.name} cannot be read: {error}.") from None
+    count, dollars = sum(row[1] for row in groups["day"]), sum(row[2] for row in groups["day"])
+    if as_json:
+        lists = {
+            f"by_{name}": [dict(zip((name, "questions", "usd"), row, strict=True)) for row in rows]
+            for name, rows in groups.items()
+        }
+        print(json.dumps({"since": str(since), "questions": count, "usd": round(dollars, 6), **lists}, indent=2))
+        return
+    cap = "" if days else f", of the month's ${settings.monthly_cap:,.2f}"
+    print(f"Since {since} (UTC): ${dollars:,.2f}{cap}. Questions: {count:,}.")
+    for name, rows in groups.items():
+        if rows:
+            print(f"\n{name.capitalize():14}{'Questions':>10}{'Spent':>12}")
+            print(*(f"{label:14}{number:10,}{f'${spent:,.2f}':>12}" for label, number, spent in rows), sep="\n")

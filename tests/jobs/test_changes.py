@@ -1,0 +1,204 @@
+"""Stopping, editing and deleting a question, and the lists of who may ask."""
+
+import json
+import threading
+from pathlib import Path
+
+import pytest
+
+from tests.samples import IDLE, SPEC
+from tests.standins.claude_rules import user_text
+from tests.standins.claude_script import fetch, say
+from tests.standins.server import wait_for
+from tests.standins.slack import BOT, BOT_ID, envelope
+from tests.standins.slack_rules import shown
+
+
+def stalled(slack, claude, text="Why?", **fields):
+    claude.will(fetch(SPEC), say("Half"), fault="stalled")
+    question = slack.mention(f"{text} <{SPEC}>", **fields)
+    wait_for(lambda: claude.streaming)
+    return question
+
+
+def whisper(slack):
+    return shown(wait_for(lambda: slack.whispers).pop())
+
+
+def on_disk(bot):
+    return b"".join(path.read_bytes() for path in Path(bot.database).parent.iterdir())
+
+
+def test_stop_ends_the_stream_and_counts_an_estimate_but_only_for_the_asker(bot, slack, claude):
+    question = stalled(slack, claude)
+    progress = slack.progress(question)
+    slack.press(progress, "UOTHER")
+    assert (whisper(slack), claude.streaming) == ("Only the person who asked can do that.", 1)
+
+    slack.press(progress)
+    assert [shown(reply) for reply in slack.answer(question)] == ["Stopped."]
+    assert (claude.streaming, len(claude.requests)) == (0, 1)
+    ((dollars, ceiling),) = bot.rows("select dollars, ceiling from spending")
+    assert (dollars > 0.01, ceiling) == (True, 0)
+    slack.press(progress)
+    assert whisper(slack) == "The research has already ended."
+
+
+def test_waiting_question_is_told_so_and_can_be_stopped_before_its_turn(bot, slack, claude):
+    first = stalled(slack, claude)
+    second, third = (slack.mention(text, thread_ts=first["ts"]) for text in ("And?", "Then?"))
+    waiting = [slack.progress(second), slack.progress(third)]
+    assert all(shown(message).startswith("Waiting for the question before") for message in waiting)
+    slack.press(
+        next(m for m in slack.replies(second) if m["metadata"]["event_payload"]["request"].startswith(second["ts"]))
+    )
+    wait_for(lambda: "Stopped." in map(shown, slack.replies(second)))
+    assert claude.streaming == 1
+
+    slack.press(slack.progress(first))
+    wait_for(bot.is_idle)
+    assert [shown(reply).partition("\n")[0][-8:] for reply in slack.replies(first)][:2] == ["Stopped."] * 2
+    assert all("Then?</question>" in user_text(request) for request in claude.requests[1:])
+    assert "An answer." in shown(slack.replies(first)[2])
+
+
+def test_question_beyond_the_concurrency_is_told_that_it_waits_and_then_that_it_runs(footnote, slack, claude):
+    footnote.serve(FOOTNOTE_CONCURRENCY="1")
+    first = stalled(slack, claude)
+    claude.will(fault="stalled")
+    progress = slack.progress(slack.mention("Why?", "C2"))
+    assert shown(progress).startswith("Waiting for my turn")
+    slack.press(slack.progress(first))
+    wait_for(lambda: shown(progress).startswith("Researching"))
+
+
+def test_edit_restarts_the_research_once_and_a_second_is_offered(bot, slack, claude):
+    question, done = stalled(slack, claude, "Wy?"), threading.Event()
+    claude.will(say("Because."), hold=done)
+    question = slack.edit(question, f"<@{BOT}> Why?")
+    wait_for(lambda: len(claude.requests) == 2)
+    slack.edit(question, f"<@{BOT}> Why not?")
+    wait_for(lambda: len(slack.replies(question)) == 2)
+    done.set()
+
+    offer, report = slack.answer(question)
+    assert (shown(offer).endswith("Answer again"), "Because." in shown(report)) == (True, True)
+    assert ["Why?</question>" in user_text(request) for request in claude.requests] == [False, True]
+
+
+def test_edit_after_the_answer_offers_once_to_answer_the_latest_words(bot, slack, claude):
+    question = slack.mention("Why?")
+    slack.answer(question)
+    slack.edit(slack.edit(question, f"<@{BOT}> How?"), f"<@{BOT}> How much?")
+    wait_for(bot.is_idle)
+    _, offer = slack.replies(question)
+    assert len(claude.requests) == 1
+
+    slack.press(offer, "UOTHER")
+    assert "Only the person" in whisper(slack)
+    slack.press(offer)
+    slack.press(offer)
+    assert "already taken up" in whisper(slack)
+    wait_for(lambda: bot.is_idle() and offer not in slack.replies(question))
+    assert (len(slack.replies(question)), len(claude.requests)) == (2, 2)
+    assert user_text(claude.requests[1]).endswith("How much?</question>")
+
+
+def test_deleting_the_question_stops_it_and_leaves_nothing(bot, slack, claude):
+    question = stalled(slack, claude, "The zanzibar merger?")
+    slack.delete(question)
+    wait_for(bot.is_idle)
+    slack.send(envelope(question), retry=1)
+    assert (claude.streaming, len(claude.requests), bot.is_idle()) == (0, 1, True)
+    assert [message.get("subtype") for message in slack.messages["C1"]] == ["tombstone"]
+    assert b"zanzibar" not in on_disk(bot)
+
+
+@pytest.mark.parametrize("order", ["deletion first", "retry without the deletion", "first delivery"])
+def test_no_reply_to_a_deleted_question_stays_in_the_channel(bot, slack, claude, order):
+    question = slack.write(f"<@{BOT}> Why?")
+    slack.delete(question, tell=order == "deletion first")
+    slack.send(envelope(question), retry=int(order != "first delivery"))
+    wait_for(bot.is_idle)
+    assert (slack.messages["C1"], claude.requests) == ([], [])
+    # Only a deletion in the very moment of asking cannot be known before the progress message is posted.
+    assert len(slack.calls_to("chat.postMessage")) == (order == "first delivery")
+
+
+@pytest.mark.parametrize("deleted", ["question", "file", "quoted message", "report"])
+def test_what_was_stored_goes_when_its_message_or_file_is_deleted(bot, slack, claude, deleted):
+    file = slack.upload("a.txt", f"Zanzibar is secret. {IDLE}".encode())
+    remark = slack.write("Mombasa agrees.")
+    aside = slack.write("Lunch?", thread_ts=remark["ts"])
+    claude.will(say("Idle", IDLE), say(" agreed", "Mombasa agrees."))
+    question = slack.mention("Why?", files=[file], thread_ts=remark["ts"])
+    (report,) = slack.answer(question)
+    wait_for(bot.is_idle)
+    slack.delete(aside)
+    assert all(word in on_disk(bot) for word in (b"Zanzibar", b"Mombasa"))
+    assert b"Lunch" not in on_disk(bot)
+
+    if deleted == "file":
+        slack.send(envelope({"type": "file_deleted", "file_id": file["id"]}))
+    else:
+        slack.delete({"question": question, "quoted message": remark, "report": report}[deleted])
+    assert not any(word in on_disk(bot) for word in (b"Zanzibar", b"Mombasa"))
+    assert bot.rows("select count(*) from spending") == [(1,)]
+
+
+def test_file_deleted_during_the_research_is_not_kept(bot, slack, claude):
+    file, done = slack.upload("a.txt", f"Zanzibar. {IDLE}".encode()), threading.Event()
+    claude.will(say("Idle", IDLE), hold=done)
+    question = slack.mention("Why?", files=[file])
+    wait_for(lambda: claude.streaming)
+    slack.send(envelope({"type": "file_deleted", "file_id": file["id"]}))
+    done.set()
+    slack.answer(question)
+    wait_for(bot.is_idle)
+    assert bot.rows("select * from sources") == []
+
+
+def test_old_questions_and_ended_jobs_are_deleted_and_chatter_is_never_stored(bot, slack):
+    question = slack.mention("The zanzibar merger?")
+    slack.answer(question)
+    slack.delete(slack.say("Mombasa, between us."))
+    wait_for(bot.is_idle)
+    assert bot.rows("select count(*) from questions") == [(1,)]
+    wait_for(lambda: not bot.rows("select 1 from workflow_status", jobs=True))
+
+    bot.rows("update questions set finished_at = datetime(finished_at, '-31 days')")
+    bot.kill()
+    bot.serve()
+    wait_for(lambda: b"zanzibar" not in on_disk(bot))
+    assert b"Mombasa" not in on_disk(bot)
+
+
+def test_lists_bind_questions_and_buttons(footnote, slack, claude):
+    footnote.serve(FOOTNOTE_ALLOWED_CHANNELS="C1", FOOTNOTE_ALLOWED_USERS="UASKER")
+    for refused in (
+        slack.mention("Zanzibar?", "C2"),
+        slack.say("Zanzibar?", "D1"),
+        slack.mention("Zanzibar?", user="U2"),
+    ):
+        assert "An admin has limited" in shown(slack.answer(refused)[0])
+    assert not claude.requests
+    assert b"Zanzibar" not in on_disk(footnote)
+
+    question = slack.mention("Why?")
+    slack.answer(question)
+    slack.edit(question, f"<@{BOT}> How?")
+    wait_for(footnote.is_idle)
+    footnote.kill()
+    footnote.serve(FOOTNOTE_ALLOWED_CHANNELS="dm")
+    slack.press(slack.replies(question)[1])
+    assert "An admin has limited" in whisper(slack)
+    assert "An answer." in shown(slack.answer(slack.say("Why?", "D1"))[0])
+    assert "How?" not in json.dumps(claude.requests)
+
+
+def test_nothing_is_spent_where_the_bot_cannot_post(bot, slack, claude):
+    slack.faults["chat.postMessage"].append("not_in_channel")
+    slack.mention("Why?")
+    wait_for(bot.is_idle)
+    assert not claude.requests
+    assert not any(message.get("bot_id") == BOT_ID for message in slack.messages["C1"])

@@ -1,0 +1,26 @@
+import asyncio
+
+import pytest
+
+from bot.jobs.quarantine import Quarantine
+
+
+@pytest.mark.parametrize(
+    ("crashes", "inside"),
+    [([0, 1, 1, 0], [0, 1, 2, 3]), ([2, 2, 2, 2, 0], [0, 1, 2, 4]), ([3, 0, 3], [0]), ([0, 4, 0], [0])],
+)
+async def test_the_more_crashes_a_question_was_in_the_fewer_run_beside_it(crashes, inside):
+    quarantine, entered, leave = Quarantine(), [], asyncio.Event()
+
+    async def research(index):
+        async with quarantine.admit(crashes[index]):
+            entered.append(index)
+            await leave.wait()
+
+    tasks = [asyncio.create_task(research(index)) for index in range(len(crashes))]
+    for _ in range(20):
+        await asyncio.sleep(0)
+    assert entered == inside
+    leave.set()
+    await asyncio.gather(*tasks)
+    assert len(entered) == len(crashes)

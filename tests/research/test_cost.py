@@ -1,0 +1,69 @@
+import pytest
+
+from bot.errors import ResearchError
+from bot.render.formats import render
+from tests.samples import IDLE, SPEC, filler, long_pdf
+from tests.standins.claude_rules import source_texts, tool
+from tests.standins.claude_script import Refusal, Reply, fetch, read, say, search
+
+USAGE = {
+    "input_tokens": 1_000,
+    "cache_creation_input_tokens": 20_000,
+    "cache_read_input_tokens": 100_000,
+    "output_tokens": 500,
+    "server_tool_use": {"web_search_requests": 2, "web_fetch_requests": 0},
+}
+
+
+async def test_own_price_counts_the_cache_and_the_searches(ask, claude):
+    claude.will(say("Done."), usage=USAGE)
+    report = await ask(FOOTNOTE_MODEL="a-gateway-model", FOOTNOTE_PRICES="other=1/1, a-gateway-model=3/15")
+    assert report.cost_usd == pytest.approx((1_000 + 25_000 + 10_000) * 3e-6 + 500 * 15e-6 + 0.02)
+
+
+async def test_refused_request_is_free_and_one_that_broke_off_is_estimated(ask, claude):
+    claude.otherwise = Reply([say("Done.")], usage={"input_tokens": 0, "output_tokens": 0})
+    claude.will_refuse(529, "overloaded_error")
+    assert (await ask()).cost_usd == 0
+    claude.will(search("a"), search("b"), fault="broken", seconds=0.1)
+    assert 0.035 < (await ask()).cost_usd < 0.06
+
+
+async def test_scan_is_counted_at_the_fast_models_price(ask, claude, attach):
+    free = {"input_tokens": 0, "output_tokens": 0}
+    claude.will(read(1, scan="x"), usage=free)
+    claude.will(say("25 s", IDLE), usage=free)
+    claude.scan_faults.append(Reply([say('{"passages": []}')], usage={"input_tokens": 50_000, "output_tokens": 0}))
+    report = await ask("idle?", files=[attach("a.pdf", long_pdf(p9=IDLE))], FOOTNOTE_SOURCE_CHARS=6_000)
+    assert report.cost_usd == pytest.approx(0.005)
+
+
+async def test_near_the_cap_the_closing_request_answers_from_what_was_read(ask, claude):
+    claude.will(fetch(SPEC), search("more"), stop="pause_turn", usage={"input_tokens": 480_000})
+    claude.will(say("25 s", IDLE))
+    report = await ask(SPEC)
+    assert (report.answer, report.notices, "tools" in claude.requests[1]) == ("25 s [1]", ["capped"], False)
+    assert claude.requests[1]["max_tokens"] == 2_000
+    assert "⚠ This question reached its spending cap" in render(report, "text")
+
+
+async def test_broken_streams_are_not_retried_beyond_the_cap(ask, claude):
+    claude.otherwise = Reply([say("Half")], fault="broken", usage={"input_tokens": 300_000}, seconds=0.1)
+    with pytest.raises(ResearchError, match="question_cap"):
+        await ask()
+    assert len(claude.requests) == 2
+
+
+async def test_answer_that_is_complete_gets_no_closing_request_beyond_the_cap(ask, claude):
+    claude.will(fetch(SPEC), say("It is 25 s."), usage={"input_tokens": 600_000})
+    claude.otherwise = Refusal(500, "api_error")
+    assert ((await ask(SPEC)).notices, len(claude.requests)) == (["unsourced", "capped"], 1)
+
+
+async def test_small_cap_gives_a_request_smaller_limits_and_less_text(ask, claude, attach):
+    claude.will(say("25 s", IDLE))
+    report = await ask("idle?", files=[attach("a.txt", f"{filler(1, 1400)}\n{IDLE}")], FOOTNOTE_QUESTION_CAP_USD=0.12)
+    (request,) = claude.requests
+    assert (tool(request, "web_search")["max_uses"], request["max_tokens"]) == (1, 6_000)
+    assert sum(len(text) for _, text in source_texts(request)) < 75_000
+    assert (report.notices, report.sources[0].problem) == (["capped"], "passages")
