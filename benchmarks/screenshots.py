@@ -16,6 +16,7 @@ from tests.sources.extract.files import image
 from tests.standins.claude import Claude
 from tests.standins.claude_script import Page, Refusal, Reply, fetch, say, search, snippet
 from tests.standins.process import Footnote
+from tests.standins.server import wait_for
 from tests.standins.slack import Slack
 
 OUTPUT = Path("build/screenshots").absolute()
@@ -77,6 +78,11 @@ def threads():
             for name, (question, reply) in SCENES.items():
                 claude.otherwise = reply
                 yield name, slack.answer(slack.mention(question))
+            claude.otherwise = Reply([], fault="stalled")
+            first = slack.mention("Why?")
+            wait_for(lambda: claude.streaming)
+            slack.mention("And then?", thread_ts=first["ts"])
+            yield "waiting", wait_for(lambda: len(slack.replies(first)) == 2 and slack.replies(first))
             claude.otherwise = Reply(FROM_FILES)
             remark = slack.write("We saw it again at noon, on the east cluster.")
             files = [slack.upload(name, data) for name, data in FILES.items()]

@@ -4,6 +4,7 @@
 has no rate limits here; the stand-in Claude streams its answer over 3 s.
 """
 
+import itertools
 import random
 import tempfile
 import textwrap
@@ -26,6 +27,7 @@ SIZES = {
     "large": (10, 80_000, 60, False),
     "pdf": (1, 600_000, 10, True),
 }
+ASKERS = itertools.count()  # One person would soon wait at the daily cap.
 PDF_LINES = 20  # sentences on a page
 
 
@@ -58,7 +60,7 @@ def stage(claude, pages, characters, footnotes, as_pdf):
 def mention_all(slack, claude, text, count):
     """For each of `count` simultaneous mentions, the seconds until its first feedback and until its answer."""
     slack.calls.clear()
-    events = [slack.write(f"<@{BOT}> {text}", f"C{number}") for number in range(count)]
+    events = [slack.write(f"<@{BOT}> {text}", f"C{number}", user=f"U{next(ASKERS)}") for number in range(count)]
     started = time.monotonic()
     for event in events:
         slack.send(envelope({**event, "type": "app_mention"}), wait=False)
