@@ -77,7 +77,7 @@ def setup(
 def doctor() -> None:
     """Check the tokens, scopes, database and model, and say how to fix what is wrong.
 
-    Sends Claude one small request.
+    Sends each of the two models one small request.
     """
     from bot.onboarding.doctor import doctor
 

@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack, suppress
 from bot.errors import SettingsError, StoreError
 from bot.jobs.answer import Answerer
 from bot.jobs.desk import Desk
+from bot.jobs.places import Places
 from bot.jobs.queue import running_queue
 from bot.jobs.researcher import Researcher
 from bot.jobs.upkeep import Upkeep
@@ -42,17 +43,20 @@ async def serve(settings: Settings) -> None:
         database = Database(settings.database)
         parts.callback(database.close)
         replicas = Replicas(database, replica)
-        await _join(replicas, database)
+        await database.check()
+        await replicas.beat()
         parts.push_async_callback(_leave, replicas)
 
         store = Store(database, replica)
-        researcher = Researcher(services, store, Ledger(database, replica), History(api, me))
+        researcher = Researcher(
+            services, store, Ledger(database, replica), History(api, me), Places(settings.concurrency)
+        )
         answerer = Answerer(researcher, store, Changes(database, replica), api, me)
         queue = await parts.enter_async_context(running_queue(settings, replica, answerer.job))
         desk = Desk(settings, answerer, queue)
         listener = Listener(settings, api, me, desk.submit)
         parts.callback(asyncio.create_task(Upkeep(desk, replicas).run()).cancel)
-        await parts.enter_async_context(serving_port(settings, listener, Health(listener, api, replicas)))
+        await parts.enter_async_context(serving_port(settings, listener, Health(listener, api, replicas, queue)))
         parts.push_async_callback(answerer.tasks.drain, _DRAIN_SECONDS)
         parts.callback(queue.pause)
         parts.push_async_callback(listener.close)
@@ -78,13 +82,6 @@ async def _checked(settings: Settings) -> Identity:
         except SettingsError as error:
             logger.warning("%s", error)
     return me
-
-
-async def _join(replicas: Replicas, database: Database) -> None:
-    try:
-        await replicas.beat()
-    except StoreError as error:
-        raise SettingsError(f"The database {database.name} cannot be written: {error}.") from None
 
 
 async def _leave(replicas: Replicas) -> None:

@@ -8,6 +8,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bot.errors import SettingsError, SlackError, StoreError
+from bot.jobs.queue import Queue
 from bot.settings import Settings
 from bot.slack.api import SlackApi
 from bot.slack.listener import Listener
@@ -20,10 +21,11 @@ _FRESH_SECONDS = 1  # so that callers of /healthz cannot make us flood Slack or 
 
 
 class Health:
-    def __init__(self, listener: Listener, api: SlackApi, replicas: Replicas) -> None:
+    def __init__(self, listener: Listener, api: SlackApi, replicas: Replicas, queue: Queue) -> None:
         self._listener = listener
         self._api = api
         self._replicas = replicas
+        self._queue = queue
         self._checking = asyncio.Lock()
         self._checked_at = -float(_FRESH_SECONDS)
         self._found: dict[str, str] = {}
@@ -34,7 +36,8 @@ class Health:
             if clock() - self._checked_at >= _FRESH_SECONDS:
                 # A write, since a full disk can still be read.
                 slack, database = await asyncio.gather(
-                    _verdict(self._api.call("auth.test", wait=False, attempts=1)), _verdict(self._replicas.beat())
+                    _verdict(self._api.call("auth.test", wait=False, attempts=1)),
+                    _verdict(asyncio.gather(self._replicas.beat(), self._queue.check())),
                 )
                 self._found, self._checked_at = {"slack": slack, "database": database}, clock()
         found = dict(self._found)

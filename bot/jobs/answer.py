@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
 
 from bot.errors import Failure, FootnoteError, SlackError, Withdrawn
 from bot.jobs.researcher import Researcher
@@ -27,6 +26,8 @@ from bot.store.questions import Store, Stored
 logger = logging.getLogger(__name__)
 
 _GREETING_SECONDS = 0.05
+_TRIES_WHILE_BEHIND = 5  # Its research could not begin anyway.
+_CHECKED_ATTEMPTS = 3  # Beyond these, the snippet check itself may be what crashes the process.
 
 
 @dataclass
@@ -41,16 +42,21 @@ class Answerer:
 
     async def greet(self, held: Stored) -> bool:
         """Show that a new question has been heard. Returns whether it is to be researched."""
-        replies = self._replies(held)
-        if held.attempt or held.request.late:
-            await self._look(replies, sure=bool(held.attempt))
-        can_post = await persevere(partial(self.progress.show, replies, [Progress(step=held.waits_for or "started")]))
+        replies = await self._taken_up(held)
+        for tries_left in reversed(range(_TRIES_WHILE_BEHIND if held.waits_for == "behind" else 1)):
+            can_post = await persevere(
+                partial(self.progress.show, replies, [Progress(step=held.waits_for or "started")])
+            )
+            if PART in replies.posted or not (can_post and tries_left):
+                break
+            await asyncio.sleep(1)
         if replies.orphaned:
             await self._note_deletion(held)
         elif not can_post:  # No research is paid for that nobody could be shown.
             await persevere(partial(self.store.advance, held, "finished"))
             return False
-        progress_ts = replies.posted.get(PART, None if replies.in_doubt else "")
+        # If a post failed with its outcome unknown, whoever tidies up must look.
+        progress_ts = None if replies.had_doubt else replies.posted.get(PART, "")
         held = await persevere(partial(self.store.greeted, held, progress_ts))
         if held.state == "closing":
             await self.close(held)
@@ -61,10 +67,8 @@ class Answerer:
 
     async def close(self, held: Stored) -> None:
         """For a request that needs no research, or no more."""
-        replies = self._replies(held)
-        if held.attempt or held.request.late:
-            await self._look(replies, sure=bool(held.attempt))
-        await self._tidy(held, replies, await self._deliver(held, replies), resumed=bool(held.attempt))
+        replies = await self._taken_up(held)
+        await self._tidy(held, replies, await self._deliver(held, replies), resumed=True)
 
     @asynccontextmanager
     async def unless_broken(self, held: Stored) -> AsyncIterator[None]:
@@ -76,9 +80,10 @@ class Answerer:
         except Exception:
             logger.exception("A request could not be handled, and is given up")
             with suppress(Exception):
-                await self._replies(held).post_all(
-                    [self._failure("internal", held.request.question.language)], "failure"
-                )
+                replies = self._replies(held)
+                await replies.read_back()
+                await replies.post_all([self._failure("internal", held.request.question.language)], "failure")
+                await self.progress.remove(replies)
             await persevere(partial(self.store.advance, held, "finished"))
 
     async def _answer_up_to(self, request_id: str) -> None:
@@ -94,21 +99,17 @@ class Answerer:
                 return
 
     async def _answer(self, held: Stored) -> None:
-        replies, resumed = self._replies(held), held.attempt > 1
-        if resumed:
-            await self._look(replies, sure=True)
+        replies, resumed, concluded = await self._taken_up(held), _is_resumed(held), bool(held.outcome)
         if replies.orphaned:
             await self._note_deletion(held)
             held = await persevere(partial(self.store.conclude, held, None))
         async with self.progress.following(replies, stale=resumed or bool(held.waits_for)) as on_progress:
             held = await self.researcher.settle(held, on_progress)
-        if PART not in replies.posted:  # A progress message would have kept a deleted question's thread in being.
-            await self._look(replies, sure=False)
         posted = await self._deliver(held, replies)
         shown = [ts for part, ts in replies.posted.items() if part.startswith("report")]
         await persevere(partial(self.store.advance, held, "closing", shown))
         # The job ends here, so that neither the next question nor a free place waits for a rate limit on deletions.
-        self.tasks.start(held.id, self._tidy(held, replies, posted, resumed=resumed and bool(held.outcome)))
+        self.tasks.start(held.id, self._tidy(held, replies, posted, resumed=concluded))
 
     def _replies(self, held: Stored) -> Replies:
         async def may_post() -> None:
@@ -122,13 +123,18 @@ class Answerer:
         replies = Replies(
             self.api, self.me, held.request, None if held.state == "new" and not held.attempt else may_post
         )
-        replies.in_doubt = held.state != "new" and held.request.kind == "question" and held.progress_ts is None
+        unknown = held.state != "new" and held.request.kind == "question" and held.progress_ts is None
+        replies.in_doubt = replies.had_doubt = unknown
         if held.progress_ts:
             replies.posted[PART] = held.progress_ts
         return replies
 
-    async def _look(self, replies: Replies, *, sure: bool) -> None:
-        await persevere(partial(replies.read_back, patient=sure))
+    async def _taken_up(self, held: Stored) -> Replies:
+        """After a crash the thread tells what was posted. A question that Slack sent late may have been deleted."""
+        replies = self._replies(held)
+        if _is_resumed(held) or (held.request.late and held.state != "running"):
+            await persevere(partial(replies.read_back, patient=_is_resumed(held)))
+        return replies
 
     async def _note_deletion(self, held: Stored) -> None:
         await persevere(partial(self.changes.delete_message, held.request.channel, held.request.ts, None))
@@ -138,7 +144,7 @@ class Answerer:
 
         async def attempt() -> Report | None:
             try:
-                if next(tries) and replies.in_doubt:
+                if replies.in_doubt:
                     await replies.read_back()
                 return None if held.signal == "deleted" else await self._post(held, replies)
             except SlackError as error:
@@ -151,7 +157,6 @@ class Answerer:
                 )
                 return None
 
-        tries = count()
         posted = await persevere(attempt)
         if replies.orphaned:
             await self._note_deletion(held)
@@ -195,8 +200,13 @@ class Answerer:
         return reply_message(f"failure.{failure}", language, **caps)
 
     async def _tidy(self, held: Stored, replies: Replies, report: Report | None, *, resumed: bool) -> None:
-        revising = [self._revise(held, report, replies, resumed)] if report else []
+        revising = (
+            [self._revise(held, report, replies, resumed)] if report and held.attempt <= _CHECKED_ATTEMPTS else []
+        )
         await asyncio.gather(persevere(partial(self.progress.remove, replies)), *revising)
+        if replies.had_doubt:
+            await persevere(replies.delete_copies)
+            await persevere(partial(self.progress.remove, replies))
         await persevere(partial(self.store.advance, held, "finished"))
 
     async def _revise(self, held: Stored, report: Report, replies: Replies, resumed: bool) -> None:
@@ -211,3 +221,8 @@ class Answerer:
                 await replies.revise(now, "report", [] if resumed else before)
         except Exception:
             logger.exception("The report could not be revised")
+
+
+def _is_resumed(held: Stored) -> bool:
+    """A job's own claim is the first attempt."""
+    return held.attempt > (held.state == "running")

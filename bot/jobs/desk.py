@@ -9,7 +9,7 @@ from bot.render.slack import AGAIN, STOP
 from bot.report import Request
 from bot.settings import Settings
 from bot.slack.buttons import Press, take_away, whisper
-from bot.slack.events import Deletion, FileDeletion
+from bot.slack.events import Deletion, FileDeletion, Retraction
 from bot.slack.listener import Happening
 from bot.store.changes import Change
 from bot.store.questions import Stored
@@ -34,6 +34,8 @@ class Desk:
                     self._follow_up(change)
             case FileDeletion():
                 await changes.delete_file(happening.file_id)
+            case Retraction():
+                self._follow_up(await changes.stop(happening.request_id))
             case Press():
                 await self._press(happening)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import sqlalchemy as sa
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
 
-from bot.errors import SettingsError
+from bot.errors import SettingsError, StoreError
 from bot.settings import Settings
 from bot.store.database import POSTGRES_TIMEOUTS, create_private
 
@@ -21,13 +21,15 @@ _QUEUE = "questions"
 # Under one version the workflow's steps must stay the same.
 _VERSION = "1"
 _POLL_SECONDS = 0.5  # A job that is enqueued here, or follows one that ended here, does not wait for this.
+_JOBS_A_PLACE = 4  # A job also waits for money, and for Slack.
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 class Queue:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, file: Path | None) -> None:
         """`job` must be safe to run twice, even at once. DBOS never cancels it: that would overlap with the next."""
         self.paused = False
+        self._file = file
         self._closing = asyncio.Event()
 
         @DBOS.step(name="respond")
@@ -67,6 +69,19 @@ class Queue:
         recovered = await DBOS.recover_workflows_async(list(replicas))
         self._wake()
         return len(recovered)
+
+    async def check(self) -> None:
+        """Raises StoreError if the engine's own file takes no write."""
+
+        def write(file: Path) -> None:
+            with closing(sqlite3.connect(file, timeout=2)) as connection:
+                connection.execute("PRAGMA user_version = 0")
+
+        try:
+            if self._file:
+                await asyncio.to_thread(write, self._file)
+        except sqlite3.Error as error:
+            raise StoreError(error.sqlite_errorname) from None
 
     def pause(self) -> None:
         """Jobs that DBOS hands us from now on are left for the next start, or another replica."""
@@ -110,19 +125,21 @@ async def running_queue(settings: Settings, replica: str, job: Job) -> AsyncIter
         "serializer": DBOSPortableJSONSerializer(),  # By default results are pickled.
         "log_level": "WARNING",
     }
+    file = None
     if isinstance(place := settings.database, Path):
-        config["system_database_url"] = sa.URL.create("sqlite", database=str(check_jobs_file(place))).render_as_string()
+        file = check_jobs_file(place)
+        config["system_database_url"] = sa.URL.create("sqlite", database=str(file)).render_as_string()
     else:
         config |= {"system_database_url": place, "sys_db_pool_size": 6, "use_listen_notify": False}
         config["db_engine_kwargs"] = {"connect_args": dict(POSTGRES_TIMEOUTS)}
     logging.getLogger("dbos").addHandler(logging.NullHandler())  # or it installs a handler that bypasses our formatter
     DBOS(config=config)
-    queue = Queue(job)
+    queue = Queue(job, file)
     try:
         DBOS.launch()
         await DBOS.register_queue_async(
             _QUEUE,
-            worker_concurrency=settings.concurrency,
+            worker_concurrency=settings.concurrency * _JOBS_A_PLACE,
             partition_concurrency=1,
             polling_interval_sec=_POLL_SECONDS,
             on_conflict="always_update",

@@ -10,7 +10,7 @@ from functools import partial
 
 from bot import metrics
 from bot.errors import Failure, ResearchError, StoreError, Withdrawn
-from bot.jobs.quarantine import GIVEN_UP, Quarantine
+from bot.jobs.places import GIVEN_UP, Places
 from bot.jobs.tasks import persevere
 from bot.report import Progress, Question, Report
 from bot.research.agent import research
@@ -25,7 +25,7 @@ from bot.store.spending import Allowance, Ledger
 logger = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 0.4
-_BUDGET_SECONDS = 0.3
+_BUDGET_SECONDS = 0.5
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Researcher:
     store: Store
     ledger: Ledger
     history: History
-    _quarantine: Quarantine = field(default_factory=Quarantine)
+    places: Places
     _running: dict[asyncio.Task[Report | Failure], Stored] = field(default_factory=dict)
 
     async def settle(self, held: Stored, on_progress: OnProgress) -> Stored:
@@ -82,7 +82,9 @@ class Researcher:
             allowance = await self._allowance(held, on_progress)
             if not isinstance(allowance, Allowance):
                 return allowance
-            async with self._quarantine.admit(held.crashes):
+            # Only now, so that those who wait for money keep nobody else waiting.
+            async with self.places.take(held.crashes, partial(on_progress, Progress(step="crowded"))):
+                on_progress(Progress(step="started"))
                 return await self._research(held, allowance, on_progress)
         except ResearchError as error:
             return error.failure
@@ -93,16 +95,12 @@ class Researcher:
             return "internal"
 
     async def _allowance(self, held: Stored, on_progress: OnProgress) -> Allowance | Failure:
-        settings, waiting = self.services.settings, False
+        settings = self.services.settings
         if not settings.anthropic_api_key:
             return Allowance(0, settings.question_cap)
         while not (allowance := await persevere(partial(self.ledger.reserve, held.request, settings))):
-            if not waiting:
-                on_progress(Progress(step="budget"))
-            waiting = True
+            on_progress(Progress(step="budget"))
             await asyncio.sleep(_BUDGET_SECONDS * random.uniform(0.5, 1.5))
-        if waiting:
-            on_progress(Progress(step="started"))
         return allowance
 
     async def _research(self, held: Stored, allowance: Allowance, on_progress: OnProgress) -> Report:

@@ -3,7 +3,7 @@
 import re
 
 from bot.errors import Failure, SettingsError
-from bot.research.probe import probe
+from bot.research.probe import probe, probe_scan
 from bot.settings import Settings
 from bot.text.characters import one_line
 
@@ -45,3 +45,9 @@ async def check_claude(settings: Settings) -> None:
     said = one_line(error.detail.replace(key, "[secret]"), 300)
     kind = SettingsError if error.failure in ("bad_key", "unreachable", "timeout") else KeyWorks
     raise kind(f"{remedy} (Claude said: {said})" if said else remedy)
+
+
+async def check_fast_model(settings: Settings) -> None:
+    if error := await probe_scan(settings):
+        cause = error.failure.replace("_", " ")
+        raise SettingsError(f"{settings.fast_model} did not take a scan ({cause}). Check FOOTNOTE_FAST_MODEL.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.errors import SettingsError
 from bot.jobs.queue import check_jobs_file
-from bot.onboarding.claude_check import check_claude
+from bot.onboarding.claude_check import check_claude, check_fast_model
 from bot.research.cost import check_prices
 from bot.settings import Settings
 from bot.slack.tokens import check_bot_token, check_scopes, check_way_in
@@ -34,6 +34,7 @@ async def _bot_token(settings: Settings) -> str:
 
 async def _database(settings: Settings) -> str:
     with closing(Database(settings.database)) as database:
+        await database.check()
         if isinstance(settings.database, Path):
             check_jobs_file(settings.database)
         return f"The database is {database.name}."
@@ -42,4 +43,5 @@ async def _database(settings: Settings) -> str:
 async def _claude(settings: Settings) -> str:
     await check_claude(settings)
     check_prices(settings)
-    return f"{settings.model} took a request with web search and web fetch."
+    await check_fast_model(settings)
+    return f"{settings.model} took a request with web search and web fetch, and {settings.fast_model} a scan."

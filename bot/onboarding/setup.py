@@ -25,16 +25,22 @@ _INVITE = """\
 
 def setup(*, if_needed: bool) -> int:
     settings = load_settings(**dict.fromkeys(_STEPS))  # Any other wrong setting is named before the first prompt.
-    needed = [name for name in _STEPS if name != "SLACK_APP_TOKEN" or not settings.slack_signing_secret]
-    if if_needed and all(map(_present, needed)):
+    steps, create = (
+        dict(_STEPS),
+        f"Open this link, pick your workspace and create the Slack app:\n\n{create_app_link()}\n",
+    )
+    if settings.slack_signing_secret and not _present("SLACK_APP_TOKEN"):
+        del steps["SLACK_APP_TOKEN"]
+        create = "SLACK_SIGNING_SECRET is set, so create the Slack app from `footnote manifest --url https://…`."
+    if if_needed and all(map(_present, steps)):
         return 0
-    print(f"1. Open this link, pick your workspace and create the Slack app:\n\n{create_app_link()}\n")
+    print(f"1. {create}")
     if not sys.stdin.isatty():
-        print(*_STEPS.values(), sep="\n")
-        print(f"   Put the three in {ENV_FILE}, or run `footnote setup` in a terminal, which checks and saves them:")
-        print(*(f"     {name}=..." for name in _STEPS), _INVITE, sep="\n")
+        print(*steps.values(), sep="\n")
+        print(f"   Put these in {ENV_FILE}, or run `footnote setup` in a terminal, which checks and saves them:")
+        print(*(f"     {name}=..." for name in steps), _INVITE, sep="\n")
         return 2
-    for name, step in _STEPS.items():
+    for name, step in steps.items():
         print(step)
         _obtain(name)
     print(f"The tokens are in {ENV_FILE.absolute()}, which only you can read.\n\n{_INVITE}")

@@ -29,17 +29,14 @@ class Message:
     blocks: list[Json]
     content: Sequence[Block] = field(default=(), repr=False)
 
-    def payload(self) -> Json:
-        """The arguments of chat.postMessage that say what is shown."""
+    def shown(self) -> Json:
+        """The arguments that say what a message shows."""
         text = html.escape(one_line(strip_urls(one_line(self.preview)), _PREVIEW_CHARS), quote=False)
-        # An unfurl fetches a URL without anyone's click.
-        return {
-            "text": text or "…",
-            "blocks": self.blocks,
-            "parse": "none",
-            "unfurl_links": False,
-            "unfurl_media": False,
-        }
+        return {"text": text or "…", "blocks": self.blocks, "parse": "none"}
+
+    def payload(self) -> Json:
+        """For chat.postMessage. An unfurl would fetch a URL without anyone's click."""
+        return self.shown() | {"unfurl_links": False, "unfurl_media": False}
 
     def as_plain_text(self) -> list["Message"]:
         """The same words in the simplest block there is, for when Slack refuses this message."""

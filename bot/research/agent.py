@@ -18,7 +18,6 @@ from bot.research.tools import TOOLSETS
 from bot.text.urls import page_key
 
 _EXCHANGES = 3
-_CLOSING_SHARE = 0.7  # of the money left
 _DOWN = ("timeout", "busy", "unreachable")
 _RESCUABLE = ("rejected", "too_large", "question_cap", *_DOWN)
 _SCANNED_UNASKED = 6_000_000  # characters: a few thousand pages
@@ -79,7 +78,7 @@ async def _best_draft(inquiry: Inquiry) -> Draft:
         draft, found_more = await _put_to_a_scan(inquiry, draft)
     # An answer that is complete is not worth going beyond the cap for.
     improvable = found_more or not (draft.footnotes or draft.chat)
-    if stopped or (improvable and not (draft.answer and inquiry.meter.is_spent())):
+    if stopped or (improvable and (not draft.answer or inquiry.meter.allows())):
         draft = await _close(inquiry, draft) or draft
     if not draft.answer:
         raise stopped or ResearchError("unfinished" if draft.cut_off else "empty")
@@ -145,7 +144,7 @@ async def _close(inquiry: Inquiry, draft: Draft) -> Draft | None:
         return None
     inquiry.on_progress(Progress(step="citing"))
     quotes = group_quotes(draft.footnotes)
-    opening = conversation.opening(await inquiry.handout(_CLOSING_SHARE), inquiry.links(fetchable=False), quotes)
+    opening = conversation.opening(await inquiry.handout(closing=True), inquiry.links(fetchable=False), quotes)
     request = {"system": conversation.system(prompts.CLOSING), "messages": opening.messages}
     try:
         message = await inquiry.ask(request, closing=True)

@@ -101,7 +101,7 @@ class Claude:
                 in_time = asyncio.get_running_loop().time() + wait < deadline
                 if error.failure not in ("busy", "unreachable") or attempt == attempts or not in_time:
                     raise
-                if watcher.meter and watcher.meter.dollars > spent and not watcher.meter.affords(request):
+                if watcher.meter and watcher.meter.dollars > spent and not watcher.meter.allows(request):
                     raise ClaudeError("question_cap", finished_blocks=finished) from None
                 logger.warning("Claude was %s; trying again in %.1f s", error.failure, wait)
             watcher.on_retry()

@@ -17,8 +17,11 @@ _SEARCH_DOLLARS = 0.01
 _CACHE_WRITE, _CACHE_READ = 1.25, 0.1  # of the price of input
 _BYTES_PER_TOKEN = 3.4  # as in a recorded page, which errs on the safe side for prose
 _PICTURE_TOKENS = 1_600
+_PAGE_TOKENS = 3_000  # of a PDF, which is read as text and as a picture
+_FETCHED_TOKENS = 25_000
 _ANSWER_TOKENS = 1_500  # with its thinking
 _MOST_TOKENS, _LEAST_TOKENS = 16_000, 2_000
+_SOURCE_SHARE = 0.75  # of the money to spare. The rest is for the conversation, and for further reading.
 _CLOSING_TOKENS = 8_000  # of passages: what is kept back for an answer from what was read
 
 
@@ -77,31 +80,42 @@ class Meter:
         self._charge = charge
         self._recorded = self.dollars = spent
         self.capped = False  # whether something has been left undone for want of money
+        self.pages_in: Callable[[str], int] = lambda encoded: 1  # of a PDF in base64
+        self._cached: object = None  # the first message of the conversation that the cache holds
+
+    @property
+    def _price(self) -> Price:
+        return price_of(self._settings.model, self._settings)
+
+    @property
+    def _closing_dollars(self) -> float:
+        return _CLOSING_TOKENS * self._price.input + _ANSWER_TOKENS * self._price.output
 
     @property
     def left(self) -> float:
         return self._ceiling - self.dollars
 
-    def source_bytes(self, share: float) -> int:
-        """How much text this share of what is left buys, but never too little to answer from."""
-        tokens = share * self.left / (price_of(self._settings.model, self._settings).input * _CACHE_WRITE)
+    def source_bytes(self, *, closing: bool) -> int:
+        """How much source text a new conversation can begin with, but never too little to answer from."""
+        spare = self.left - _ANSWER_TOKENS * self._price.output - (0 if closing else self._closing_dollars)
+        tokens = _SOURCE_SHARE * spare / (self._price.input * _CACHE_WRITE)
         return int(max(tokens, _CLOSING_TOKENS) * _BYTES_PER_TOKEN)
 
     def max_tokens(self) -> int:
         """A request cannot be capped from inside, only bounded by its limits."""
-        tokens = self.left / 2 / price_of(self._settings.model, self._settings).output
+        tokens = self.left / 2 / self._price.output
         return round(min(max(tokens, _LEAST_TOKENS), _MOST_TOKENS))
 
-    def affords(self, request: dict[str, Any]) -> bool:
-        """With enough left over for the closing request."""
-        return not self.is_spent(self._estimate(request))
+    def allows(self, request: dict[str, Any] | None = None) -> bool:
+        """Whether the closing request could be paid for, after this one. A refusal is noted in `capped`."""
+        enough = (self._estimate(request) if request else 0) + self._closing_dollars <= self.left
+        self.capped |= not enough
+        return enough
 
-    def is_spent(self, further: float = 0) -> bool:
-        """Whether what is left, after so much more, would not pay for the closing request."""
-        price = price_of(self._settings.model, self._settings)
-        spent = further + _CLOSING_TOKENS * price.input + _ANSWER_TOKENS * price.output > self.left
-        self.capped |= spent
-        return spent
+    def tool_uses(self) -> int:
+        """How many searches, each with a page read, what is left would pay for."""
+        page = _FETCHED_TOKENS * self._price.input * _CACHE_WRITE
+        return max(int(self.left / (_SEARCH_DOLLARS + page)), 1)
 
     def reserve(self, request: dict[str, Any]) -> float:
         """Returns the estimate, for `settle`. `record` it before the request is sent."""
@@ -114,6 +128,8 @@ class Meter:
         dollars = self._cost(message.usage, model) if message else 0.0
         if begun and not (message and message.stop_reason):
             dollars = max(dollars, estimate) + self._cost_of_blocks(message.content if message else [], model)
+        elif message and "cache_control" in request:
+            self._cached = request["messages"][0]
         self.dollars = round(self.dollars - estimate + dollars, 9)
 
     async def record(self) -> None:
@@ -126,7 +142,10 @@ class Meter:
 
     def _estimate(self, request: dict[str, Any]) -> float:
         price = price_of(self._model_of(request), self._settings)
-        return _tokens_in(request) * price.input * _CACHE_WRITE + _ANSWER_TOKENS * price.output
+        tokens = new = self._tokens_in(request)
+        if request["messages"][0] is self._cached:  # The server has cached its own tools' results too.
+            new = self._tokens_in(request["messages"][-1]) * (request["messages"][-1]["role"] == "user")
+        return (new * _CACHE_WRITE + (tokens - new) * _CACHE_READ) * price.input + _ANSWER_TOKENS * price.output
 
     def _cost(self, usage: Usage, model: str) -> float:
         if model not in self._settings.prices:  # The list has tiers for long prompts, and each model's cache prices.
@@ -145,17 +164,18 @@ class Meter:
         price, dollars = price_of(model, self._settings), 0.0
         for block in blocks:
             is_result = block.type.endswith("_tool_result")
-            dollars += _tokens_in(block) * (price.input * _CACHE_WRITE if is_result else price.output)
+            dollars += self._tokens_in(block) * (price.input * _CACHE_WRITE if is_result else price.output)
             dollars += _SEARCH_DOLLARS * (block.type == "web_search_tool_result")
         return dollars
 
-
-def _tokens_in(value: object) -> float:
-    if isinstance(value, str):
-        return len(value.encode(errors="replace")) / _BYTES_PER_TOKEN
-    fields = vars(value) if isinstance(value, BaseModel) else value
-    if isinstance(fields, dict):
-        if fields.get("type") == "base64":  # A PDF's pages are read as text and as pictures: very roughly by its size.
-            return len(fields["data"]) / 10 if "pdf" in fields["media_type"] else _PICTURE_TOKENS
-        return sum(_tokens_in(part) for name, part in fields.items() if name != "citations")
-    return sum(map(_tokens_in, fields)) if isinstance(fields, list) else 0
+    def _tokens_in(self, value: object) -> float:
+        if isinstance(value, str):
+            return len(value.encode(errors="replace")) / _BYTES_PER_TOKEN
+        fields = vars(value) if isinstance(value, BaseModel) else value
+        if isinstance(fields, dict):
+            if fields.get("type") == "base64":
+                return (
+                    _PAGE_TOKENS * self.pages_in(fields["data"]) if "pdf" in fields["media_type"] else _PICTURE_TOKENS
+                )
+            return sum(self._tokens_in(part) for name, part in fields.items() if name != "citations")
+        return sum(map(self._tokens_in, fields)) if isinstance(fields, list) else 0

@@ -19,7 +19,6 @@ from bot.research.inquiry import Draft, Inquiry, unless_refused
 from bot.research.tools import Toolset, is_filtering, tools_of
 from bot.settings import Settings
 
-_OPENING_SHARE = 0.45  # of the money left, so that the same text can be sent once more
 _RESUMES = 3
 _READINGS = 8  # rounds of calls to the reading tool
 _REPLAYED_CHARS = 4 * 2**20  # of base64 PDFs in one request
@@ -31,13 +30,13 @@ def research_request(
     toolset: Toolset,
     settings: Settings,
     links: int,
-    dollars: float,
+    uses: int,
 ) -> dict[str, Any]:
     return {
         "system": conversation.system(
             prompts.FILTERED_RESEARCH if is_filtering(toolset, settings) else prompts.RESEARCH
         ),
-        "tools": tools_of(toolset, settings, links, dollars),
+        "tools": tools_of(toolset, settings, links, uses),
         "messages": messages,
         # With a marker, the server also caches tool results between its own iterations.
         "cache_control": {"type": "ephemeral"},
@@ -101,13 +100,18 @@ class Exchange:
     async def _open(self) -> tuple[dict[str, Any], Message]:
         """The first request. When it is rejected, ask for less."""
         inquiry = self._inquiry
-        handout, links = await inquiry.handout(_OPENING_SHARE), inquiry.links(fetchable=True)
+        handout, links = await inquiry.handout(closing=False), inquiry.links(fetchable=True)
         opening = inquiry.conversation.opening(handout, links)
         self._documents, self._size = opening.documents, handout.size
         while True:
             count = len(links.due) + len(links.optional)
             request = research_request(
-                inquiry.conversation, opening.messages, self._toolsets[0], inquiry.settings, count, inquiry.meter.left
+                inquiry.conversation,
+                opening.messages,
+                self._toolsets[0],
+                inquiry.settings,
+                count,
+                inquiry.meter.tool_uses(),
             )
             try:
                 message = await inquiry.ask(request)

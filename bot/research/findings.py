@@ -110,6 +110,11 @@ class Findings:
             self._pdfs[encoded] = asyncio.create_task(pdf_content(encoded, self._services))
         return self._pdfs[encoded]
 
+    def pages_in(self, encoded: str) -> int:
+        """Of a fetched PDF, as far as they have been counted."""
+        task = self._pdfs.get(encoded)
+        return max(len(task.result().page_starts), 1) if task and task.done() and not task.cancelled() else 1
+
     def unread(self) -> list[Source]:
         return [source for source in (*self._sources.values(), *self._reading.refused) if source.status == "failed"]
 

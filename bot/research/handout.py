@@ -59,7 +59,9 @@ async def hand_out(
         if len(held.source.text) > share:
             outline = _outline(held, int(share * _OUTLINE_SHARE))
             room = int(share * _PASSAGE_SHARE) - len(outline)
-            chosen = await _choose(held, words, room) if share else []
+            chosen = (
+                await _choose(held, words, room, fill=len(held.source.text) <= settings.source_chars) if share else []
+            )
         handout.extracts += await held.give(chosen)
         handout.size += held.size_of(chosen) + len(outline)
         handout.pictures += [
@@ -89,13 +91,16 @@ def _shared_out(wants: Mapping[Held, int], room: int) -> dict[Held, int]:
     return shares
 
 
-async def _choose(held: Held, words: str, room: int) -> list[int]:
+async def _choose(held: Held, words: str, room: int, *, fill: bool) -> list[int]:
+    """`fill` is for a source that would have gone whole, had it been the only one."""
     matching, count = await held.matching(words), len(held.passages)
     opening = range(min(_OPENING_PASSAGES, count))
     # Where little matches, as in "summarise this", passages from all through are better than none.
     average = len(held.source.text) // max(count, 1)
     spread = range(0, count, max(count * average * 2 // max(room, 1), 1) + 1)
-    return held.fitting([*_pointed_at(held), *held.asked_for, *matching[:1], *opening, *matching, *spread], room)
+    return held.fitting(
+        [*_pointed_at(held), *held.asked_for, *matching[:1], *opening, *matching, *spread, *range(count * fill)], room
+    )
 
 
 def _pointed_at(held: Held) -> list[int]:

@@ -68,6 +68,7 @@ class Inquiry:
         self.findings = Findings(self.reading, question.earlier_reports, services)
         self.intake = Intake(question, self.findings, services, on_progress)
         self.meter = meter
+        meter.pages_in = self.findings.pages_in
         self.notices: list[Notice] = []
         self.used_tools = False
         self.earlier: list[Held] = []  # pasted in this thread, and read for an earlier question
@@ -98,9 +99,9 @@ class Inquiry:
                     fresh = {"status": "read", "problem": None} if source.problem == "passages" else {}
                     shelved.append(await self.findings.shelf.add(source.model_copy(update=fresh)))
 
-    async def handout(self, share: float) -> Handout:
-        """With as much text as this share of the money left will buy."""
-        shelf, affordable = self.findings.shelf, self.meter.source_bytes(share)
+    async def handout(self, *, closing: bool) -> Handout:
+        """With as much text as can be afforded."""
+        shelf, affordable = self.findings.shelf, self.meter.source_bytes(closing=closing)
         handout = await hand_out(shelf, self.words, self.settings, affordable, earlier=self.earlier, listed=self.listed)
         self.meter.capped |= handout.cut_for_cost
         return handout
@@ -121,7 +122,7 @@ class Inquiry:
 
     async def ask(self, request: dict[str, Any], *, closing: bool = False) -> Message:
         """Only the `closing` request may go beyond the cap."""
-        if not closing and not self.meter.affords(request):
+        if not closing and not self.meter.allows(request):
             raise ClaudeError("question_cap")
         request = {"max_tokens": self.meter.max_tokens()} | request
         watcher = Watcher(self.meter, self._saw, lambda: self.on_progress(Progress(step="retrying")))

@@ -53,16 +53,20 @@ def _slices(held: Held) -> Iterator[range]:
 
 
 def _request(held: Held, indices: range, sought: str, model: str) -> dict[str, Any]:
-    """It has no tools, so a URL in the text can do nothing, and no citable blocks, which structured output excludes."""
     header = held.source.content.header_above(held.passages[indices[0]][0])
     lines = [held.source.text[slice(*header)]] if header else []
     for index in indices:
         text = held.text_of(index).strip().replace("<passage", "‹passage").replace("</passage", "‹/passage")
         lines.append(f'<passage number="{index + 1}">{text}</passage>')
+    return scan_request("\n".join([*lines, prompts.SOUGHT.format(sought=sought)]), model)
+
+
+def scan_request(text: str, model: str) -> dict[str, Any]:
+    """It has no tools, so a URL in the text can do nothing, and no citable blocks, which structured output excludes."""
     return {
         "model": model,
         "max_tokens": 4_000,
         "system": prompts.SCAN,
         "output_config": {"format": {"type": "json_schema", "schema": _NUMBERS}},
-        "messages": [{"role": "user", "content": "\n".join([*lines, prompts.SOUGHT.format(sought=sought)])}],
+        "messages": [{"role": "user", "content": text}],
     }

@@ -12,7 +12,6 @@ from bot.sources.pages import page_tokens
 
 _SEARCHES = 5
 _FETCHES_BEYOND_LINKS = 4
-_DOLLARS_A_USE = 0.1  # a search and a page, at the default model's prices
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,8 @@ def is_filtering(toolset: Toolset, settings: Settings) -> bool:
     return settings.dynamic_filtering and toolset is TOOLSETS[0]
 
 
-def tools_of(toolset: Toolset, settings: Settings, links: int, dollars: float) -> list[ToolUnionParam]:
-    """With few `dollars` left there are fewer uses, which are all that bounds a request's cost."""
-    uses = max(int(dollars / _DOLLARS_A_USE), 1)
+def tools_of(toolset: Toolset, settings: Settings, links: int, uses: int) -> list[ToolUnionParam]:
+    """`uses` is what can be afforded. It is all that bounds a request's cost."""
     # Newer versions default to calls from a sandbox, and answers written that way carry no citations.
     shared: dict[str, Any] = {"allowed_callers": ["direct"]} if toolset is TOOLSETS[0] else {}
     if settings.allowed_domains:

@@ -105,7 +105,8 @@ class SlackApi:
 
 def is_passing(error: SlackError) -> bool:
     """Whether the same call may work later. A token can be replaced."""
-    return error.code in (UNREACHABLE, "ratelimited", "invalid_auth", "token_revoked", "token_expired")
+    moving = ("team_added_to_org", "org_login_required")  # while a workspace joins an Enterprise organisation
+    return error.code in (UNREACHABLE, "ratelimited", "invalid_auth", "token_revoked", "token_expired", *moving)
 
 
 def order_of(ts: str) -> tuple[int, ...]:
@@ -117,7 +118,7 @@ def _cause(error: SlackApiError) -> tuple[str, float]:
     if not isinstance(response, AsyncSlackResponse):  # The body was not JSON.
         return UNREACHABLE, 0.0
     code = response.data.get("error") if isinstance(response.data, dict) else None
-    if response.status_code == 429 or code == "ratelimited":
+    if response.status_code == 429 or code in ("ratelimited", "rate_limited"):
         pause = str(response.headers.get("Retry-After", ""))
         return "ratelimited", max(float(pause), 0.1) if pause.replace(".", "", 1).isdigit() else 1.0
     return UNREACHABLE if not code or code in _OUTCOME_UNKNOWN else str(code), 0.0

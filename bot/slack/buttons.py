@@ -38,7 +38,7 @@ def read_press(body: Json) -> Press:
 
 
 async def whisper(api: SlackApi, press: Press, key: str, language: str) -> None:
-    shown = {name: value for name, value in reply_message(key, language).payload().items() if "unfurl" not in name}
+    shown = reply_message(key, language).shown()
     place: Json = {"channel": press.channel, "user": press.user} | (
         {"thread_ts": press.thread_ts} if press.thread_ts else {}
     )

@@ -26,6 +26,13 @@ class FileDeletion:
     file_id: str
 
 
+@dataclass(frozen=True)
+class Retraction:
+    """An edit after which the message asks us nothing."""
+
+    request_id: str
+
+
 def read_event(body: Json, me: Identity, settings: Settings, *, late: bool = False) -> Request | None:
     """Events about one message give requests with one id, which is how the store drops the repeats."""
     event = body.get("event") or {}
@@ -45,18 +52,26 @@ def read_event(body: Json, me: Identity, settings: Settings, *, late: bool = Fal
     return request
 
 
-def read_deletion(body: Json, me: Identity, settings: Settings) -> Deletion | FileDeletion | None:
+def read_withdrawal(body: Json, me: Identity, settings: Settings) -> Deletion | FileDeletion | Retraction | None:
     event = body.get("event") or {}
     if event.get("type") == "file_deleted":
         return FileDeletion(event.get("file_id") or "")
     # A deleted message that has replies becomes a tombstone.
     buried = event.get("message") if (event.get("message") or {}).get("subtype") == "tombstone" else {}
     ts = event.get("deleted_ts") if event.get("subtype") == "message_deleted" else (buried or {}).get("ts")
-    if not ts:
+    if not ts and event.get("subtype") != "message_changed":
         return None
-    place = {name: event.get(name) for name in ("channel", "channel_type")}
-    former = {**(event.get("previous_message") or {}), **place, "ts": ts, "edited": None}
-    return Deletion(event.get("channel") or "", ts, read_event({**body, "event": former}, me, settings))
+
+    def asked_by(message: Json) -> Request | None:
+        place = {name: event.get(name) for name in ("channel", "channel_type")}
+        return read_event({**body, "event": {**message, **place, "edited": None}}, me, settings)
+
+    former = event.get("previous_message") or {}
+    if ts:
+        return Deletion(event.get("channel") or "", ts, asked_by({**former, "ts": ts}))
+    before, now = asked_by(former), asked_by({**former, **(event.get("message") or {})})
+    taken_back = before and before.kind == "question" and not (now and now.kind == "question")
+    return Retraction(before.id) if before and taken_back else None
 
 
 def _asked(event: Json, me: Identity) -> Request | None:

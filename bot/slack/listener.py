@@ -20,11 +20,11 @@ from bot.report import Request
 from bot.settings import Settings
 from bot.slack.api import Identity, Json, SlackApi
 from bot.slack.buttons import Press, read_press
-from bot.slack.events import Deletion, FileDeletion, read_deletion, read_event
+from bot.slack.events import Deletion, FileDeletion, Retraction, read_event, read_withdrawal
 
 logger = logging.getLogger(__name__)
 
-Happening = Request | Deletion | FileDeletion | Press
+Happening = Request | Deletion | FileDeletion | Retraction | Press
 # Returns once what happened has been stored. If it raises, Slack gets no acknowledgement and sends it again.
 Submit = Callable[[Happening], Awaitable[None]]
 
@@ -90,7 +90,7 @@ def _app(settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> Asy
     @app.event(re.compile("^(app_mention|message|file_deleted)$"))
     async def on_event(body: Json, request: AsyncBoltRequest) -> None:
         late = request.headers.get("x-slack-retry-num", ["0"])[0] != "0"
-        if happening := read_deletion(body, me, settings) or read_event(body, me, settings, late=late):
+        if happening := read_withdrawal(body, me, settings) or read_event(body, me, settings, late=late):
             await submit(happening)
 
     @app.block_action(re.compile(""))

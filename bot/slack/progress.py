@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from weakref import WeakKeyDictionary
 
 from aiolimiter import AsyncLimiter
 
@@ -27,7 +28,7 @@ class ProgressMessages:
     def __init__(self) -> None:
         # Slack allows a workspace 50 edits a minute. A full bucket and a minute's refill leave ten for reports.
         self._budget = AsyncLimiter(_BURST, 15)
-        self._late: dict[str, asyncio.Task[bool]] = {}
+        self._late: WeakKeyDictionary[Replies, asyncio.Task[bool]] = WeakKeyDictionary()
         self.replicas = 1  # that share the budget
 
     async def show(self, replies: Replies, steps: list[Progress]) -> bool:
@@ -38,7 +39,8 @@ class ProgressMessages:
             if not replies.in_doubt:
                 await replies.post(progress_message(steps, replies.request), PART, wait=False)
         except SlackError as error:
-            logger.warning("A progress message could not be posted: %s", error.code)
+            level = logging.DEBUG if error.code == "ratelimited" else logging.WARNING
+            logger.log(level, "A progress message could not be posted: %s", error.code)
             return not error.code.startswith(_CANNOT_POST)
         return True
 
@@ -46,15 +48,20 @@ class ProgressMessages:
     async def following(self, replies: Replies, *, stale: bool) -> AsyncIterator[Callable[[Progress], None]]:
         """A `stale` message says that the question waits, or shows the steps of an earlier attempt."""
         steps: list[Progress] = []
+
+        def note(step: Progress) -> None:
+            if step not in steps[-1:]:
+                steps.append(step)
+
         editor = asyncio.create_task(self._keep_current(replies, steps, stale))
         try:
-            yield steps.append
+            yield note
         finally:
             editor.cancel()
 
     async def remove(self, replies: Replies) -> None:
         """Raises SlackError if it is worth another try."""
-        if late := self._late.pop(replies.request.id, None):
+        if late := self._late.pop(replies, None):
             await asyncio.wait([late])
         if replies.in_doubt and PART not in replies.posted:
             await replies.read_back()
@@ -67,19 +74,18 @@ class ProgressMessages:
             logger.warning("A progress message could not be removed: %s", error.code)
 
     async def _keep_current(self, replies: Replies, steps: list[Progress], stale: bool) -> None:
-        shown = -1 if stale else 0
+        shown = None if stale else progress_message([], replies.request)
         await asyncio.sleep(0.5 if stale else _EDIT_SECONDS)
         while True:
             if PART not in replies.posted:
                 # A post that is cancelled half way could still arrive, after the tidying up.
-                late = self._late[replies.request.id] = asyncio.create_task(self._show_late(replies, steps))
+                late = self._late[replies] = asyncio.create_task(self._show_late(replies, steps))
                 await asyncio.shield(late)
-            elif len(steps) != shown:
+            elif progress_message(steps, replies.request) != shown:
                 await self._budget.acquire(min(self.replicas, _BURST))
                 with suppress(SlackError):
-                    count = len(steps)
-                    await replies.edit(PART, progress_message(steps, replies.request))
-                    shown = count
+                    await replies.edit(PART, current := progress_message(steps, replies.request))
+                    shown = current
             await asyncio.sleep(_EDIT_SECONDS)
 
     async def _show_late(self, replies: Replies, steps: list[Progress]) -> bool:

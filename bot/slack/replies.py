@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from bot.errors import SlackError
 from bot.render.slack import Message
 from bot.report import Request
-from bot.slack.api import UNREACHABLE, Identity, SlackApi, is_passing
+from bot.slack.api import UNREACHABLE, Identity, Json, SlackApi, is_passing
 from bot.slack.posts import is_own
 
 logger = logging.getLogger(__name__)
@@ -17,6 +18,7 @@ QUESTION_DELETED = "question_deleted"
 _EVENT_TYPE = "footnote_reply"
 _ATTEMPTS = 5
 _READ_ATTEMPTS = 10
+_LATE_SECONDS = 3
 _BLOCKS_REFUSED = (
     "invalid_blocks",
     "invalid_blocks_format",
@@ -40,6 +42,8 @@ class Replies:
         self.posted: dict[str, str] = {}  # each part's name, and its ts
         self.in_doubt = False  # whether the thread may hold a message that `posted` does not
         self.orphaned = False  # whether the question has been seen to be deleted
+        self.had_doubt = False
+        self._copies: set[str] = set()
 
     async def read_back(self, *, patient: bool = True) -> None:
         """Raises only if it is `patient` and Slack may answer later.
@@ -48,22 +52,31 @@ class Replies:
         """
         request = self.request
         effort = {"attempts": _READ_ATTEMPTS} if patient else {"attempts": 1, "wait": False}
+        # From just before the question, so that its absence shows.
+        since: Json = {"oldest": f"{int(float(request.ts)) - 1}.000000", "include_all_metadata": "true", **effort}
         try:
-            messages = await self._api.replies(
-                request.channel, request.thread_ts, oldest=request.ts, include_all_metadata="true", **effort
-            )
+            messages = await self._api.replies(request.channel, request.thread_ts, **since)
         except SlackError as error:
             if patient and is_passing(error):
                 raise
             logger.warning("The thread could not be read back: %s", error.code)
-            self.orphaned |= error.code == "thread_not_found"
+            if error.code == "thread_not_found":
+                self.orphaned = True
+                await self._delete_strays(since)
             return
         self.in_doubt = False
-        for message in messages:
-            self.orphaned |= message["ts"] == request.ts and message.get("subtype") == "tombstone"
-            marker = (message.get("metadata") or {}).get("event_payload") or {}
-            if marker.get("request") == request.id and is_own(message, self._me):
-                self.posted[marker["part"]] = message["ts"]
+        self.orphaned |= not any(m["ts"] == request.ts and m.get("subtype") != "tombstone" for m in messages)
+        for part, ts in self._own(messages):
+            if self.posted.setdefault(part, ts) != ts:
+                self._copies.add(ts)
+
+    async def delete_copies(self) -> None:
+        """A post that seemed to fail can still appear after the look that missed it, and so after its repeat."""
+        await asyncio.sleep(_LATE_SECONDS)
+        await self.read_back()
+        for ts in self._copies - set(self.posted.values()):
+            with suppress(SlackError):
+                await self._unless("message_not_found", "chat.delete", ts=ts)
 
     async def post_all(self, messages: Sequence[Message], name: str) -> None:
         for index, message in enumerate(messages):
@@ -92,7 +105,7 @@ class Replies:
                 if error.code != UNREACHABLE:
                     raise
                 # The message may have arrived although its response did not.
-                self.in_doubt = True
+                self.in_doubt = self.had_doubt = True
                 await asyncio.sleep(0.5 * 2**attempt * wait)
                 await self.read_back(patient=wait)
         if part not in self.posted:
@@ -114,9 +127,8 @@ class Replies:
                 await self.delete(part)
 
     async def edit(self, part: str, message: Message, *, wait: bool = False) -> None:
-        shown = {name: value for name, value in message.payload().items() if not name.startswith("unfurl")}
-        place: dict[str, Any] = {"channel": self.request.channel, "ts": self.posted[part]}
-        await self._api.call("chat.update", wait=wait, attempts=_ATTEMPTS if wait else 1, **place, **shown)
+        place: Json = {"channel": self.request.channel, "ts": self.posted[part]}
+        await self._api.call("chat.update", wait=wait, attempts=_ATTEMPTS if wait else 1, **place, **message.shown())
 
     async def delete(self, part: str) -> None:
         await self._unless("message_not_found", "chat.delete", ts=self.posted[part])
@@ -136,12 +148,24 @@ class Replies:
         }
         posted = await self._api.call("chat.postMessage", wait=wait, attempts=1, before=self._may_post, **arguments)
         self.posted[part] = posted["ts"]
-        # Slack puts a reply to a deleted message in the channel itself.
         if posted.get("message") and not posted["message"].get("thread_ts"):
             await self.read_back()
             if self.orphaned:
                 await self.delete(part)
                 raise SlackError(QUESTION_DELETED)
+
+    def _own(self, messages: Sequence[Json]) -> Iterator[tuple[str, str]]:
+        for message in messages:
+            marker = (message.get("metadata") or {}).get("event_payload") or {}
+            if marker.get("request") == self.request.id and is_own(message, self._me):
+                yield marker["part"], message["ts"]
+
+    async def _delete_strays(self, since: Json) -> None:
+        """Slack puts a reply to a deleted message in the channel itself."""
+        with suppress(SlackError):
+            found = await self._api.call("conversations.history", channel=self.request.channel, **since)
+            for _, ts in self._own(found.get("messages") or []):
+                await self._unless("message_not_found", "chat.delete", ts=ts)
 
     async def _unless(self, done_already: str, method: str, **arguments: Any) -> None:
         try:

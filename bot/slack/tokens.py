@@ -30,7 +30,11 @@ def check_scopes(me: Identity) -> None:
 
 async def check_way_in(settings: Settings) -> str:
     if settings.slack_signing_secret and not settings.slack_app_token:
-        return "Without SLACK_APP_TOKEN, Slack's requests are taken over HTTP. Only one can try SLACK_SIGNING_SECRET."
+        return "HTTP mode. SLACK_SIGNING_SECRET is set; only a request from Slack can show whether it is right."
+    if not settings.slack_app_token:
+        raise SettingsError(
+            "Not set: SLACK_APP_TOKEN. Run `footnote setup`, or for HTTP mode set SLACK_SIGNING_SECRET."
+        )
     await check_app_token(settings.require("slack_app_token")[0], settings.slack_api_url)
     return "SLACK_APP_TOKEN may open a Socket Mode connection."
 

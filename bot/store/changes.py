@@ -9,6 +9,7 @@ from bot.report import Post, Question, Request
 from bot.store.database import Database, lock
 from bot.store.questions import IN_LINE, Signal, Stored, change, insert_request, load, locked_row
 from bot.store.reports import delete_reports, message_item
+from bot.store.spending import is_half_spent
 from bot.store.tables import questions, spending, ties
 
 _SPENDING_DAYS = 400  # so that a year can be compared with the one before
@@ -54,8 +55,11 @@ class Changes:
             if edited.question.post.says_the_same(last.request.question.post):
                 return None
             request = edited.model_copy(update={"kind": last.request.kind, "run": last.request.run})
-            running, row = last.state == "running", locked_row(db, last.id)
-            has_run = last.outcome or last.state not in IN_LINE or (row and row.restarted and running)
+            running = last.state == "running"
+            runs_on = running and (
+                last.restarted or is_half_spent(db, last.id)
+            )  # The rest might not pay for a restart.
+            has_run = last.outcome or last.state not in IN_LINE or runs_on
             if last.request.kind == "offer" or not has_run:
                 signal = "edited" if running else last.signal
                 return Change(change(db, last.id, request=request.model_dump(mode="json"), signal=signal))
@@ -87,7 +91,15 @@ class Changes:
         return changes or []
 
     async def delete_file(self, file_id: str) -> None:
-        if await self._database.run(lambda db: _forget(db, file_id)):
+        def update(db: sa.Connection) -> bool:
+            for request_id in db.scalars(sa.select(ties.c.question_id).where(ties.c.item == file_id)).all():
+                if stored := _locked(db, request_id):  # Its name goes too.
+                    for post in stored.request.question.post.with_forwards():
+                        post.files = [file for file in post.files if file.id != file_id]
+                    change(db, request_id, request=stored.request.model_dump(mode="json"))
+            return _forget(db, file_id)
+
+        if await self._database.run(update):
             await self._database.scrub()
 
     async def expire(self, days: float) -> None:

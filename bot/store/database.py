@@ -24,6 +24,7 @@ _CONNECTIONS = 6
 _SQLITE_SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON")
 # Or a replica that freezes in mid-transaction would hold its locks for ever.
 _POSTGRES_SETTINGS = ("idle_in_transaction_session_timeout = '10s'", "statement_timeout = '30s'")
+_MEANINGS = {"25006": "read-only", "42501": "permission denied", "53100": "disk full"}
 POSTGRES_TIMEOUTS = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
 
 
@@ -56,12 +57,21 @@ class Database:
             try:
                 with self._engine.begin() as connection:
                     return work(connection)
-            except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError) as error:
+            except (sa.exc.IntegrityError, sa.exc.DataError):  # faults of ours, which waiting would not mend
+                raise
+            except sa.exc.DBAPIError as error:
                 # Only the code: the driver's words can quote a row.
                 code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)
-                raise StoreError(code or "unreachable") from None
+                raise StoreError(_MEANINGS.get(code, code) if code else "unreachable") from None
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, transaction)
+
+    async def check(self) -> None:
+        """Raises SettingsError if it takes no write."""
+        try:
+            await self.run(lambda db: db.execute(sa.text("update alembic_version set version_num = version_num")))
+        except StoreError as error:
+            raise SettingsError(f"The database {self.name} cannot be written: {error}.") from None
 
     async def scrub(self) -> None:
         """SQLite's log keeps deleted text until it is overwritten."""
@@ -118,6 +128,8 @@ def _sqlite(path: Path) -> sa.Engine:
 
 
 def _postgres(url: str) -> sa.Engine:
+    if "@" in (sa.make_url(url).host or ""):  # The rest of the password would be shown as the host.
+        raise ValueError
     engine = sa.create_engine(
         url, hide_parameters=True, pool_size=_CONNECTIONS, pool_pre_ping=True, connect_args=POSTGRES_TIMEOUTS
     )

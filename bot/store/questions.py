@@ -11,6 +11,7 @@ from bot.errors import Failure, Withdrawn
 from bot.report import Report, Request
 from bot.store.database import Database, upsert
 from bot.store.reports import delete_reports, items_in, load_contents, message_item, tie, write_report
+from bot.store.spending import release
 from bot.store.tables import questions, replicas, reports, spending, ties
 
 # new: its owner is posting the progress message. queued: it waits for a job. running: a job has it.
@@ -39,6 +40,7 @@ class Stored:
     progress_ts: str | None = None
     outcome: Report | Failure | None = None
     waits_for: Wait | None = None
+    restarted: bool = False
 
     @property
     def id(self) -> str:
@@ -106,7 +108,7 @@ class Store:
 
         def update(db: sa.Connection) -> Stored:
             row = _held_row(db, held)
-            db.execute(sa.update(spending).where(spending.c.question_id == held.id).values(ceiling=0))
+            release(db, spending.c.question_id == held.id)
             values: dict[str, object] = {"crashes": held.crashes}
             if row.signal == "edited":
                 values |= {"signal": None, "restarted": True}
@@ -136,7 +138,9 @@ class Store:
             done = {"finished_at": datetime.now(UTC), "owner": None} if state == "finished" else {}
             forget = _update_held(db, held, state=state, **done).forget
             tie(db, held.id, (message_item(held.request.channel, ts) for ts in replies))
-            if forget and state == "finished":
+            if state == "finished" and not held.outcome and held.request.kind == "question":  # given up in mid-research
+                release(db, spending.c.question_id == held.id)
+            if state == "finished" and forget:
                 delete_reports(db, [held.id])
 
         await self._run(update)
@@ -214,7 +218,16 @@ def _stored_in(row: Row) -> Stored:
     outcome = Report.model_validate(row.report) if row.report else failure
     request = Request.model_validate(row.request)
     return Stored(
-        request, row.state, row.owner, row.attempt, row.crashes, row.signal, row.progress_ts, outcome, row.waits_for
+        request,
+        row.state,
+        row.owner,
+        row.attempt,
+        row.crashes,
+        row.signal,
+        row.progress_ts,
+        outcome,
+        row.waits_for,
+        row.restarted,
     )
 
 

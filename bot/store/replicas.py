@@ -1,7 +1,7 @@
 """Which processes are alive. Nothing tells of a dead one but its silence."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from bot.errors import SettingsError
 from bot.store.database import Database, clock, create_private, upsert
+from bot.store.spending import release
 from bot.store.tables import replicas, spending
 
 SILENCE_SECONDS = 15
@@ -40,7 +41,8 @@ class Replicas:
             struck = db.scalars(
                 sa.delete(replicas).where(silent, replicas.c.id != self._replica).returning(replicas.c.id)
             ).all()
-            _free(db, struck)
+            if struck:
+                release(db, spending.c.replica.in_(struck))
             return set(db.scalars(sa.select(replicas.c.id)))
 
         return await self._database.run(update)
@@ -50,14 +52,9 @@ class Replicas:
 
         def update(db: sa.Connection) -> None:
             db.execute(sa.delete(replicas).where(replicas.c.id == self._replica))
-            _free(db, [self._replica])
+            release(db, spending.c.replica == self._replica)
 
         await self._database.run(update)
-
-
-def _free(db: sa.Connection, gone: Sequence[str]) -> None:
-    if gone:
-        db.execute(sa.update(spending).where(spending.c.replica.in_(gone), spending.c.ceiling > 0).values(ceiling=0))
 
 
 @contextmanager

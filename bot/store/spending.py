@@ -74,6 +74,15 @@ class Ledger:
         return [(str(row[0]), row[1], round(row[2], 6)) for row in await self._run(lambda db: db.execute(query).all())]
 
 
+def release(db: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    db.execute(sa.update(spending).where(which, spending.c.ceiling > 0).values(ceiling=0))
+
+
+def is_half_spent(db: sa.Connection, request_id: str) -> bool:
+    half = spending.c.dollars * 2 > spending.c.ceiling
+    return bool(db.scalar(sa.select(half).where(spending.c.question_id == request_id, spending.c.ceiling > 0)))
+
+
 def _totals(db: sa.Connection, where: sa.ColumnElement[bool]) -> tuple[float, float]:
     """What finished research has spent, and what research under way has reserved or already overshot."""
     dollars, ceiling = spending.c.dollars, spending.c.ceiling

@@ -56,7 +56,10 @@ def test_question_that_fits_only_once_another_ends_waits_for_it_and_says_so(foot
 
 
 def test_yesterdays_spending_does_not_count_for_today(bot, slack, claude):
-    bot.rows("insert into spending values ('old', 'UASKER', 'C1', date('now', '-1 day'), 10, 0, '')")
+    claude.script.append(costing(10))
+    slack.answer(slack.mention(f"Why? <{SPEC}>"))
+    assert "daily spending cap" in shown(slack.answer(slack.mention("Why?"))[0])
+    bot.rows("update spending set day = date('now', '-1 day')")
     assert "An answer." in shown(slack.answer(slack.mention("Why?"))[0])
 
 
@@ -65,3 +68,12 @@ def test_model_without_a_price_is_refused(footnote, claude, command):
     result = footnote.run(*command, FOOTNOTE_FAST_MODEL="a-gateway-model")
     assert (result.returncode, claude.requests) == (2, [])
     assert "Set FOOTNOTE_PRICES=a-gateway-model=IN/OUT" in result.stderr
+
+
+def test_those_who_wait_for_money_keep_nobody_else_waiting(footnote, slack, claude):
+    footnote.serve(FOOTNOTE_CONCURRENCY="2", FOOTNOTE_DAILY_CAP_USD="1")
+    claude.will(fault="stalled")
+    for number in range(4):
+        slack.mention("Why?", f"C{number}")
+    wait_for(lambda: claude.streaming)
+    assert "An answer." in shown(slack.answer(slack.mention("How?", "C9", user="U2"))[0])

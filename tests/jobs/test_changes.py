@@ -104,6 +104,44 @@ def test_edit_after_the_answer_offers_once_to_answer_the_latest_words(bot, slack
     assert user_text(claude.requests[1]).endswith("How much?</question>")
 
 
+def test_edit_that_takes_the_mention_away_stops_the_research(bot, slack, claude):
+    question = slack.edit(stalled(slack, claude), "Never mind")
+    assert ([shown(reply) for reply in slack.answer(question)], claude.streaming) == (["Stopped."], 0)
+
+
+def test_edit_when_too_little_money_is_left_for_a_restart_is_offered_instead(bot, slack, claude):
+    claude.will(fetch(SPEC), stop="pause_turn", usage={"input_tokens": 300_000})
+    claude.will(fault="stalled")
+    question = slack.mention(f"Why? <{SPEC}>")
+    wait_for(lambda: len(claude.requests) == 2)
+    slack.edit(question, f"<@{BOT}> How?")
+    wait_for(lambda: "Answer again" in shown(slack.replies(question)[-1]))
+    assert len(claude.requests) == 2
+
+
+def test_waiting_question_is_told_so_although_slack_refuses_at_first(bot, slack, claude):
+    first = stalled(slack, claude)
+    slack.faults["chat.postMessage"].append("429")
+    assert shown(slack.progress(slack.mention("And?", thread_ts=first["ts"]))).startswith("Waiting")
+
+
+def test_reply_that_landed_in_the_channel_is_found_although_its_response_was_lost(bot, slack):
+    question = slack.write(f"<@{BOT}> Why?")
+    slack.delete(question, tell=False)
+    slack.faults["chat.postMessage"].append("lost")
+    slack.send(envelope(question))
+    wait_for(bot.is_idle)
+    assert slack.messages["C1"] == []
+
+
+def test_question_in_a_thread_that_was_deleted_while_the_bot_was_down_is_dropped(bot, slack, claude):
+    question = stalled(slack, claude, thread_ts=slack.write("A thread")["ts"])
+    bot.kill()
+    slack.delete(question, tell=False)
+    wait_for(bot.serve().is_idle)
+    assert (slack.replies(question), len(claude.requests)) == ([], 1)
+
+
 def test_deleting_the_question_stops_it_and_leaves_nothing(bot, slack, claude):
     question = stalled(slack, claude, "The zanzibar merger?")
     slack.delete(question)
@@ -127,7 +165,7 @@ def test_no_reply_to_a_deleted_question_stays_in_the_channel(bot, slack, claude,
 
 @pytest.mark.parametrize("deleted", ["question", "file", "quoted message", "report"])
 def test_what_was_stored_goes_when_its_message_or_file_is_deleted(bot, slack, claude, deleted):
-    file = slack.upload("a.txt", f"Zanzibar is secret. {IDLE}".encode())
+    file = slack.upload("Zanzibar.txt", f"Zanzibar is secret. {IDLE}".encode())
     remark = slack.write("Mombasa agrees.")
     aside = slack.write("Lunch?", thread_ts=remark["ts"])
     claude.will(say("Idle", IDLE), say(" agreed", "Mombasa agrees."))
@@ -142,7 +180,8 @@ def test_what_was_stored_goes_when_its_message_or_file_is_deleted(bot, slack, cl
         slack.send(envelope({"type": "file_deleted", "file_id": file["id"]}))
     else:
         slack.delete({"question": question, "quoted message": remark, "report": report}[deleted])
-    assert not any(word in on_disk(bot) for word in (b"Zanzibar", b"Mombasa"))
+    assert not any(word in on_disk(bot) for word in (b"Zanzibar is", b"Mombasa"))
+    assert (b"Zanzibar" in on_disk(bot)) == (deleted not in ("question", "file"))  # The question names its file.
     assert bot.rows("select count(*) from spending") == [(1,)]
 
 

@@ -183,3 +183,11 @@ def test_second_bot_is_kept_from_a_sqlite_file(tmp_path, monkeypatch):
         sole_bot(tmp_path / "a.sqlite"),
     ):
         pass
+
+
+@pytest.mark.parametrize("faults", [["late"], [None, "late"]])
+def test_post_that_appears_after_it_seemed_to_fail_leaves_no_second_message(bot, slack, faults):
+    slack.faults["chat.postMessage"].extend(faults)
+    question = slack.mention("Why?")
+    wait_for(bot.is_idle)
+    assert ["An answer." in shown(reply) for reply in slack.replies(question)] == [True]

@@ -59,3 +59,8 @@ async def test_wrong_endpoint_and_damaged_job_file_are_named(footnote, claude, c
     output = capsys.readouterr().out
     assert "The job file" in output
     assert "it has no /v1" in output
+
+
+def test_fast_model_that_takes_no_scan_is_named(footnote):
+    result = footnote.run("doctor", FOOTNOTE_FAST_MODEL="claude-fable-5-2")
+    assert (result.returncode, "Check FOOTNOTE_FAST_MODEL" in result.stdout) == (2, True)

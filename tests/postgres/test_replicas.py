@@ -129,3 +129,17 @@ def test_commands_of_the_image_and_the_compose_file_work_without_a_container(rep
         bot.start([COMMAND, *command])
     wait_for(lambda: all(map(healthy, replicas)), 60)
     assert len(slack.answer(slack.mention("Why?"))) == 1
+
+
+def test_database_that_takes_no_write_is_named_by_doctor_and_serve(replicas):
+    bot = replicas[0]
+    assert bot.run("doctor").returncode == 0
+    name = bot.settings["FOOTNOTE_DATABASE_URL"].rpartition("/")[2]
+    bot.rows(f"alter database {name} set default_transaction_read_only = on")
+    assert "cannot be written: read-only" in bot.run("doctor").stdout
+    assert "cannot be written: read-only" in bot.run("serve").stderr
+
+
+def test_password_with_a_bare_at_sign_is_refused_unseen(footnote):
+    result = footnote.run("usage", FOOTNOTE_DATABASE_URL="postgresql://me:hun@ter2@127.0.0.1/x")
+    assert ("Escape any @" in result.stderr, "ter2" in result.stderr) == (True, False)

@@ -2,9 +2,9 @@ import pytest
 
 from bot.errors import ResearchError
 from bot.render.formats import render
-from tests.samples import IDLE, SPEC, filler, long_pdf
+from tests.samples import IDLE, SPEC, filler, long_pdf, pdf
 from tests.standins.claude_rules import source_texts, tool
-from tests.standins.claude_script import Refusal, Reply, fetch, read, say, search
+from tests.standins.claude_script import Page, Refusal, Reply, fetch, pdf_quote, read, say, search
 
 USAGE = {
     "input_tokens": 1_000,
@@ -44,7 +44,7 @@ async def test_near_the_cap_the_closing_request_answers_from_what_was_read(ask, 
     report = await ask(SPEC)
     assert (report.answer, report.notices, "tools" in claude.requests[1]) == ("25 s [1]", ["capped"], False)
     assert claude.requests[1]["max_tokens"] == 2_000
-    assert "⚠ This question reached its spending cap" in render(report, "text")
+    assert "⚠ A spending cap was reached" in render(report, "text")
 
 
 async def test_broken_streams_are_not_retried_beyond_the_cap(ask, claude):
@@ -62,8 +62,25 @@ async def test_answer_that_is_complete_gets_no_closing_request_beyond_the_cap(as
 
 async def test_small_cap_gives_a_request_smaller_limits_and_less_text(ask, claude, attach):
     claude.will(say("25 s", IDLE))
-    report = await ask("idle?", files=[attach("a.txt", f"{filler(1, 1400)}\n{IDLE}")], FOOTNOTE_QUESTION_CAP_USD=0.12)
+    report = await ask("idle?", files=[attach("a.txt", f"{filler(1, 1400)}\n{IDLE}")], FOOTNOTE_QUESTION_CAP_USD=0.08)
     (request,) = claude.requests
-    assert (tool(request, "web_search")["max_uses"], request["max_tokens"]) == (1, 6_000)
+    assert (tool(request, "web_search")["max_uses"], request["max_tokens"]) == (1, 4_000)
     assert sum(len(text) for _, text in source_texts(request)) < 75_000
     assert (report.notices, report.sources[0].problem) == (["capped"], "passages")
+
+
+async def test_fetched_pdf_is_estimated_by_its_pages_and_not_its_size(ask, claude):
+    claude.web[SPEC] = Page(pdf(IDLE) + b"\n%" + b"x" * 2_500_000)
+    claude.will(fetch(SPEC), fault="overloaded", usage={"input_tokens": 2_000})
+    claude.will(fetch(SPEC), stop="pause_turn", usage={"input_tokens": 8_000})
+    claude.will(say("25 s", pdf_quote(IDLE, 1)), usage={"input_tokens": 1_000})
+    report = await ask(SPEC)
+    assert (report.notices, report.cost_usd < 0.1) == ([], True)
+
+
+async def test_files_that_fit_the_cap_go_whole_and_continuations_count_as_cached(ask, claude, attach):
+    files = [attach(f"{number}.txt", f"第{number}条规定付款期限。" * 7_000) for number in range(3)]
+    claude.will(search("a"), stop="pause_turn", usage={"input_tokens": 0, "cache_creation_input_tokens": 210_000})
+    claude.will(say("是", "第1条"), usage={"input_tokens": 0, "cache_read_input_tokens": 210_000})
+    report = await ask("期限?", files=files)
+    assert (report.notices, [source.status for source in report.sources]) == ([], ["read"] * 3)

@@ -26,7 +26,7 @@ async def new_replies(slack, question):
         yield lambda: Replies(api, me, read_event(envelope(question), me, load_settings()))
 
 
-@pytest.mark.parametrize("fault", ["lost", "dropped", "429", "internal_error"])
+@pytest.mark.parametrize("fault", ["lost", "dropped", "429", "internal_error", "rate_limited"])
 async def test_each_part_is_posted_once_through_a_fault(slack, question, new_replies, fault):
     slack.faults["chat.postMessage"].extend([fault, None])
     await new_replies().post_all(TWO_PARTS, "report")

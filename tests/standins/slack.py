@@ -64,7 +64,7 @@ class Slack(Server):
         self.sockets = []
         self.acknowledged = {}
         # For each method, what its next calls meet: an error code, "429", "lost" (done, but the response never
-        # arrives), "dropped" (not done, no response), or None for nothing.
+        # arrives), "dropped" (not done, no response), "late" (an error, then done), or None for nothing.
         self.faults = defaultdict(deque)
         self.mischief = lambda method: None  # the same, for every call that has none lined up
         self._removed = set()  # A reply to one of these lands in the channel itself.
@@ -223,6 +223,9 @@ class Slack(Server):
         if wait := 1 if fault == "429" else self._wait(call):
             call.error = "ratelimited"
             return web.json_response({"ok": False, "error": call.error}, status=429, headers={"Retry-After": str(wait)})
+        if fault == "late":
+            self.loop.call_later(1.5, self._perform, call)
+            fault = "internal_error"
         result = self._denied(call, request) or (fault if fault != "lost" else None) or self._perform(call)
         if fault in ("lost", "dropped"):
             request.transport.abort()
@@ -248,7 +251,7 @@ class Slack(Server):
             return None if token == BOT_TOKEN else {"app_name": "Footnote"}
         if (token == APP_TOKEN) != (call.method == "apps.connections.open"):
             return "not_allowed_token_type"
-        history = call.method == "conversations.replies"
+        history = call.method.startswith("conversations.")
         needed = HISTORY_SCOPES[call.arguments["channel"][0]] if history else SCOPES.get(call.method)
         return "missing_scope" if needed and needed not in self.scopes else None
 
@@ -318,6 +321,10 @@ class Slack(Server):
             return "already_reacted"
         message["reactions"].append(arguments["name"])
         return {}
+
+    def _conversations_history(self, arguments):
+        top = [m for m in self.messages[arguments["channel"]] if "thread_ts" not in m and m["ts"] > arguments["oldest"]]
+        return {"messages": top[::-1]}
 
     def _conversations_replies(self, arguments):
         if not (parent := self._find(arguments)):

@@ -2,18 +2,25 @@ import asyncio
 
 import pytest
 
-from bot.jobs.quarantine import Quarantine
+from bot.jobs.places import Places
 
 
 @pytest.mark.parametrize(
     ("crashes", "inside"),
-    [([0, 1, 1, 0], [0, 1, 2, 3]), ([2, 2, 2, 2, 0], [0, 1, 2, 4]), ([3, 0, 3], [0]), ([0, 4, 0], [0])],
+    [
+        ([0, 1, 1, 0], [0, 1, 2, 3]),
+        ([2, 2, 2, 2, 0], [0, 1, 2, 4]),
+        ([3, 0, 3, 2], [0, 1]),
+        ([0, 4, 0], [0]),
+        ([4, 0], [0]),
+        ([0] * 7, [0, 1, 2, 3, 4]),
+    ],
 )
 async def test_the_more_crashes_a_question_was_in_the_fewer_run_beside_it(crashes, inside):
-    quarantine, entered, leave = Quarantine(), [], asyncio.Event()
+    places, entered, leave = Places(5), [], asyncio.Event()
 
     async def research(index):
-        async with quarantine.admit(crashes[index]):
+        async with places.take(crashes[index], lambda: None):
             entered.append(index)
             await leave.wait()
 
