@@ -41,7 +41,7 @@ async def ask(text: str, names: Sequence[str], format_name: str, settings: Setti
             with console.status(words("progress.started")):
                 report = await check_snippets(await research(question, services, show), services, private=True)
         except ResearchError as error:
-            console.print(Text(words(f"failure.{error.failure}", question_cap=f"${settings.question_cap:,.2f}")))
+            console.print(Text(words(f"failure.{error.failure}", **settings.caps_in_words)))
             return 1
         print(render(report, format_name), flush=True)
     return 0

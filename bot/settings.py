@@ -195,6 +195,10 @@ class Settings(BaseSettings):
         return [getattr(self, name).get_secret_value() for name in names]
 
     @property
+    def caps_in_words(self) -> dict[str, str]:
+        return {name: f"${getattr(self, name):,.2f}" for name in ("question_cap", "daily_cap", "monthly_cap")}
+
+    @property
     def database(self) -> Path | str:
         """A SQLite file, or the URL of a PostgreSQL database."""
         if self.database_url.startswith("postgres"):

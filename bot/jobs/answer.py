@@ -10,14 +10,15 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from bot.errors import Failure, FootnoteError, SlackError, Withdrawn
+from bot.errors import SlackError, Withdrawn
+from bot.jobs.delivery import deliver, post_failure
 from bot.jobs.researcher import Researcher
 from bot.jobs.tasks import Tasks, persevere
 from bot.logs import about
-from bot.render.slack import Message, offer_message, reply_message, report_messages
+from bot.render.slack import report_messages
 from bot.report import Progress, Report
 from bot.research.snippet_check import check_snippets
-from bot.slack.api import Identity, SlackApi, is_passing
+from bot.slack.api import Identity, SlackApi
 from bot.slack.progress import PART, ProgressMessages
 from bot.slack.replies import QUESTION_DELETED, Replies
 from bot.store.changes import Changes
@@ -82,7 +83,9 @@ class Answerer:
             with suppress(Exception):
                 replies = self._replies(held)
                 await replies.read_back()
-                await replies.post_all([self._failure("internal", held.request.question.language)], "failure")
+                await post_failure(
+                    "internal", replies, held.request.question.language, self.researcher.services.settings
+                )
                 await self.progress.remove(replies)
             await persevere(partial(self.store.advance, held, "finished"))
 
@@ -140,64 +143,10 @@ class Answerer:
         await persevere(partial(self.changes.delete_message, held.request.channel, held.request.ts, None))
 
     async def _deliver(self, held: Stored, replies: Replies) -> Report | None:
-        """Returns the report, if one was posted."""
-
-        async def attempt() -> Report | None:
-            try:
-                if replies.in_doubt:
-                    await replies.read_back()
-                return None if held.signal == "deleted" else await self._post(held, replies)
-            except SlackError as error:
-                if is_passing(error):
-                    raise
-                logger.log(
-                    logging.INFO if error.code == QUESTION_DELETED else logging.ERROR,
-                    "Nothing could be posted: %s",
-                    error.code,
-                )
-                return None
-
-        posted = await persevere(attempt)
+        posted = await persevere(partial(deliver, held, replies, self.researcher.services.settings))
         if replies.orphaned:
             await self._note_deletion(held)
         return posted
-
-    async def _post(self, held: Stored, replies: Replies) -> Report | None:
-        request, outcome = held.request, held.outcome
-        language = request.question.language
-        if request.kind == "thanks":
-            await replies.react("+1")
-        elif request.kind == "offer":
-            await replies.post_all([offer_message(request)], "reply")
-        elif not outcome:
-            await replies.post_all([reply_message(f"reply.{request.kind}", language)], "reply")
-        elif not isinstance(outcome, Report):
-            await replies.post_all([self._failure(outcome, language)], "failure")
-        elif failure := await self._post_report(outcome, replies):
-            await replies.post_all([self._failure(failure, language)], "failure")
-        else:
-            return outcome
-        return None
-
-    async def _post_report(self, report: Report, replies: Replies) -> Failure | None:
-        try:
-            await replies.post_all(report_messages(report, follow_up=not replies.request.direct), "report")
-        except SlackError as error:
-            if is_passing(error) or error.code == QUESTION_DELETED:
-                raise
-            logger.error("The report could not be posted: %s", error.code)
-            return "undelivered"
-        except FootnoteError:
-            raise
-        except Exception:
-            logger.exception("The report could not be drawn")
-            return "internal"
-        return None
-
-    def _failure(self, failure: Failure, language: str) -> Message:
-        settings = self.researcher.services.settings
-        caps = {name: f"${getattr(settings, name):,.2f}" for name in ("question_cap", "daily_cap", "monthly_cap")}
-        return reply_message(f"failure.{failure}", language, **caps)
 
     async def _tidy(self, held: Stored, replies: Replies, report: Report | None, *, resumed: bool) -> None:
         revising = (

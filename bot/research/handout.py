@@ -13,7 +13,7 @@ from bot.text.characters import one_line
 from bot.text.urls import page_key
 
 _REQUEST_CHARS = 400_000
-_FOCUSED_CHARS = 24_000  # Enough for the evidence of nine questions in ten. Claude can ask for the rest.
+_FOCUSED_CHARS = 24_000  # Usually enough for the evidence. Claude can ask for the rest.
 _OPENING_PASSAGES = 2  # They say what a document is, and define its terms.
 _OUTLINE_SHARE = 0.1
 _PASSAGE_SHARE = 0.995  # A name grows when it is broken: setup[.]py.

@@ -42,7 +42,7 @@ class Replies:
         self.posted: dict[str, str] = {}  # each part's name, and its ts
         self.in_doubt = False  # whether the thread may hold a message that `posted` does not
         self.orphaned = False  # whether the question has been seen to be deleted
-        self.had_doubt = False
+        self.had_doubt = False  # whether a post ever ended without a sure outcome
         self._copies: set[str] = set()
 
     async def read_back(self, *, patient: bool = True) -> None:

@@ -1,0 +1,65 @@
+"""Posting what a request is owed: its report, why there is none, or a short reply."""
+
+import logging
+
+from bot.errors import Failure, FootnoteError, SlackError
+from bot.render.slack import offer_message, reply_message, report_messages
+from bot.report import Report
+from bot.settings import Settings
+from bot.slack.api import is_passing
+from bot.slack.replies import QUESTION_DELETED, Replies
+from bot.store.questions import Stored
+
+logger = logging.getLogger(__name__)
+
+
+async def deliver(held: Stored, replies: Replies, settings: Settings) -> Report | None:
+    """Returns the report, if one was posted. Raises SlackError only if it is worth another try."""
+    try:
+        if replies.in_doubt:
+            await replies.read_back()
+        return None if held.signal == "deleted" else await _post(held, replies, settings)
+    except SlackError as error:
+        if is_passing(error):
+            raise
+        level = logging.INFO if error.code == QUESTION_DELETED else logging.ERROR
+        logger.log(level, "Nothing could be posted: %s", error.code)
+        return None
+
+
+async def post_failure(failure: Failure, replies: Replies, language: str, settings: Settings) -> None:
+    await replies.post_all([reply_message(f"failure.{failure}", language, **settings.caps_in_words)], "failure")
+
+
+async def _post(held: Stored, replies: Replies, settings: Settings) -> Report | None:
+    request, outcome = held.request, held.outcome
+    language = request.question.language
+    if request.kind == "thanks":
+        await replies.react("+1")
+    elif request.kind == "offer":
+        await replies.post_all([offer_message(request)], "reply")
+    elif not outcome:
+        await replies.post_all([reply_message(f"reply.{request.kind}", language)], "reply")
+    elif not isinstance(outcome, Report):
+        await post_failure(outcome, replies, language, settings)
+    elif failure := await _post_report(outcome, replies):
+        await post_failure(failure, replies, language, settings)
+    else:
+        return outcome
+    return None
+
+
+async def _post_report(report: Report, replies: Replies) -> Failure | None:
+    try:
+        await replies.post_all(report_messages(report, follow_up=not replies.request.direct), "report")
+    except SlackError as error:
+        if is_passing(error) or error.code == QUESTION_DELETED:
+            raise
+        logger.error("The report could not be posted: %s", error.code)
+        return "undelivered"
+    except FootnoteError:
+        raise
+    except Exception:
+        logger.exception("The report could not be drawn")
+        return "internal"
+    return None
