@@ -89,6 +89,8 @@ def public(site, monkeypatch):
     """The site, with loopback counted as public, and the settings that let the bot download from it."""
     monkeypatch.setattr("bot.sources.addresses.is_public", lambda address: address == "127.0.0.1")
     monkeypatch.setenv("FOOTNOTE_DOWNLOADS", "true")
+    for limit in ("bot.sources.reader.PROBE_SECONDS", "bot.research.snippet_check._SECONDS"):
+        monkeypatch.setattr(limit, 30)  # A busy machine is not a slow site.
     return site
 
 

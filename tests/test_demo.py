@@ -21,6 +21,7 @@ def test_demo_quotes_the_projects_own_docs_without_any_settings():
     assert "📎 README.md" in thread
     assert "This is not an answer" in thread
     assert "│ [1] " in thread
+    assert "I couldn't read" not in thread.partition("│ [1] ")[0]
 
 
 def test_demo_uses_claude_when_there_is_a_key(claude, tmp_path):

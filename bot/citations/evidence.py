@@ -115,7 +115,7 @@ class Document:
             page=page,
             unit=content.unit or "page",
             page_label=content.label_of(page),
-            columns=header and one_line(content.text[slice(*header)], TARGET_CHARS),
+            columns=header and one_line(Readable(content.text[slice(*header)], content.form).text, TARGET_CHARS),
             start=start,
             end=end,
             status="found",

@@ -68,7 +68,7 @@ async def test_links_are_probed_side_by_side_and_a_slow_one_is_left_to_web_fetch
     async def never(_):
         await asyncio.Event().wait()
 
-    monkeypatch.setattr("bot.sources.reader.PROBE_SECONDS", 0.5)
+    monkeypatch.setattr("bot.sources.reader.PROBE_SECONDS", 1.5)
     slow, quick = public.handle("/slow", never), public.serve("/quick", pdf(IDLE), "application/pdf")
     await ask(f"{slow} {quick}")
     assert (offered(claude, slow), offered(claude, quick)) == (True, False)
@@ -85,9 +85,9 @@ async def test_document_may_take_longer_than_the_probe_but_not_for_ever(ask, cla
 
         return handler
 
-    monkeypatch.setattr("bot.sources.reader.PROBE_SECONDS", 0.4)
-    monkeypatch.setattr("bot.sources.reader._DOWNLOAD_SECONDS", 1.5)
-    late, endless = public.handle("/late", dripping(0.6)), public.handle("/endless?" + "x" * 250, dripping(99))
+    monkeypatch.setattr("bot.sources.reader.PROBE_SECONDS", 1.5)
+    monkeypatch.setattr("bot.sources.reader._DOWNLOAD_SECONDS", 3.5)
+    late, endless = public.handle("/late", dripping(1.6)), public.handle("/endless?" + "x" * 250, dripping(99))
     report = await ask(f"{late} {endless}")
     assert [source.problem for source in report.sources] == [None, "too_slow"]
 

@@ -307,3 +307,9 @@ async def test_many_nearly_empty_pages_share_their_titles(ask, claude, attach):
     claude.will(say("Here", "Ticket 777."))
     report = await ask(files=[attach("tickets.pdf", pdf(*(f"Ticket {number}." for number in range(1, 1001))))])
     assert (len(source_texts(claude.requests[0])), report.footnotes[0].page) == (40, 777)
+
+
+async def test_markdown_tables_top_row_is_shown_without_its_markup(ask, claude, attach):
+    claude.will(say("25", "east | 25"))
+    table = "| `name` | **seconds** |\n|---|---|\n| west | 60 |\n| north | 45 |\n| east | 25 |\n"
+    assert (await ask(files=[attach("limits.md", table)])).footnotes[0].columns == "name | seconds"
