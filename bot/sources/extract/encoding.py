@@ -14,8 +14,8 @@ def decode(data: bytes) -> str | None:
     encoding = chardet.detect(
         re.sub(_ESCAPES.encode(), b"", data),
         max_bytes=len(data) + 1,
-        # Given DOS and Mac code pages to choose from as well, it misreads short files from Windows more often.
-        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        # Given DOS, Mac and ISO code pages to choose from as well, it misreads short files from Windows more often.
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
         compat_names=False,
     )["encoding"]

@@ -202,3 +202,7 @@ def test_open_document_workbook_is_read():
 
 def test_workbook_that_is_really_html_is_read_as_html():
     assert extract(b"<table><tr><td>A<td>1</table>", name="export.xls").text == "| A | 1 |\n\n"
+
+
+def test_short_windows_text_is_not_taken_for_an_iso_code_page():
+    assert extract("Add ½ cup of sugar.\r\n".encode("cp1252"), name="a.txt").text == "Add ½ cup of sugar.\n"
