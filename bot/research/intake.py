@@ -52,7 +52,7 @@ class Intake:
         for source in filter(None, await asyncio.gather(*reading)):
             await self._findings.record(self._unless_too_many_pictures(source), replace=True)
 
-    def can_complete(self, source: Source | None) -> bool:
+    def _can_complete(self, source: Source | None) -> bool:
         """Whether web fetch fell short on a page that our own download may get whole."""
         if not source or not source.linkable or page_key(source.url) in self._tried:
             return False
@@ -60,7 +60,7 @@ class Intake:
 
     async def completions(self, sources: Sequence[Source | None]) -> list[Source]:
         """Our own copies of those sources, where they hold more."""
-        short = {page_key(source.url): source for source in sources if source and self.can_complete(source)}
+        short = {page_key(source.url): source for source in sources if source and self._can_complete(source)}
         copies = await asyncio.gather(*(self._link(source.url, probing=False) for source in short.values()))
         better = []
         for old, new in zip(short.values(), copies, strict=True):

@@ -28,7 +28,7 @@ class ProgressMessages:
     def __init__(self) -> None:
         # Slack allows a workspace 50 edits a minute. A full bucket and a minute's refill leave ten for reports.
         self._budget = AsyncLimiter(_BURST, 15)
-        self._late: WeakKeyDictionary[Replies, asyncio.Task[bool]] = WeakKeyDictionary()
+        self._late: WeakKeyDictionary[Replies, asyncio.Task[None]] = WeakKeyDictionary()
         self.replicas = 1  # that share the budget
 
     async def show(self, replies: Replies, steps: list[Progress]) -> bool:
@@ -88,7 +88,6 @@ class ProgressMessages:
                     shown = current
             await asyncio.sleep(_EDIT_SECONDS)
 
-    async def _show_late(self, replies: Replies, steps: list[Progress]) -> bool:
+    async def _show_late(self, replies: Replies, steps: list[Progress]) -> None:
         with suppress(FootnoteError):
-            return await self.show(replies, steps)
-        return False
+            await self.show(replies, steps)
