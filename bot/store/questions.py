@@ -118,8 +118,9 @@ class Store:
                 tie(db, held.id, items_in(outcome))
             elif not row.signal:
                 values["failure"] = outcome
-            if not row.signal:  # with the conversation's language, for whoever posts a failure
-                values["request"] = held.request.model_dump(mode="json")
+            if not row.signal:  # the conversation's language, for whoever posts a failure
+                question = row.request["question"] | {"language": held.request.question.language}
+                values["request"] = row.request | {"question": question}
             return change(db, held.id, **values)
 
         return await self._run(update)

@@ -186,7 +186,7 @@ def test_what_was_stored_goes_when_its_message_or_file_is_deleted(bot, slack, cl
 
 
 def test_file_deleted_during_the_research_is_not_kept(bot, slack, claude):
-    file, done = slack.upload("a.txt", f"Zanzibar. {IDLE}".encode()), threading.Event()
+    file, done = slack.upload("Zanzibar.txt", f"Zanzibar. {IDLE}".encode()), threading.Event()
     claude.will(say("Idle", IDLE), hold=done)
     question = slack.mention("Why?", files=[file])
     wait_for(lambda: claude.streaming)
@@ -195,6 +195,7 @@ def test_file_deleted_during_the_research_is_not_kept(bot, slack, claude):
     slack.answer(question)
     wait_for(bot.is_idle)
     assert bot.rows("select * from sources") == []
+    assert "Zanzibar" not in str(bot.rows("select * from questions"))
 
 
 def test_old_questions_and_ended_jobs_are_deleted_and_chatter_is_never_stored(bot, slack):

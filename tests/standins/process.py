@@ -67,7 +67,7 @@ class Footnote:
         url = url.replace("footnote.sqlite", "footnote.jobs.sqlite") if jobs else url
         with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
             result = connection.exec_driver_sql(query)
-            return result.all() if result.returns_rows else []
+            return list(map(tuple, result)) if result.returns_rows else []  # A Row's repr cuts long values short.
 
     def is_idle(self):
         return not self.rows("select 1 from questions where finished_at is null")
