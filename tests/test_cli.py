@@ -82,3 +82,11 @@ def test_manifest_is_printed_whatever_the_settings(footnote):
     manifest = yaml.safe_load(footnote.run("manifest", FOOTNOTE_CONCURRENCY="many").stdout)
     assert manifest["settings"]["socket_mode_enabled"]
     assert "app_mention" in manifest["settings"]["event_subscriptions"]["bot_events"]
+
+
+def test_named_file_gives_passages_without_a_key_and_a_folder_is_refused(footnote):
+    (footnote.folder / "my notes.txt").write_text(IDLE, encoding="utf-16")
+    result = footnote.run("ask", "idle?", "my notes.txt", "--format", "json", ANTHROPIC_API_KEY=None)
+    (note,) = json.loads(result.stdout)["footnotes"]
+    assert (result.returncode, note["quote"], note["url"]) == (0, IDLE, (footnote.folder / "my notes.txt").as_uri())
+    assert "is a folder" in footnote.run("ask", "idle?", ".").stderr

@@ -8,6 +8,7 @@ from aiohttp import web
 
 from bot.sources.rewrites import Rewrite
 from tests.samples import IDLE, READS, SPEC, filler, html_page, long_pdf, pdf
+from tests.sources.extract.files import docx, paragraph
 from tests.standins.claude_rules import user_text
 from tests.standins.claude_script import Page, Refusal, fetch, pdf_quote, read, say, search, think
 
@@ -209,3 +210,13 @@ async def test_password_form_is_a_sign_in_in_any_language_unless_it_only_stands_
     files = [attach("saved.pdf", page), attach("form.html", page)]
     report = await ask(" ".join(urls), files=files, FOOTNOTE_DOWNLOADS=True, FOOTNOTE_PRIVATE_HOSTS="127.0.0.1")
     assert [source.problem for source in report.sources] == ["sign_in", None, "sign_in", None]
+
+
+async def test_office_file_is_known_by_its_type_and_linked_without_an_anchor(ask, claude, public):
+    word = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+    url = public.serve(
+        "/get", docx(paragraph(IDLE)), word, headers={"Content-Disposition": "attachment; filename=a.docx"}
+    )
+    claude.will(say("25 s", IDLE))
+    (footnote,) = (await ask(url)).footnotes
+    assert (offered(claude, url), footnote.title, footnote.link) == (False, "a.docx", url)

@@ -7,7 +7,7 @@ import pytest
 from bot.render.formats import render
 from bot.report import Post, Progress
 from tests.samples import IDLE, READS, SPEC, WRITES, filler, long_pdf, pdf
-from tests.sources.extract.files import image
+from tests.sources.extract.files import PICTURE, drawn_pdf, image, pptx, row, shape, xlsx
 from tests.standins.claude_rules import blocks_of, source_texts, tool, user_text
 from tests.standins.claude_script import Page, Refusal, Reply, fetch, fetch_call, fetch_result, read, say, think
 
@@ -313,3 +313,25 @@ async def test_markdown_tables_top_row_is_shown_without_its_markup(ask, claude, 
     claude.will(say("25", "east | 25"))
     table = "| `name` | **seconds** |\n|---|---|\n| west | 60 |\n| north | 45 |\n| east | 25 |\n"
     assert (await ask(files=[attach("limits.md", table)])).footnotes[0].columns == "name | seconds"
+
+
+async def test_quote_gives_its_slide_its_sheet_or_its_printed_page(ask, claude, attach):
+    numbered = pdf("Preface.", WRITES).replace(
+        b"/Type /Catalog", b"/Type /Catalog /PageLabels << /Nums [0 << /S /r >>] >>"
+    )
+    files = [
+        attach("deck.pptx", pptx(shape("Agenda"), shape(IDLE))),
+        attach("book.xlsx", xlsx({"Notes": row("none"), "Limits": row(READS)})),
+        attach("book.pdf", numbered),
+    ]
+    claude.will(say("25 s", IDLE), say(", twice", READS), say(", once", WRITES))
+    text = render(await ask(files=files), "text")
+    assert f"[1] {IDLE}  slide 2" in text
+    assert f"[2] {READS}  sheet Limits" in text
+    assert f"[3] {WRITES}  p. 2 (printed ii)" in text
+
+
+async def test_scans_go_to_claude_as_pictures_until_there_are_too_many(ask, claude, attach):
+    report = await ask(files=[attach(f"{number}.pdf", drawn_pdf(*[PICTURE] * 15)) for number in range(3)])
+    assert [block["type"] for block in blocks_of(claude.requests[0])].count("image") == 30
+    assert [source.problem for source in report.sources] == ["picture", "picture", "too_many_pictures"]
