@@ -35,6 +35,7 @@ class Content(BaseModel):
     tables: list[Range] = []  # in order; of those whose first line names the columns
     outline: list[Heading] = []
     pictures: list[Picture] = []  # an image, or the pages that are only pictures
+    links: list[str] = []  # of a file: the web addresses that its text links to, in order
     unread_pages: int = 0  # pages that hold only a picture, and are not among `pictures`
     asks_for_password: bool = False  # a web page with such a field
     # How to link to a passage: by its words, by its line numbers, or not at all.

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from bot.content import Content, Unit
+from bot.content import Content, Range, Unit
 from bot.errors import Failure, Problem
 
 # What a reader must know about a report as a whole. Each has a catalogue entry.
@@ -25,7 +25,11 @@ Notice = Literal[
     "capped",
     "passages_only",
     "no_passages",
+    "no_claims",
+    "more_claims",
+    "long_draft",
 ]
+Mode = Literal["answer", "check", "deep"]
 
 
 class Coverage(BaseModel):
@@ -48,6 +52,7 @@ class Source(BaseModel):
     problem: Problem | None = None
     pasted: bool = False
     linkable: bool = Field(default=True, description="A person pasted the URL or a search returned it.")
+    checked: bool = Field(default=False, description="It is the text that a fact-check was of, and so no evidence.")
     retrieved_at: AwareDatetime | None = None
     coverage: Coverage | None = None
     # The content has its own table, and is no part of a printed report.
@@ -60,6 +65,13 @@ class Source(BaseModel):
 
     def fail(self, problem: Problem) -> "Source":
         return self.model_copy(update={"status": "failed", "problem": problem})
+
+
+class Context(BaseModel):
+    """A quote's paragraph, as it was read."""
+
+    text: str
+    quoted: list[Range]
 
 
 class Footnote(BaseModel):
@@ -75,11 +87,45 @@ class Footnote(BaseModel):
     start: int | None = None
     end: int | None = None
     status: Literal["found", "snippet", "missing"]
+    context: Context | None = None
+    translation: str | None = Field(default=None, description="By the fast model, into the question's language.")
+
+
+class Doubt(BaseModel):
+    """A mark on the answer. The second reader makes the first three kinds, and code the other two."""
+
+    kind: Literal["beyond", "contradicted", "unsourced", "misquoted", "words_unchecked"]
+    statement: str
+    reason: str = ""
+    footnotes: list[int] = []
+    position: int = Field(description="Where the mark goes: after so many characters of the answer's prose.")
+
+
+class SecondReading(BaseModel):
+    status: Literal["pending", "made", "failed", "stopped", "capped"]
+    statements: int = 0
+    judged: int = 0
+
+
+class Verdict(BaseModel):
+    """On one claim of a fact-check. Each has a heading in the answer, in order."""
+
+    claim: str
+    verdict: Literal["supported", "contradicted", "mixed", "no_evidence"]
+    footnotes: list[int] = []
+
+
+class Part(BaseModel):
+    """A sub-question of deep research."""
+
+    question: str
+    failure: Failure | None = None
 
 
 class Report(BaseModel):
     question: str
     language: str = "en"
+    mode: Mode = "answer"
     answer: str = Field(description="Markdown with [n] markers.")
     footnotes: list[Footnote] = []
     sources: list[Source] = []
@@ -87,6 +133,15 @@ class Report(BaseModel):
     failure: Failure | None = Field(default=None, description="Why the report holds passages and no answer.")
     cost_usd: float | None = Field(default=None, description="None only in a report stored without its price.")
     seconds: float = 0
+    written_at: AwareDatetime | None = None
+    second_reading: SecondReading | None = Field(default=None, description="None where there is nothing to judge.")
+    doubts: list[Doubt] = []
+    verdicts: list[Verdict] = []
+    parts: list[Part] = []
+
+    @property
+    def awaits_reading(self) -> bool:
+        return bool(self.second_reading and self.second_reading.status == "pending")
 
 
 class Attachment(BaseModel):
@@ -111,10 +166,6 @@ class Post(BaseModel):
     files: list[Attachment] = []
     forwards: list["Post"] = []
 
-    def says_the_same(self, other: "Post") -> bool:
-        """Whether an edit left the words, and so the links, as they were. A link's preview is no edit."""
-        return self.text.split() == other.text.split()
-
     def with_forwards(self) -> list["Post"]:
         return [self, *self.forwards]
 
@@ -122,11 +173,16 @@ class Post(BaseModel):
 class Question(BaseModel):
     post: Post
     language: str = "en"
+    mode: Mode = "answer"
     history: list[Post | Report] = Field(default=[], description="The conversation so far, oldest first.")
     history_unread: bool = False
     outsiders_see: bool = Field(
         default=False, description="It was asked in a channel shared with another organisation."
     )
+
+    def says_the_same(self, other: "Question") -> bool:
+        """Whether an edit left the words, and so the links, as they were. A link's preview is no edit."""
+        return (self.mode, self.post.text.split()) == (other.mode, other.post.text.split())
 
     @property
     def earlier_posts(self) -> list[Post]:
@@ -140,22 +196,26 @@ class Question(BaseModel):
 class Request(BaseModel):
     """A Slack message that is owed one response."""
 
-    kind: Literal["question", "help", "thanks", "external", "not_allowed", "offer"]
+    kind: Literal["question", "help", "thanks", "external", "not_allowed", "offer", "export"]
     channel: str
     ts: str
     thread_ts: str
     user: str
     direct: bool
     question: Question
+    subject: str = Field(default="", description="For an export, the id of the request whose report it is.")
     run: int = Field(default=0, description="How many times the message has been put to us again, after edits.")
     edited_at: str = Field(default="", description="Slack's ts of the edit that gave it these words.")
     late: bool = Field(default=False, description="Slack had to send it again, so it may have been deleted since.")
+    errand: str = Field(default="", description="What a button or shortcut asked for. The message itself asks none.")
+    repeat: int = Field(default=0, description="How many times the errand has been asked for before.")
 
     @property
     def id(self) -> str:
         """The same for every event about one message, and sorted by time. An edit may turn help into a question."""
         suffix = {"help": "-aside", "thanks": "-aside", "offer": "-offer"}.get(self.kind, "")
-        return f"{self.ts}-{self.channel}" + f"-{self.run}" * bool(self.run) + suffix
+        errand = f"-{self.errand}" * bool(self.errand) + f"-{self.repeat}" * bool(self.repeat)
+        return f"{self.ts}-{self.channel}" + f"-{self.run}" * bool(self.run) + suffix + errand
 
     @property
     def in_thread(self) -> bool:
@@ -170,5 +230,23 @@ class Request(BaseModel):
 class Progress(BaseModel, frozen=True):
     """One step of research, for whoever is watching."""
 
-    step: Literal["behind", "crowded", "budget", "started", "searching", "reading", "scanning", "retrying", "citing"]
+    step: Literal[
+        "behind",
+        "crowded",
+        "budget",
+        "started",
+        "searching",
+        "reading",
+        "scanning",
+        "retrying",
+        "citing",
+        "splitting",
+        "planning",
+        "part",
+        "part_done",
+        "part_failed",
+        "writing",
+        "reviewing",
+    ]
     subject: str = ""
+    part: int = Field(default=0, description="Of deep research, counted from 1.")

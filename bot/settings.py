@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, Validati
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import SettingsError
+from bot.report import Mode
 from bot.text.urls import is_web_url
 
 ENV_FILE = Path(".env")
@@ -115,7 +116,9 @@ class Settings(BaseSettings):
         "ANTHROPIC_BASE_URL", "https://api.anthropic.com/", "Another Claude endpoint: a gateway or a stand-in."
     )
     model: str = _setting("FOOTNOTE_MODEL", "claude-sonnet-5-6", "The model that researches and writes.")
-    fast_model: str = _setting("FOOTNOTE_FAST_MODEL", "claude-haiku-5-5", "The model that scans long sources.")
+    fast_model: str = _setting(
+        "FOOTNOTE_FAST_MODEL", "claude-haiku-5-5", "The model that scans long sources, and is the second reader."
+    )
     allowed_domains: Domains = _setting(
         "FOOTNOTE_ALLOWED_DOMAINS", [], "Comma-separated. Search and read only these domains and their subdomains."
     )
@@ -133,6 +136,9 @@ class Settings(BaseSettings):
     )
     question_cap: float = _setting(
         "FOOTNOTE_QUESTION_CAP_USD", 1, "Dollars that one question may spend.", gt=0, allow_inf_nan=False
+    )
+    deep_cap: float = _setting(
+        "FOOTNOTE_DEEP_CAP_USD", 5, "Dollars that one deep research may spend.", gt=0, allow_inf_nan=False
     )
     daily_cap: float = _setting("FOOTNOTE_DAILY_CAP_USD", 10, "Dollars that one person may spend in a day (UTC).", gt=0)
     monthly_cap: float = _setting(
@@ -188,6 +194,9 @@ class Settings(BaseSettings):
         in_place = not self.allowed_channels or not places.isdisjoint(self.allowed_channels)
         return in_place and (not self.allowed_users or user in self.allowed_users)
 
+    def cap_of(self, mode: Mode) -> float:
+        return self.deep_cap if mode == "deep" else self.question_cap
+
     def require(self, *names: str) -> list[str]:
         """The values of these secrets."""
         if missing := [name.upper() for name in names if not getattr(self, name)]:
@@ -196,7 +205,9 @@ class Settings(BaseSettings):
 
     @property
     def caps_in_words(self) -> dict[str, str]:
-        return {name: f"${getattr(self, name):,.2f}" for name in ("question_cap", "daily_cap", "monthly_cap")}
+        return {
+            name: f"${getattr(self, name):,.2f}" for name in ("question_cap", "deep_cap", "daily_cap", "monthly_cap")
+        }
 
     @property
     def database(self) -> Path | str:

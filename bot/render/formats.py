@@ -3,7 +3,8 @@
 import json
 import re
 
-from bot.render.layout import lay_out, reason_of
+from bot.render.caveats import reason_of
+from bot.render.layout import lay_out
 from bot.render.slack import report_messages
 from bot.render.text import write_text
 from bot.render.wording import Words

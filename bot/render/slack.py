@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.render.blocks import Json, block_kit, plain_text
+from bot.render.caveats import WARNING
 from bot.render.direction import directed_text, is_rtl
-from bot.render.layout import WARNING, lay_out
+from bot.render.layout import lay_out
 from bot.render.split import into_messages, split_text
 from bot.render.text import progress_line, write_text
 from bot.render.wording import Words

@@ -6,12 +6,15 @@ from datetime import datetime
 from functools import cache
 from importlib.resources import files
 
+from bot.report import Mode
 from bot.text.urls import strip_urls
 
 DEFAULT_LANGUAGE = "en"
 _NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\[link\]|[@#]\w+", re.DOTALL)
 _THANKING_EMOJI = re.compile(r":(?:pray|\+1|thumbsup|heart|raised_hands|clap|bow):|[🙏👍❤🙌👏]")
 _WORD = re.compile(r"[^\W\d_]+")
+# In bold, italics or code too, and after the comma or colon that some put behind a mention.
+_FIRST_WORD = re.compile(r"[\s,:\u200e\u200f]*([*_`]*)([^\W\d_]+(?:[ -][^\W\d_]+)?)(?:\1 ?[:：]| ?[:：]\1)(?![:/])")
 
 
 @cache
@@ -33,6 +36,9 @@ class Words:
 
     def __call__(self, key: str, **values: object) -> str:
         return self._entries[key].format(**values)
+
+    def get(self, key: str) -> str | None:
+        return self._entries.get(key)
 
     def date(self, moment: datetime) -> str:
         month = self("language.months").split()[moment.month - 1]
@@ -61,6 +67,15 @@ def language_of(*texts: str) -> str:
 def said_in(text: str) -> str:
     """The words alone, without punctuation or emoji, which Slack spells :like_this:."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r":[a-z0-9_+-]+:|<3", " ", text.casefold())))
+
+
+def mode_in(text: str) -> tuple[Mode, str]:
+    """What a question's first word asks for, as in "check: …", and the rest."""
+    if match := _FIRST_WORD.match(text):
+        for mode in ("check", "deep"):
+            if match[2].casefold() in _phrases(mode):
+                return mode, text[match.end() :].strip()
+    return "answer", text
 
 
 def _phrases(kind: str) -> set[str]:

@@ -84,7 +84,7 @@ def _asked(event: Json, me: Identity) -> Request | None:
         _request(each, event, me) for each in (message, {**message, **(event.get("previous_message") or {})})
     )
     if now and before:
-        reworded = before.kind != "question" or not now.question.post.says_the_same(before.question.post)
+        reworded = before.kind != "question" or not now.question.says_the_same(before.question)
         now.edited_at = now.edited_at or event.get("event_ts") or event.get("ts") or now.ts
         return now if now.kind == "question" and reworded else None
     return now

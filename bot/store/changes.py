@@ -52,7 +52,7 @@ class Changes:
             last = next((run for run in runs if run.request.kind in ("question", "offer")), None)
             if not last or last.signal == "deleted" or (edited.edited_at or "~") <= last.request.edited_at:
                 return None
-            if edited.question.post.says_the_same(last.request.question.post):
+            if edited.question.says_the_same(last.request.question):
                 return None
             request = edited.model_copy(update={"kind": last.request.kind, "run": last.request.run})
             running = last.state == "running"

@@ -1,0 +1,72 @@
+"""What is written into an answer once it is finished: the doubts about its statements, and a fact-check's verdicts."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.render.caveats import WARNING
+from bot.render.wording import Words
+from bot.report import Doubt, Report
+from bot.text.document import Block, Span, disarm_markers, map_spans, marker_span
+
+_SIGNS = {"supported": "✓", "contradicted": "✗", "mixed": "±", "no_evidence": "?"}
+_BY_CODE = ("misquoted", "words_unchecked")
+
+
+def marked(answer: list[Block], report: Report, words: Words) -> list[Block]:
+    doubts, passed = deque(sorted(report.doubts, key=lambda doubt: doubt.position)), 0
+
+    def with_doubts(spans: list[Span]) -> Iterator[Span]:
+        nonlocal passed
+        for span in spans:
+            start, done, passed = passed, 0, passed + len(span.text)
+            while doubts and doubts[0].position <= passed:
+                doubt = doubts.popleft()
+                piece, done = span.text[done : doubt.position - start], doubt.position - start
+                if piece:
+                    yield replace(span, text=piece)
+                yield from (Span(" "), Span(f"({_mark(doubt, words)})", italic=True))
+            if span.text[done:]:
+                yield replace(span, text=span.text[done:])
+
+    blocks = map_spans(answer, lambda spans: list(with_doubts(spans))) if doubts else answer
+    return with_verdicts(blocks, report, words)
+
+
+def with_verdicts(answer: list[Block], report: Report, words: Words) -> list[Block]:
+    if not report.verdicts:
+        return answer
+    count = Counter[str](verdict.verdict for verdict in report.verdicts)
+    tally = " · ".join(words(f"check.count_{name}", count=count[name]) for name in _SIGNS if name in count)
+    labels = (f"{_SIGNS[each.verdict]} {words(f'check.{each.verdict}')}: " for each in report.verdicts)
+    labelled = (
+        replace(block, spans=[Span(next(labels, "")), *block.spans]) if block.kind == "heading" else block
+        for block in answer
+    )
+    return [Block("paragraph", [Span(words("check.tally", tally=tally), bold=True)]), *labelled]
+
+
+def reading_line(report: Report, words: Words) -> str:
+    if not (reading := report.second_reading):
+        return ""
+    if reading.status != "made":
+        return words(f"reading.{reading.status}")
+    count, skipped = sum(doubt.kind not in _BY_CODE for doubt in report.doubts), reading.statements - reading.judged
+    made = words("reading.marked", count=count, total=reading.judged) if count else words("reading.unmarked")
+    return " ".join([made, *[words("reading.skipped", count=skipped)] * bool(skipped)])
+
+
+def contradictions(report: Report, words: Words) -> list[Block]:
+    """For a reply of their own, since an edit notifies nobody."""
+    links = {footnote.number: footnote.link for footnote in report.footnotes}
+    items = []
+    for doubt in report.doubts:
+        if doubt.kind == "contradicted":
+            markers = [span for number in doubt.footnotes for span in (Span(" "), marker_span(number, links[number]))]
+            reason = [Span("\n"), Span(disarm_markers(doubt.reason), italic=True)] * bool(doubt.reason)
+            items.append(Block("item", [Span(disarm_markers(doubt.statement)), *markers, *reason]))
+    return [Block("paragraph", [Span(WARNING + words("reading.contradiction"))]), *items] if items else []
+
+
+def _mark(doubt: Doubt, words: Words) -> str:
+    return WARNING + ": ".join(filter(None, [words(f"doubt.{doubt.kind}"), disarm_markers(doubt.reason)]))
