@@ -10,6 +10,7 @@ from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.tables import Row, find_tables
 from bot.text.characters import one_line
+from bot.text.urls import is_web_url
 
 _NOT_TEXT = re.compile("[\x00\ufeff\ud800-\udfff]")
 _TITLE_LENGTH = 200
@@ -67,6 +68,9 @@ class Draft:
         if title.strip():
             self._headings.append((level, title, self.length if offset is None else offset))
 
+    def link(self, target: str) -> None:
+        add_link(self._content.links, target)
+
     def finish(self, title: str = "") -> Content:
         self._content.text = "".join(self._pieces)
         self._content.title = "" if _NO_TITLE.fullmatch(title := one_line(title, _TITLE_LENGTH)) else title
@@ -86,6 +90,12 @@ class Draft:
 
 def clean(text: str) -> str:
     return _NOT_TEXT.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def add_link(links: list[str], target: str) -> None:
+    url = target.strip()
+    if len(links) < limits.LINKS and len(url) <= limits.LINK_CHARACTERS and url not in links and is_web_url(url):
+        links.append(url)
 
 
 def flattened(blocks: Iterable[Block]) -> str:

@@ -88,6 +88,8 @@ class _Converter:
         if tag in _POSITIONS or node.mem_id in self._struck:
             self._stack.append(partial(setattr, self, "_look", look := self._look))
             self._look = Run("", look.struck or node.mem_id in self._struck, _POSITIONS.get(tag, look.position))
+        if tag == "a":
+            self._draft.link(node.attrs.get("href") or "")
         if tag == "math":
             self._add(" ".join(_equation(node).split()))
             return

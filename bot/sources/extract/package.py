@@ -21,6 +21,7 @@ _KINDS = {"word": "word", "ppt": "slides", "xl": "excel"}
 _ODS = b"application/vnd.oasis.opendocument.spreadsheet"
 _ENCRYPTED_FLAG = 1
 _IMAGE_TAGS = ("blip", "imagedata")
+_LINK_TAGS = ("hyperlink", "hlinkClick")
 
 
 class Relation(NamedTuple):
@@ -41,15 +42,21 @@ class Package:
         self.kind = self._kind()
 
     def tree(self, part: str) -> Element:
-        """An empty element for a part that is not there."""
+        """An empty element for a part that is not there. A hyperlink is given its target as `href`."""
         if part not in self._members:
             return Element("")
         with self._open(part) as file:
             root = parse(file).getroot()
+        links = []
         for element in root.iter():
             element.tag = local(element.tag)
             if element.keys():
                 element.attrib = {_attribute_name(name): value for name, value in element.items()}
+                if element.tag in _LINK_TAGS:
+                    links.append(element)
+        targets = {each.get("Id"): each.get("Target", "") for each in self._relationships(part)} if links else {}
+        for link in links:
+            link.set("href", targets.get(link.get("r:id"), ""))
         return root
 
     def main_tree(self) -> Element:
@@ -66,13 +73,13 @@ class Package:
                     element.clear()
 
     def relations(self, part: str) -> dict[str, Relation]:
-        folder, name = posixpath.split(part)
+        folder = posixpath.dirname(part)
         return {
             relation.get("Id", ""): Relation(
                 relation.get("Type", "").rpartition("/")[2],
                 posixpath.normpath(posixpath.join(folder, unquote(relation.get("Target", "")))).lstrip("/").lower(),
             )
-            for relation in self.tree(posixpath.join(folder, "_rels", f"{name}.rels"))
+            for relation in self._relationships(part)
         }
 
     def related(self, part: str, kind: str) -> str:
@@ -90,6 +97,10 @@ class Package:
 
     def title(self) -> str:
         return self.tree(self.related("", "core-properties")).findtext("title", "")
+
+    def _relationships(self, part: str) -> Element:
+        folder, name = posixpath.split(part)
+        return self.tree(posixpath.join(folder, "_rels", f"{name}.rels"))
 
     def _kind(self) -> str:
         if self.main.endswith(".bin"):

@@ -10,9 +10,11 @@ from pypdfium2 import PdfDocument, PdfiumError, PdfTextPage, raw
 
 from bot.content import Content, Picture
 from bot.errors import SourceError
+from bot.sources.extract import limits
 from bot.sources.extract.draft import Draft, check_length, check_pages, clean
 from bot.sources.extract.pdf_direction import in_logical_order
 from bot.sources.extract.pdf_labels import page_labels
+from bot.sources.extract.pdf_links import link_targets
 from bot.sources.extract.pdf_scans import text_over_picture, without_own_text, wording
 from bot.sources.extract.pdf_text import mend
 from bot.sources.extract.runs import in_font
@@ -25,7 +27,8 @@ _SYMBOL_FONT = re.compile(rb"symbol|wingdings(?![ -]?\d)", re.IGNORECASE)
 def read_pdf(data: bytes) -> Content:
     with closing(_open(data)) as document:
         check_pages(len(document))
-        texts, pictured = _read_pages(document)
+        draft = Draft("wrapped", "page")
+        texts, pictured = _read_pages(document, draft.link)
         unread = without_own_text(pictured, len(texts))
         written = {number: text for number, text in enumerate(texts, 1) if text.strip()}
         if written.keys() <= unread and len(set(map(wording, written.values()))) == 1:  # one stamp, and nothing else
@@ -33,7 +36,6 @@ def read_pdf(data: bytes) -> Content:
         texts = mend(texts)
         labels = page_labels([_or_blank(document.get_page_label, index) for index in range(len(texts))], texts)
         bookmarks = _bookmarks(document)
-        draft = Draft("wrapped", "page")
         for index, text in enumerate(texts):
             draft.start_page(labels[index] if labels else None)
             for level, title in bookmarks.get(index, []):
@@ -51,7 +53,7 @@ def _open(data: bytes) -> PdfDocument:
         raise SourceError("encrypted" if locked else "damaged") from error
 
 
-def _read_pages(document: PdfDocument) -> tuple[list[str], dict[int, str]]:
+def _read_pages(document: PdfDocument, on_link: Callable[[str], None]) -> tuple[list[str], dict[int, str]]:
     """Each page's text, and by page number what is written over those that are pictures."""
     texts, pictured, length = [], {}, 0
     for index in range(len(document)):
@@ -65,6 +67,8 @@ def _read_pages(document: PdfDocument) -> tuple[list[str], dict[int, str]]:
             text = clean(_with_symbols(in_logical_order(text_page), text_page))
             if (body := text_over_picture(page, text_page, text)) is not None:
                 pictured[index + 1] = body
+            for target in link_targets(document, page) if index < limits.LINKED_PAGES else ():
+                on_link(target)
         texts.append(text)
         check_length(length := length + len(text))
     return texts, pictured

@@ -1,5 +1,7 @@
 """A PowerPoint file, slide by slide: the title, the other shapes, then the speaker's notes."""
 
+from xml.etree.ElementTree import Element
+
 from bot.content import Content
 from bot.sources.extract.draft import Draft, check_pages, flattened
 from bot.sources.extract.drawings import blocks, diagrams_and_charts, role
@@ -7,6 +9,7 @@ from bot.sources.extract.package import Package
 from bot.sources.extract.scans import embedded_pictures, with_pictures
 
 _TITLES = ("title", "ctrTitle")
+_LINKED = {"r": "rPr/hlinkClick", "sp": "nvSpPr/cNvPr/hlinkClick"}
 
 
 def read_slides(package: Package) -> Content:
@@ -29,6 +32,7 @@ def read_slides(package: Package) -> Content:
 def _write_slide(draft: Draft, package: Package, part: str) -> bool:
     """Whether it has any text."""
     slide, start = package.tree(part), draft.length
+    _add_links(draft, slide)
     for shape in list(slide.iter("sp")):
         if role(shape) in _TITLES:
             title = " ".join(flattened(blocks(shape)).split())
@@ -40,5 +44,14 @@ def _write_slide(draft: Draft, package: Package, part: str) -> bool:
 
 
 def _write_notes(draft: Draft, package: Package, part: str) -> None:
-    if flattened(notes := list(blocks(package.tree(package.related(part, "notesSlide"))))):
+    page = package.tree(package.related(part, "notesSlide"))
+    if flattened(notes := list(blocks(page))):
         draft.extend(["Speaker notes:", *notes])
+        _add_links(draft, page)
+
+
+def _add_links(draft: Draft, page: Element) -> None:
+    """Those of words and of whole shapes, but not of pictures."""
+    for element in page.iter():
+        if element.tag in _LINKED and (link := element.find(_LINKED[element.tag])) is not None:
+            draft.link(link.get("href", ""))

@@ -11,6 +11,7 @@ from bot.sources.extract.package import ON, Package, children, setting
 from bot.sources.extract.runs import Run, in_font, joined, labelled
 from bot.sources.extract.scans import check_scan, embedded_pictures
 from bot.sources.extract.tables import Row, row_line
+from bot.sources.extract.word_links import FIELD_PARTS, Links
 from bot.sources.extract.word_numbering import Numbering, numeral
 from bot.sources.extract.word_styles import Style, Styles
 
@@ -33,7 +34,7 @@ def read_word(package: Package) -> Content:
     check_scan(len(pictures))
     draft.extend([*reader.notes(), *reader.margins("header"), *reader.margins("footer")])
     content = draft.finish(package.title())
-    content.pictures = pictures
+    content.pictures, content.links = pictures, reader.links.found
     return content
 
 
@@ -42,6 +43,7 @@ class _Reader:
         def related(kind: str) -> Element:
             return package.tree(package.related(package.main, kind))
 
+        self.links = Links()
         self._package = package
         self._styles = Styles(related("styles"))
         self._numbering = Numbering(related("numbering"))
@@ -104,6 +106,11 @@ class _Reader:
                 yield Run("\n".join(map(office_equation, element.iter("oMath"))))
             elif element.tag == "r":
                 yield self._run(element, style, asides)
+            elif element.tag in ("hyperlink", "fldSimple"):
+                runs = list(self._runs(element, style, asides))
+                if any(run.text.strip() for run in runs):
+                    self.links.add(element)
+                yield from runs
             elif element.tag not in _UNSEEN:
                 yield from self._runs(element, style, asides)
 
@@ -131,6 +138,8 @@ class _Reader:
                 asides.append(self._comments.pop(element.get("id")))
             elif tag == "txbxContent":
                 asides.append(element)
+            elif tag in FIELD_PARTS:
+                self.links.follow_field(element)
             elif tag not in _UNSEEN:
                 yield from self._texts(element, font, asides)
 
