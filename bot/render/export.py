@@ -78,12 +78,16 @@ def export_of(report: Report) -> Export:
     question, kind = _text(report.question), words(f"export.{report.mode}")
     title = one_line(question, _TITLE_CHARS)
     date = words.date(report.written_at) if report.written_at else ""
+    if title and report.mode == "check":  # A claim alone in the title would look like a finding.
+        heading, subtitle = f"{kind}: {title}", [date]
+    else:
+        heading, subtitle = title or kind, [title and kind, date]
     method = [Block("small", [Span(words("export.method"))])] if footnotes and not report.failure else []
     return Export(
         language=report.language if report.language in catalogues() else DEFAULT_LANGUAGE,
         words=words,
-        title=title or kind,
-        subtitle=" · ".join(filter(None, [title and kind, date])),
+        title=heading,
+        subtitle=" · ".join(filter(None, subtitle)),
         warnings=_forwardable(layout.warnings, private, words),
         answer=_forwardable(layout.answer, private, words),
         sources=[_cited(bare, full, private, words) for bare, full in groups],

@@ -23,7 +23,7 @@ from docx.oxml.parser import parse_xml
 from docx.package import Package
 
 from bot.render.direction import is_rtl
-from bot.render.export import Cited, Export, Quote, export_of, is_mark
+from bot.render.export import Cited, Export, Quote, export_of
 from bot.render.word_runs import Run, direction_mark, runs_of
 from bot.report import Report
 from bot.text.document import Block, Row, Span, marker_span, plain
@@ -31,11 +31,12 @@ from bot.text.document import Block, Row, Span, marker_span, plain
 Element = Any  # lxml has no types
 
 # In twentieths of a point, as in the templates.
-_TEXT_WIDTH, _INDENT = 9298, 400
+_TEXT_WIDTH, _INDENT = 9298, 560
 # What Word can hold.
 _LEVELS, _COLUMNS, _LIST_NUMBER, _URL_CHARS, _PROPERTY_UNITS = 9, 63, 32767, 2000, 255
 _BULLETS, _NUMBERS = 1, 2  # in numbering.xml
 _NOT_IN_URL = re.compile(r"[\"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})")
+_SIGN = re.compile("([⚠✓✗])")  # Arial lacks them, and a fallback to an emoji font may print as a blank.
 _ARABIC = re.compile("[\u0600-\u077f]")
 
 
@@ -84,6 +85,8 @@ def _add_run(parent: Element, span: Span, rtl: bool, style: str | None) -> None:
     properties = _add(run, "rPr")
     if style := "Code" if span.code and not style else style:
         _add(properties, "rStyle", val=style)
+    if _SIGN.match(span.text):
+        _add(properties, "rFonts", **dict.fromkeys(("ascii", "hAnsi", "eastAsia", "cs"), "Segoe UI Symbol"))
     for tag in [*("b", "bCs") * span.bold, *("i", "iCs") * span.italic, *["strike"] * span.strike, *["rtl"] * rtl]:
         _add(properties, tag)
     if rtl and _ARABIC.search(span.text):
@@ -173,6 +176,8 @@ class _Writer:
         listing = paragraph.pPr.get_or_add_numPr()
         _add(listing, "ilvl", val=level)
         _add(listing, "numId", val=list_id)
+        if rtl or own:  # The number takes the direction of the paragraph's mark.
+            _add(_add(paragraph.pPr, "rPr"), "rtl")
         edge = [direction_mark(own)] * (rtl and not own)  # Or its full stop would go to the wrong end.
         self._fill(paragraph, [*edge, *runs_of(spans, own), *edge])
 
@@ -246,16 +251,16 @@ class _Writer:
         return paragraph
 
     def _fill(self, paragraph: Element, runs: Iterable[Run]) -> None:
-        for (marker, url), group in groupby(runs, key=lambda run: (run[0].marker, run[0].url)):
+        for (marker, url), group in groupby(runs, key=lambda run: (run.span.marker, run.span.url)):
             parent, style = paragraph, None
             if marker in self._quoted:
                 parent, style = _add(paragraph, "hyperlink", anchor=f"footnote_{marker}"), "Marker"
             elif url and not marker and (link_id := self._link(url)):
                 parent, style = _add(paragraph, "hyperlink"), "Hyperlink"
                 parent.set(qn("r:id"), link_id)
-            for span, rtl in group:
-                style = "Doubt" if is_mark(span) else style if span.italic or style != "Doubt" else None
-                _add_run(parent, span, rtl, style)
+            for span, rtl, doubt in group:
+                for piece in filter(None, _SIGN.split(span.text)):
+                    _add_run(parent, replace(span, text=piece), rtl, "Doubt" if doubt else style)
 
     def _link(self, url: str) -> str | None:
         """A link that is too long for Word opens its page instead of the passage."""

@@ -5,12 +5,18 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from bot.render.direction import LRM, RLM, has_rtl
-from bot.render.export import own_direction
+from bot.render.export import is_mark, own_direction
 from bot.text.document import Span, plain
 
-Run = tuple[Span, bool]  # and whether it is right to left
+
+class Run(NamedTuple):
+    span: Span
+    rtl: bool
+    doubt: bool = False
+
 
 # Over one letter for each character: L and R are letters, D a digit or a sign that clings to a word, N the rest.
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "ET": "D", "NSM": "D"}
@@ -31,7 +37,7 @@ def runs_of(spans: list[Span], rtl: bool) -> Iterator[Run]:
 
 
 def direction_mark(rtl: bool) -> Run:
-    return Span(RLM if rtl else LRM), rtl
+    return Run(Span(RLM if rtl else LRM), rtl)
 
 
 def _split(spans: list[Span], rtl: bool) -> Iterator[Run]:
@@ -40,7 +46,7 @@ def _split(spans: list[Span], rtl: bool) -> Iterator[Run]:
         done = 0
         for side, group in groupby(sides[start : start + len(span.text)]):
             end = done + len(list(group))
-            yield replace(span, text=span.text[done:end]), side
+            yield Run(replace(span, text=span.text[done:end]), side, is_mark(span))
             done = end
         start += done
 

@@ -138,7 +138,7 @@ def local_file():
     path = "file:///home/dana/secret/plan.pdf"
     source = Source(url=path, kind="file", status="read")
     footnote = note(1, url=path, title="", link=f"{path}#page=2")
-    return Report(question="Why?", answer=f"See [this]({path}) [1].", footnotes=[footnote], sources=[source])
+    return Report(question="Why?", answer="So [1].", footnotes=[footnote], sources=[source])
 
 
 def saying(text):

@@ -47,6 +47,12 @@
   <w:style w:type="paragraph" w:styleId="Quote">
     <w:name w:val="Quote"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr>
+      <w:pBdr>
+        <w:top w:val="single" w:sz="4" w:space="3" w:color="F3F5F7"/>
+        <w:left w:val="single" w:sz="4" w:space="3" w:color="F3F5F7"/>
+        <w:bottom w:val="single" w:sz="4" w:space="3" w:color="F3F5F7"/>
+        <w:right w:val="single" w:sz="4" w:space="3" w:color="F3F5F7"/>
+      </w:pBdr>
       <w:shd w:val="clear" w:color="auto" w:fill="F3F5F7"/>
       <w:spacing w:before="0" w:after="80"/><w:ind w:left="560" w:right="560"/>
     </w:pPr>
@@ -59,12 +65,29 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Warning">
     <w:name w:val="Warning"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:shd w:val="clear" w:color="auto" w:fill="FDF5E8"/></w:pPr>
+    <w:pPr>
+      <w:pBdr>
+        <w:top w:val="single" w:sz="4" w:space="3" w:color="FDF5E8"/>
+        <w:left w:val="single" w:sz="4" w:space="3" w:color="FDF5E8"/>
+        <w:bottom w:val="single" w:sz="4" w:space="3" w:color="FDF5E8"/>
+        <w:right w:val="single" w:sz="4" w:space="3" w:color="FDF5E8"/>
+      </w:pBdr>
+      <w:shd w:val="clear" w:color="auto" w:fill="FDF5E8"/>
+      <w:spacing w:before="0" w:after="200"/>
+    </w:pPr>
     <w:rPr><w:sz w:val="20"/><w:szCs w:val="20"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="CodeBlock">
     <w:name w:val="Code Block"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:shd w:val="clear" w:color="auto" w:fill="F3F5F7"/></w:pPr>
+    <w:pPr>
+      <w:pBdr>
+        <w:top w:val="single" w:sz="4" w:space="3" w:color="F3F5F7"/>
+        <w:left w:val="single" w:sz="4" w:space="3" w:color="F3F5F7"/>
+        <w:bottom w:val="single" w:sz="4" w:space="3" w:color="F3F5F7"/>
+        <w:right w:val="single" w:sz="4" w:space="3" w:color="F3F5F7"/>
+      </w:pBdr>
+      <w:shd w:val="clear" w:color="auto" w:fill="F3F5F7"/>
+    </w:pPr>
     <w:rPr>
       <w:rFonts w:ascii="Courier New" w:hAnsi="Courier New" w:cs="Courier New"/>
       <w:noProof/><w:sz w:val="18"/><w:szCs w:val="18"/>
@@ -99,7 +122,7 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Note">
     <w:name w:val="Note"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:spacing w:before="120" w:after="40"/><w:ind w:left="560" w:hanging="560"/></w:pPr>
+    <w:pPr><w:keepNext/><w:spacing w:before="140" w:after="60"/><w:ind w:left="560" w:hanging="560"/></w:pPr>
     <w:rPr><w:color w:val="555F6B"/><w:sz w:val="18"/><w:szCs w:val="18"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="MissingNote">
