@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo test postgres faults corpus installed links evidence documents limits screenshots timings pins
+.PHONY: run demo test browser postgres faults corpus installed links evidence documents limits screenshots timings pins
 
 run: .venv/run.ready
 	@$(BIN)/footnote setup --if-needed
@@ -22,6 +22,10 @@ test: .venv/dev.ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -q -n 4
+
+# Needs Chromium on the PATH.
+browser: .venv/dev.ready .venv/browser.ready
+	$(BIN)/pytest -q -o addopts=--import-mode=importlib tests/browser
 
 # These two start a PostgreSQL server of their own.
 postgres: .venv/dev.ready
