@@ -36,7 +36,7 @@ _TEXT_WIDTH, _INDENT = 9298, 560
 _LEVELS, _COLUMNS, _LIST_NUMBER, _URL_CHARS, _PROPERTY_UNITS = 9, 63, 32767, 2000, 255
 _BULLETS, _NUMBERS = 1, 2  # in numbering.xml
 _NOT_IN_URL = re.compile(r"[\"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})")
-_SIGN = re.compile("([⚠✓✗])")  # Arial lacks them, and a fallback to an emoji font may print as a blank.
+_SIGN = re.compile("([⚠✓✗])")  # Arial lacks them, and LibreOffice prints its fallback, an emoji, as a blank.
 _ARABIC = re.compile("[\u0600-\u077f]")
 
 
@@ -86,7 +86,7 @@ def _add_run(parent: Element, span: Span, rtl: bool, style: str | None) -> None:
     if style := "Code" if span.code and not style else style:
         _add(properties, "rStyle", val=style)
     if _SIGN.match(span.text):
-        _add(properties, "rFonts", **dict.fromkeys(("ascii", "hAnsi", "eastAsia", "cs"), "Segoe UI Symbol"))
+        _add(properties, "rFonts", **dict.fromkeys(("ascii", "hAnsi", "eastAsia", "cs"), "DejaVu Sans"))
     for tag in [*("b", "bCs") * span.bold, *("i", "iCs") * span.italic, *["strike"] * span.strike, *["rtl"] * rtl]:
         _add(properties, tag)
     if rtl and _ARABIC.search(span.text):
