@@ -8,6 +8,11 @@ features:
   app_home:
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  shortcuts:
+    - name: Fact-check
+      type: message
+      callback_id: fact_check
+      description: Check this message's claims against sources
 oauth_config:
   scopes:
     bot:
@@ -18,6 +23,9 @@ oauth_config:
       - im:history # hear direct messages
       - chat:write # post the progress message and the report
       - files:read # read the files attached to a question or its thread
+      - files:write # put a report's Word file in its thread
+      - commands # offer the Fact-check shortcut
+      - im:write # send a fact-check by direct message where the bot cannot post
       - users:read # name the author of a message that is quoted
       - reactions:write # answer "thanks" with a reaction
 settings:
@@ -30,7 +38,7 @@ settings:
       - message.im
       - file_deleted
   interactivity:
-    is_enabled: true # the Stop and Answer again buttons
+    is_enabled: true # the buttons and the shortcut
   socket_mode_enabled: true
   org_deploy_enabled: false
   token_rotation_enabled: false

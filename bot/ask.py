@@ -1,6 +1,7 @@
 """`footnote ask`: one question from the command line."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,27 +12,31 @@ from rich.text import Text
 
 from bot.errors import ResearchError, SettingsError
 from bot.render.formats import render
-from bot.render.text import progress_line
-from bot.render.wording import Words, language_of
-from bot.report import Post, Progress, Question
-from bot.research.agent import research
+from bot.render.progress import progress_line
+from bot.render.wording import Words, language_of, mode_in
+from bot.report import Mode, Post, Progress, Question, Report
+from bot.research.agent import reviewed_report
 from bot.research.services import research_services
-from bot.research.snippet_check import check_snippets
 from bot.settings import Settings
 from bot.sources.disk import NamedFiles
 from bot.text.characters import encodable, one_line
 from bot.text.urls import find_urls, is_web_url
 
 
-async def ask(text: str, names: Sequence[str], format_name: str, settings: Settings) -> int:
-    """Print the report, and return the exit status."""
+async def ask(text: str, names: Sequence[str], format_name: str, mode: Mode | None, settings: Settings) -> int:
+    """Print the report, and return the exit status. Without a `mode`, the question's first word may give one."""
     files = NamedFiles()
-    question = _question(encodable(text).strip(), names, files)
+    question = _question(encodable(text).strip(), names, mode, files)
     words, console = Words(question.language), Console(stderr=True, soft_wrap=True)
-    if not (settings.anthropic_api_key or question.post.links or question.post.files):
-        raise SettingsError(
-            "Not set: ANTHROPIC_API_KEY. Run `footnote setup`, or name a link or a file to get its best passages."
-        )
+    if not settings.anthropic_api_key and (
+        question.mode == "check" or not (question.post.links or question.post.files)
+    ):
+        passages = ", or name a link or a file to get its best passages" * (question.mode != "check")
+        raise SettingsError(f"Not set: ANTHROPIC_API_KEY. Run `footnote setup`{passages}.")
+    if format_name == "docx" and sys.stdout.isatty():
+        raise SettingsError("A Word file cannot be shown in a terminal. Add: > report.docx")
+    if question.mode == "deep" and settings.anthropic_api_key:
+        console.print(Text(words("progress.deep", **settings.caps_in_words)))
 
     def show(progress: Progress) -> None:
         console.print(Text(progress_line(progress, words), style="dim"))
@@ -39,21 +44,35 @@ async def ask(text: str, names: Sequence[str], format_name: str, settings: Setti
     async with research_services(settings, files.open) as services:
         try:
             with console.status(words("progress.started")):
-                report = await check_snippets(await research(question, services, show), services, private=True)
+                report = await reviewed_report(question, services, show)
         except ResearchError as error:
             console.print(Text(words(f"failure.{error.failure}", **settings.caps_in_words)))
             return 1
-        print(render(report, format_name), flush=True)
+        _print(report, format_name)
     return 0
 
 
-def _question(text: str, names: Sequence[str], files: NamedFiles) -> Question:
+def _print(report: Report, format_name: str) -> None:
+    if format_name == "docx":
+        from bot.render.word import write_word  # Its library is slow to import.
+
+        sys.stdout.buffer.write(write_word(report))
+        sys.stdout.buffer.flush()
+    else:
+        print(render(report, format_name), flush=True)
+
+
+def _question(written: str, names: Sequence[str], mode: Mode | None, files: NamedFiles) -> Question:
+    prefixed, text = mode_in(written)
+    mode = mode or prefixed
+    if mode == "check" and os.path.isfile(text):  # as in: footnote ask --check draft.docx
+        text, names = "", [text, *names]
     urls = [name for name in names if is_web_url(name)]
     attached = [files.attach(_path(name)) for name in names if name not in urls]
     if not text and not names:
         raise SettingsError("The question is empty. Give a question, a link or a file.")
     post = Post(text=text or " ".join(urls), links=[*find_urls(text), *urls], files=attached)
-    return Question(post=post, language=language_of(text))
+    return Question(post=post, language=language_of(text, written), mode=mode)
 
 
 def _path(name: str) -> Path:

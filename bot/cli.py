@@ -26,6 +26,8 @@ class Format(StrEnum):
     MARKDOWN = "markdown"
     JSON = "json"
     SLACK = "slack"
+    HTML = "html"
+    DOCX = "docx"
 
 
 @app.callback()
@@ -53,6 +55,10 @@ def ask(
         list[str] | None, typer.Argument(help="Links and files to read.", metavar="[URL_OR_FILE]...")
     ] = None,
     format_name: Annotated[Format, typer.Option("--format", help="How to print the report.")] = Format.TEXT,
+    check: Annotated[bool, typer.Option("--check", help="Fact-check the text, or the draft that is named.")] = False,
+    deep: Annotated[
+        bool, typer.Option("--deep", help="Research up to five parts, within FOOTNOTE_DEEP_CAP_USD.")
+    ] = False,
 ) -> None:
     """Research one question and print its report.
 
@@ -60,7 +66,13 @@ def ask(
     """
     from bot.ask import ask
 
-    _run(lambda settings: ask(question, names or [], format_name, settings))
+    if check and deep:
+        raise typer.BadParameter("Give --check or --deep, not both.")
+    _run(
+        lambda settings: ask(
+            question, names or [], format_name, "check" if check else "deep" if deep else None, settings
+        )
+    )
 
 
 @app.command()

@@ -65,7 +65,6 @@ Failure = Literal[
     "refused",
     "empty",
     "unfinished",
-    "no_draft",
     "question_cap",
     "deep_cap",
     "daily_cap",

@@ -30,6 +30,7 @@ Notice = Literal[
     "long_draft",
 ]
 Mode = Literal["answer", "check", "deep"]
+Finding = Literal["supported", "contradicted", "mixed", "no_evidence"]
 
 
 class Coverage(BaseModel):
@@ -111,7 +112,7 @@ class Verdict(BaseModel):
     """On one claim of a fact-check. Each has a heading in the answer, in order."""
 
     claim: str
-    verdict: Literal["supported", "contradicted", "mixed", "no_evidence"]
+    verdict: Finding
     footnotes: list[int] = []
 
 
@@ -142,6 +143,9 @@ class Report(BaseModel):
     @property
     def awaits_reading(self) -> bool:
         return bool(self.second_reading and self.second_reading.status == "pending")
+
+    def not_read(self, why: Literal["failed", "stopped", "capped"]) -> "Report":
+        return self.model_copy(update={"second_reading": SecondReading(status=why)}) if self.awaits_reading else self
 
 
 class Attachment(BaseModel):

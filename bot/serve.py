@@ -20,6 +20,7 @@ from bot.slack.api import Identity, slack_api
 from bot.slack.files import SlackFiles
 from bot.slack.history import History
 from bot.slack.listener import Listener
+from bot.slack.progress import ProgressMessages
 from bot.slack.tokens import check_bot_token, check_scopes, check_way_in
 from bot.status import Health, serving_port
 from bot.store.changes import Changes
@@ -51,7 +52,8 @@ async def serve(settings: Settings) -> None:
         researcher = Researcher(
             services, store, Ledger(database, replica), History(api, me), Places(settings.concurrency)
         )
-        answerer = Answerer(researcher, store, Changes(database, replica), api, me)
+        progress = ProgressMessages(settings.caps_in_words["deep_cap"])
+        answerer = Answerer(researcher, store, Changes(database, replica), api, me, progress)
         queue = await parts.enter_async_context(running_queue(settings, replica, answerer.job))
         desk = Desk(settings, answerer, queue)
         listener = Listener(settings, api, me, desk.submit)

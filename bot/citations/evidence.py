@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 
+from bot.citations.context import SIDE_CHARS, context_of
 from bot.citations.excerpt import TARGET_CHARS, choose_excerpt
 from bot.citations.link import Linker, with_fragment, with_lines
 from bot.citations.locate import Locator, fold
 from bot.citations.markup import cut_code
 from bot.citations.readable import SENTENCE_END, Readable
 from bot.content import Range
-from bot.report import Footnote, Source
+from bot.report import Context, Footnote, Source
 from bot.text.characters import one_line
 from bot.text.urls import break_urls
 
@@ -119,7 +121,18 @@ class Document:
             start=start,
             end=end,
             status="found",
+            context=self._context(excerpt.runs),
         )
+
+    def _context(self, runs: list[Range]) -> Context:
+        if self.text == self.source.text:
+            return context_of(self.readable.text, runs)
+        # The paragraph may run on outside the window. Markup can take up most of the raw text.
+        raw = [(self.offset + start, self.offset + end) for start, end in starmap(self.readable.to_raw, runs)]
+        margin = SIDE_CHARS * (4 if self.source.content.form == "markdown" else 2)
+        wider = Document(self.source, (max(raw[0][0] - margin, 0), raw[-1][1] + margin))
+        moved = [wider.readable.from_raw(start - wider.offset, end - wider.offset) for start, end in raw]
+        return context_of(wider.readable.text, moved)
 
     def _with_cuts_shown(self, quote: str, start: int, end: int) -> str:
         """A window may begin or end in mid-sentence, at a page's edge above all."""

@@ -33,8 +33,12 @@ _COMMON = frozenset(
 @dataclass(frozen=True)
 class Excerpt:
     quote: str
-    span: Range  # from the first character shown to the last
-    anchor: Range  # the unbroken stretch that a link should open
+    runs: list[Range]  # the unbroken stretches that it shows
+    anchor: Range  # the one that a link should open
+
+    @property
+    def span(self) -> Range:
+        return self.runs[0][0], self.runs[-1][1]
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ def choose_excerpt(page: Readable, span: Range, claims: Sequence[str]) -> Excerp
     everything = [_sentence(page, *found) for found in sentences_in(page.text, *span)]
     content = _without_debris(everything, wanted)
     if not content:
-        return Excerpt(one_line(page.text[span[0] : span[1]], TARGET_CHARS), span, span)
+        return Excerpt(one_line(page.text[span[0] : span[1]], TARGET_CHARS), [span], span)
     shown = _most_relevant(content, each, wanted)
     ranges = [_window(page.text, sentence, wanted) for sentence in shown]
     runs = _runs(page.text, ranges)
@@ -86,7 +90,7 @@ def choose_excerpt(page: Readable, span: Range, claims: Sequence[str]) -> Excerp
     first, last = max(runs, key=lambda run: run[1] - run[0])
     # A link that began at a heading would stop at the table of contents.
     opening = next((s.start for s in shown if first <= s.start < last and s.kind == "prose"), first)
-    return Excerpt(quote, (runs[0][0], runs[-1][1]), (opening, last))
+    return Excerpt(quote, runs, (opening, last))
 
 
 def _sentence(page: Readable, start: int, end: int) -> _Sentence:

@@ -16,7 +16,14 @@ _OVERLAP_LETTERS = 30
 def add_footnotes(
     claims: Sequence[Claim], documents: Sequence[Document | Quotes], linkable: Mapping[str, str]
 ) -> tuple[str, list[Footnote]]:
-    """One number for each passage, in order of first use."""
+    numbered, footnotes = number_claims(claims, documents, linkable)
+    return write_answer(numbered, linkable), footnotes
+
+
+def number_claims(
+    claims: Sequence[Claim], documents: Sequence[Document | Quotes], linkable: Mapping[str, str]
+) -> tuple[list[tuple[str, list[int]]], list[Footnote]]:
+    """Each claim's text with its numbers: one for each passage, in order of first use."""
     cited = [
         [found for citation in claim.citations for found in attribute(citation, claim.text, documents, linkable)]
         for claim in claims
@@ -30,13 +37,14 @@ def add_footnotes(
         siblings = by_page[page_key(footnote.url) or footnote.title]
         known = next((sibling for sibling in siblings if _absorb(sibling, footnote)), None)
         if known is None:
-            known = footnote.model_copy(update={"number": len(footnotes) + 1})
+            # One from an earlier report was translated for that report's question.
+            known = footnote.model_copy(update={"number": len(footnotes) + 1, "translation": None})
             footnotes.append(known)
             siblings.append(known)
         return known.number
 
     numbers = [sorted(set(map(number_of, found))) for found in cited]
-    return write_answer([(claim.text, own) for claim, own in zip(claims, numbers, strict=True)], linkable), footnotes
+    return [(claim.text, own) for claim, own in zip(claims, numbers, strict=True)], footnotes
 
 
 def _excerpts(claims: Sequence[Claim], cited: list[list[Passage | Footnote]]) -> dict[Passage, Footnote]:
@@ -75,4 +83,5 @@ def _absorb(known: Footnote, other: Footnote) -> bool:
     if len(fold(shorter.quote)) < _OVERLAP_LETTERS or fold(shorter.quote) not in fold(longer.quote):
         return False
     known.quote, known.link, known.start, known.end = longer.quote, longer.link, longer.start, longer.end
+    known.context = longer.context
     return True

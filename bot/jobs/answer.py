@@ -5,30 +5,33 @@ Every step is safe to take again after a crash: neither the research nor a messa
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from bot.errors import SlackError, Withdrawn
-from bot.jobs.delivery import deliver, post_failure
+from bot.jobs.delivery import deliver, post_failure, revise, unless_passing, warn
+from bot.jobs.export import export
 from bot.jobs.researcher import Researcher
 from bot.jobs.tasks import Tasks, persevere
 from bot.logs import about
-from bot.render.slack import report_messages
+from bot.render.slack import diversion_message
 from bot.report import Progress, Report
-from bot.research.snippet_check import check_snippets
+from bot.settings import Settings
 from bot.slack.api import Identity, SlackApi
+from bot.slack.private import begin_thread
 from bot.slack.progress import PART, ProgressMessages
 from bot.slack.replies import QUESTION_DELETED, Replies
 from bot.store.changes import Changes
 from bot.store.questions import Store, Stored
+from bot.store.reports import message_item
 
 logger = logging.getLogger(__name__)
 
+_DIVERTED = "diverted"
 _GREETING_SECONDS = 0.05
 _TRIES_WHILE_BEHIND = 5  # Its research could not begin anyway.
-_CHECKED_ATTEMPTS = 3  # Beyond these, the snippet check itself may be what crashes the process.
 
 
 @dataclass
@@ -38,8 +41,13 @@ class Answerer:
     changes: Changes
     api: SlackApi
     me: Identity
+    progress: ProgressMessages
     tasks: Tasks = field(default_factory=Tasks)
-    progress: ProgressMessages = field(default_factory=ProgressMessages)
+    take_up: Callable[[Stored], None] = field(init=False)  # a request that one of ours has given rise to
+
+    @property
+    def settings(self) -> Settings:
+        return self.researcher.services.settings
 
     async def greet(self, held: Stored) -> bool:
         """Show that a new question has been heard. Returns whether it is to be researched."""
@@ -54,6 +62,7 @@ class Answerer:
         if replies.orphaned:
             await self._note_deletion(held)
         elif not can_post:  # No research is paid for that nobody could be shown.
+            await persevere(partial(self._divert, held))
             await persevere(partial(self.store.advance, held, "finished"))
             return False
         # If a post failed with its outcome unknown, whoever tidies up must look.
@@ -68,6 +77,9 @@ class Answerer:
 
     async def close(self, held: Stored) -> None:
         """For a request that needs no research, or no more."""
+        if held.request.kind == "export":
+            await export(held, self.store, self.api, self.me)
+            return
         replies = await self._taken_up(held)
         await self._tidy(held, replies, await self._deliver(held, replies), resumed=True)
 
@@ -83,9 +95,7 @@ class Answerer:
             with suppress(Exception):
                 replies = self._replies(held)
                 await replies.read_back()
-                await post_failure(
-                    "internal", replies, held.request.question.language, self.researcher.services.settings
-                )
+                await post_failure("internal", replies, held.request.question.language, self.settings)
                 await self.progress.remove(replies)
             await persevere(partial(self.store.advance, held, "finished"))
 
@@ -109,8 +119,7 @@ class Answerer:
         async with self.progress.following(replies, stale=resumed or bool(held.waits_for)) as on_progress:
             held = await self.researcher.settle(held, on_progress)
         posted = await self._deliver(held, replies)
-        shown = [ts for part, ts in replies.posted.items() if part.startswith("report")]
-        await persevere(partial(self.store.advance, held, "closing", shown))
+        held = await persevere(partial(self.store.advance, held, "closing", _shown(replies)))
         # The job ends here, so that neither the next question nor a free place waits for a rate limit on deletions.
         self.tasks.start(held.id, self._tidy(held, replies, posted, resumed=concluded))
 
@@ -143,33 +152,54 @@ class Answerer:
         await persevere(partial(self.changes.delete_message, held.request.channel, held.request.ts, None))
 
     async def _deliver(self, held: Stored, replies: Replies) -> Report | None:
-        posted = await persevere(partial(deliver, held, replies, self.researcher.services.settings))
+        posted = await persevere(partial(deliver, held, replies, self.settings))
         if replies.orphaned:
             await self._note_deletion(held)
+        elif replies.shut_out and not posted and not held.signal:
+            await persevere(partial(self._divert, held))
         return posted
 
+    async def _divert(self, held: Stored) -> None:
+        """A fact-check that cannot be posted becomes a request of its own, in the asker's direct messages."""
+        request = held.request
+        if request.kind != "question" or request.question.mode != "check" or request.errand == _DIVERTED:
+            return
+        with unless_passing():
+            channel, ts = await begin_thread(self.api, self.me, request, diversion_message(request))
+            place = {"channel": channel, "ts": ts, "thread_ts": ts, "direct": True}
+            diverted = request.model_copy(update=place | {"errand": _DIVERTED, "run": 0, "repeat": 0, "late": False})
+            if added := await self.changes.divert(held, diverted, self.settings.concurrency):
+                self.take_up(added)
+
     async def _tidy(self, held: Stored, replies: Replies, report: Report | None, *, resumed: bool) -> None:
-        revising = (
-            [self._revise(held, report, replies, resumed)] if report and held.attempt <= _CHECKED_ATTEMPTS else []
-        )
+        revising = [self._revise(held, report, replies, resumed)] if report else []
         await asyncio.gather(persevere(partial(self.progress.remove, replies)), *revising)
         if replies.had_doubt:
             await persevere(replies.delete_copies)
             await persevere(partial(self.progress.remove, replies))
-        await persevere(partial(self.store.advance, held, "finished"))
+        await persevere(partial(self.store.advance, held, "finished", _shown(replies)))
 
     async def _revise(self, held: Stored, report: Report, replies: Replies, resumed: bool) -> None:
-        """The check of the snippets. If it fails, the report stands as it was posted."""
-        request = held.request
+        """The checked snippets and the second reading go in as one edit."""
+        reviewed = await self.researcher.review(held, report)
+        shown = None if resumed else report  # A crash may have come between the saving and the edit.
         try:
-            checked = await check_snippets(report, self.researcher.services, private=not request.question.outsiders_see)
-            if checked is not report:
-                await self.store.revise(held, checked)
-            if checked is not report or resumed:  # A crash may have come between the saving and the edit.
-                now, before = (report_messages(each, follow_up=not request.direct) for each in (checked, report))
-                await replies.revise(now, "report", [] if resumed else before)
+            await asyncio.gather(
+                *[persevere(partial(revise, reviewed, shown, replies, self.settings))] if reviewed is not shown else [],
+                persevere(partial(warn, reviewed, replies)),
+            )
+        except Withdrawn:
+            raise
         except Exception:
             logger.exception("The report could not be revised")
+
+
+def _shown(replies: Replies) -> list[str]:
+    """The messages that hold words of the report."""
+    parts = replies.posted.items()
+    return [
+        message_item(replies.request.channel, ts) for part, ts in parts if part.startswith(("report", "contradiction"))
+    ]
 
 
 def _is_resumed(held: Stored) -> bool:

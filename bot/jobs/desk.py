@@ -4,12 +4,12 @@ import logging
 from dataclasses import dataclass
 
 from bot.jobs.answer import Answerer
+from bot.jobs.presses import Presses
 from bot.jobs.queue import Queue
-from bot.render.slack import AGAIN, STOP
 from bot.report import Request
 from bot.settings import Settings
-from bot.slack.buttons import Press, take_away, whisper
-from bot.slack.events import Deletion, FileDeletion, Retraction
+from bot.slack.buttons import Press
+from bot.slack.events import Deletion, FileDeletion, Retraction, Shortcut
 from bot.slack.listener import Happening
 from bot.store.changes import Change
 from bot.store.questions import Stored
@@ -22,6 +22,9 @@ class Desk:
     settings: Settings
     answerer: Answerer
     queue: Queue
+
+    def __post_init__(self) -> None:
+        self.answerer.take_up = self.take_up
 
     async def submit(self, happening: Happening) -> None:
         changes = self.answerer.changes
@@ -37,7 +40,9 @@ class Desk:
             case Retraction():
                 self._follow_up(await changes.stop(happening.request_id))
             case Press():
-                await self._press(happening)
+                await Presses(self.answerer, self._follow_up).press(happening)
+            case Shortcut():
+                await Presses(self.answerer, self._follow_up).shortcut(happening)
 
     def take_up(self, held: Stored) -> None:
         """A request that is this replica's, outside the queue."""
@@ -63,29 +68,5 @@ class Desk:
     def _follow_up(self, change: Change | None) -> None:
         if change and change.adopted:
             self.take_up(change.stored)
-        elif change and change.stored.state == "running":
+        elif change and change.stored.state in ("running", "closing"):
             self.answerer.tasks.start(change.stored.id, self.answerer.researcher.heed_signals())
-
-    async def _press(self, press: Press) -> None:
-        if press.action not in (STOP, AGAIN):
-            return
-        stored = await self.answerer.store.get(press.request_id)
-        if reply := await self._refusal(press, stored):
-            language = stored.request.question.language if stored else "en"
-            self.answerer.tasks.start(press.request_id, whisper(self.answerer.api, press, f"reply.{reply}", language))
-
-    async def _refusal(self, press: Press, stored: Stored | None) -> str | None:
-        """Does what the button says, or returns why not."""
-        if not self.settings.allows(press.user, press.channel, direct=press.direct):
-            return "not_allowed"
-        if not stored or stored.signal == "deleted" or stored.request.channel != press.channel:
-            return "expired"
-        if stored.request.user != press.user:
-            return "not_yours"
-        if press.action == STOP:
-            self._follow_up(change := await self.answerer.changes.stop(stored.id))
-            return None if change else "too_late"
-        if not await self._add(stored.request.model_copy(update={"kind": "question", "late": True})):
-            return "asked_again"
-        self.answerer.tasks.start(stored.id, take_away(self.answerer.api, press))
-        return None

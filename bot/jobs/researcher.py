@@ -1,4 +1,4 @@
-"""Research for a stored question: within the caps, open to a signal, and with its outcome saved."""
+"""Research for a stored question, and the review of its report: within the caps, open to a signal, and saved."""
 
 import asyncio
 import logging
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from bot import metrics
 from bot.errors import Failure, ResearchError, StoreError, Withdrawn
@@ -16,6 +17,7 @@ from bot.report import Progress, Question, Report
 from bot.research.agent import research
 from bot.research.cost import Meter
 from bot.research.inquiry import OnProgress
+from bot.research.review import review
 from bot.research.services import Services
 from bot.slack.history import History
 from bot.store.questions import Store, Stored
@@ -26,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 0.4
 _BUDGET_SECONDS = 0.5
+_REVIEWED_ATTEMPTS = 4  # Beyond these, the review itself may be what crashes the process.
 
 
 @dataclass
@@ -35,7 +38,7 @@ class Researcher:
     ledger: Ledger
     history: History
     places: Places
-    _running: dict[asyncio.Task[Report | Failure], Stored] = field(default_factory=dict)
+    _running: dict[asyncio.Task[Any], Stored] = field(default_factory=dict)
 
     async def settle(self, held: Stored, on_progress: OnProgress) -> Stored:
         """Returns once the question has its outcome, or has been deleted."""
@@ -46,6 +49,24 @@ class Researcher:
             metrics.QUESTIONS.labels(ended).inc()
             logger.info("Research ended", extra={"outcome": ended})
         return held
+
+    async def review(self, held: Stored, report: Report) -> Report:
+        """Whatever happens, the report no longer says that its second reading is pending."""
+        reviewed = report.not_read("stopped" if held.signal else "failed")
+        if not held.signal and held.attempt <= _REVIEWED_ATTEMPTS:
+            private = not held.request.question.outsiders_see
+            task = asyncio.create_task(review(report, self.services, partial(self._fund, held), private=private))
+            await self._watched(task, held)
+            if task.cancelled():
+                reviewed = report.not_read("stopped")
+            elif error := task.exception():
+                logger.error("The report could not be reviewed", exc_info=error)
+            else:
+                reviewed = task.result()
+                metrics.DOLLARS.inc(max((reviewed.cost_usd or 0) - (report.cost_usd or 0), 0))
+        if reviewed is not report:
+            await persevere(partial(self.store.revise, held, reviewed))
+        return reviewed
 
     async def watch(self) -> None:
         """A signal may be given on any replica."""
@@ -63,17 +84,24 @@ class Researcher:
 
     async def _unless_interrupted(self, held: Stored, on_progress: OnProgress) -> Report | Failure | None:
         task = asyncio.create_task(self._outcome(held, on_progress))
+        try:
+            await self._watched(task, held)
+        except asyncio.CancelledError:  # The bot is stopping, which is no crash.
+            await self.store.conclude(held, None if task.cancelled() else task.result())
+            raise
+        return None if task.cancelled() else task.result()
+
+    async def _watched(self, task: asyncio.Task[Any], held: Stored) -> None:
+        """Returns once the task has ended, which a signal makes it do."""
         self._running[task] = held
         try:
             await asyncio.wait([task])
-        except asyncio.CancelledError:  # The bot is stopping, which is no crash.
+        except asyncio.CancelledError:
             task.cancel()
             await asyncio.wait([task])
-            await self.store.conclude(held, None if task.cancelled() else task.result())
             raise
         finally:
             del self._running[task]
-        return None if task.cancelled() else task.result()
 
     async def _outcome(self, held: Stored, on_progress: OnProgress) -> Report | Failure:
         if held.crashes >= GIVEN_UP:
@@ -94,14 +122,24 @@ class Researcher:
             logger.exception("Research failed")
             return "internal"
 
-    async def _allowance(self, held: Stored, on_progress: OnProgress) -> Allowance | Failure:
+    async def _allowance(self, held: Stored, on_progress: OnProgress, need: float | None = None) -> Allowance | Failure:
         settings = self.services.settings
         if not settings.anthropic_api_key:
             return Allowance(0, settings.question_cap)
-        while not (allowance := await persevere(partial(self.ledger.reserve, held.request, settings))):
+        while not (allowance := await persevere(partial(self.ledger.reserve, held.request, settings, need))):
             on_progress(Progress(step="budget"))
             await asyncio.sleep(_BUDGET_SECONDS * random.uniform(0.5, 1.5))
         return allowance
+
+    async def _fund(self, held: Stored, need: float) -> Meter | None:
+        allowance = await self._allowance(held, lambda step: None, need)
+        return self._meter(held, allowance) if isinstance(allowance, Allowance) else None
+
+    def _meter(self, held: Stored, allowance: Allowance) -> Meter:
+        async def charge(dollars: float) -> None:
+            await persevere(partial(self.ledger.charge, held.id, dollars))
+
+        return Meter(self.services.settings, allowance.ceiling, allowance.spent, charge)
 
     async def _research(self, held: Stored, allowance: Allowance, on_progress: OnProgress) -> Report:
         await persevere(partial(self.store.begin, held))
@@ -110,11 +148,7 @@ class Researcher:
         held.request.question.language = question.language
         if items := set(_slack_items(question)):
             await persevere(partial(self.store.tie, held, items))
-
-        async def charge(dollars: float) -> None:
-            await persevere(partial(self.ledger.charge, held.id, dollars))
-
-        meter = Meter(self.services.settings, allowance.ceiling, allowance.spent, charge)
+        meter = self._meter(held, allowance)
         try:
             with metrics.RESEARCHING.track_inprogress():
                 report = await research(question, self.services, on_progress, meter)

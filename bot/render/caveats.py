@@ -15,7 +15,7 @@ _MOST_NAMED = 20
 _FIRST = ("unsourced", "passages_only", "no_passages")
 
 
-def warnings_of(report: Report, words: Words) -> list[Block]:
+def warnings_of(report: Report, words: Words, *, advice: bool) -> list[Block]:
     unread: dict[str | None, list[Source]] = defaultdict(list)
     for source in report.sources:
         if source.pasted and source.status == "failed":
@@ -23,7 +23,8 @@ def warnings_of(report: Report, words: Words) -> list[Block]:
     lines = [[Span(words(f"notice.{notice}"))] for notice in report.notices if notice in _FIRST]
     if report.failure:
         lines[0].append(Span(" " + words(f"cause.{report.failure}")))
-    lines += [_about(sources, "report.unread", words, remedy=words(f"remedy.{why}")) for why, sources in unread.items()]
+    for why, sources in unread.items():
+        lines.append(_about(sources, "report.unread", words) + [Span(" " + words(f"remedy.{why}"))] * advice)
     failed = {source.url for sources in unread.values() for source in sources}
     if unread and not report.failure and any(footnote.url not in failed for footnote in report.footnotes):
         lines[-1].append(Span(" " + words("report.other_sources")))
@@ -52,9 +53,9 @@ def how_much(source: Source, words: Words) -> str:
     return "; ".join(words(f"coverage.{key}", **counts) for key in keys)
 
 
-def _about(sources: list[Source], key: str, words: Words, **values: str) -> list[Span]:
+def _about(sources: list[Source], key: str, words: Words) -> list[Span]:
     """A sentence with the sources' names, and the reason that they share."""
-    before, _, after = words(key, link="\0", reason=reason_of(sources[0], words), **values).partition("\0")
+    before, _, after = words(key, link="\0", reason=reason_of(sources[0], words)).partition("\0")
     named = [_name(source) for source in sources[:_MOST_NAMED]]
     if len(sources) > len(named):  # or the list would bury the answer
         named.append(Span(words("report.more", count=len(sources) - len(named))))
@@ -79,7 +80,7 @@ def other_sources(report: Report, words: Words) -> list[Block]:
     quoted = {page_key(footnote.url) for footnote in report.footnotes}
     blocks = []
     for source in report.sources:
-        if source.checked:
+        if source.checked and report.mode == "check":
             if source.kind != "message":
                 blocks.append(Block("paragraph", _about([source], "check.of", words)))
         elif source.status == "failed" and not source.pasted:

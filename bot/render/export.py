@@ -73,7 +73,7 @@ def export_of(report: Report) -> Export:
     # The layout would name an untitled source by its link, which for a local file is a path.
     footnotes = [note.model_copy(update={"link": web_url(note.link or "")}) for note in report.footnotes]
     report = report.model_copy(update={"footnotes": footnotes})
-    layout, private = lay_out(report, priced=False), _private_sources(report)
+    layout, private = lay_out(report, forwarded=True), _private_sources(report)
     groups = zip(layout.groups, groups_of(report, words, in_context=True), strict=True)
     question, kind = _text(report.question), words(f"export.{report.mode}")
     title = one_line(question, _TITLE_CHARS)

@@ -5,17 +5,23 @@ import re
 
 from bot.render.caveats import reason_of
 from bot.render.layout import lay_out
+from bot.render.marks import with_verdicts
 from bot.render.slack import report_messages
 from bot.render.text import write_text
 from bot.render.wording import Words
 from bot.report import Report
 from bot.text.characters import printable
 from bot.text.document import map_spans
+from bot.text.from_markdown import read_markdown
 from bot.text.safe import with_addresses
 from bot.text.to_markdown import write_markdown
 
 
 def render(report: Report, format_name: str) -> str:
+    if format_name == "html":
+        from bot.render.page import write_page  # Its template engine is slow to import.
+
+        return write_page(report)
     if format_name == "json":
         return _json(_with_reasons(report))
     if format_name == "slack":
@@ -32,6 +38,8 @@ def _with_reasons(report: Report) -> dict[str, object]:
         shown["reason"] = source.problem and reason_of(source, words)
     if report.failure:  # A program that prints only the answer must not pass the passages off as one.
         fields["answer"] = f"{words('notice.' + report.notices[0])} {report.answer}".strip()
+    elif report.verdicts:  # nor a fact-check's claims as true
+        fields["answer"] = write_markdown(with_verdicts(read_markdown(report.answer), report, words))
     return fields
 
 

@@ -28,18 +28,18 @@ class Layout:
         return [*self.warnings, *self.answer, *divider, *self.quotes, *self.closing]
 
 
-def lay_out(report: Report, *, follow_up: bool = False, priced: bool = True) -> Layout:
-    """A report that leaves the workspace is not `priced`: it has no time or cost."""
+def lay_out(report: Report, *, follow_up: bool = False, forwarded: bool = False) -> Layout:
+    """A report that is to be `forwarded` has no time, no cost and no advice for its asker."""
     words = Words(report.language)
     links = {footnote.number: footnote.link for footnote in report.footnotes}
 
     def linked(spans: list[Span]) -> list[Span]:
         return [replace(span, url=links.get(span.marker)) if span.marker else span for span in spans]
 
-    summary = [_tally(report, words), *_price(report, words) * priced, words("report.follow_up") * follow_up]
+    summary = [_tally(report, words), *_price(report, words) * (not forwarded), words("report.follow_up") * follow_up]
     small = (reading_line(report, words), " · ".join(filter(None, summary)))
     return Layout(
-        warnings=warnings_of(report, words),
+        warnings=warnings_of(report, words, advice=not forwarded),
         answer=[] if report.failure else map_spans(marked(read_answer(report.answer), report, words), linked),
         groups=groups_of(report, words),
         closing=[*other_sources(report, words), *(Block("small", [Span(line)]) for line in small if line)],

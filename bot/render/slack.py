@@ -1,27 +1,26 @@
-"""Reports, progress and short replies as Slack messages."""
+"""Reports and short replies as Slack messages."""
 
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.render.blocks import Json, block_kit, plain_text
+from bot.render.buttons import again_button
 from bot.render.caveats import WARNING
 from bot.render.direction import directed_text, is_rtl
 from bot.render.layout import lay_out
+from bot.render.marks import contradictions
 from bot.render.split import into_messages, split_text
-from bot.render.text import progress_line, write_text
+from bot.render.text import write_text
 from bot.render.wording import Words
-from bot.report import Progress, Report, Request
+from bot.report import Report, Request
 from bot.text.characters import one_line
 from bot.text.document import Block, Span
 from bot.text.urls import strip_urls
 
-STOP, AGAIN = "stop", "again"
-_STATES = ("behind", "crowded", "budget", "started")
 _QUOTES_BESIDE_ANSWER = 5
 _PREVIEW_CHARS = 200
 _SECTION_BYTES = 2_800
-_PROGRESS_LINES = 6
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Message:
         return [_section(text) for text in split_text(write_text(self.content), _SECTION_BYTES) if text.strip()]
 
 
-def report_messages(report: Report, *, follow_up: bool = False) -> list[Message]:
+def report_messages(report: Report, *, follow_up: bool = False, buttons: Sequence[Json] = ()) -> list[Message]:
     layout, words = lay_out(report, follow_up=follow_up), Words(report.language)
     if len(report.footnotes) > _QUOTES_BESIDE_ANSWER and layout.answer:  # On a phone they would bury the answer.
         answer, quotes = into_messages(layout.warnings + layout.answer), into_messages(layout.quotes + layout.closing)
@@ -54,10 +53,15 @@ def report_messages(report: Report, *, follow_up: bool = False) -> list[Message]
     lead = next(prose, " ".join(span.text for block in layout.answer[:1] for span in block.all_spans()))
     previews = [" ".join([*(block.text for block in layout.warnings[:1]), lead]).strip()]
     previews += [words("report.continued")] * (len(answer) - 1) + [words("report.quotes")] * len(quotes)
-    return [
-        Message(preview, block_kit(blocks, words.right_to_left), blocks)
-        for preview, blocks in zip(previews, answer + quotes, strict=True)
-    ]
+    messages = [_message(preview, blocks, words) for preview, blocks in zip(previews, answer + quotes, strict=True)]
+    messages[-1].blocks.extend(buttons)
+    return messages
+
+
+def contradiction_messages(report: Report) -> list[Message]:
+    words = Words(report.language)
+    blocks = contradictions(report, words)
+    return [_message(blocks[0].text, part, words) for part in into_messages(blocks) if part]
 
 
 def reply_message(key: str, language: str, **values: str) -> Message:
@@ -66,27 +70,21 @@ def reply_message(key: str, language: str, **values: str) -> Message:
     return replace(_section(text), content=[Block("paragraph", [Span(text)])])
 
 
+def diversion_message(request: Request) -> Message:
+    """It heads the thread of a fact-check that is sent by direct message, and links to what was checked."""
+    words, post = Words(request.question.language), request.question.post
+    about = Span(one_line(strip_urls(post.text, hosts=False), _PREVIEW_CHARS) or "…", post.url or None)
+    blocks = [Block("paragraph", [Span(words("reply.diverted"))]), Block("paragraph", [about])]
+    return _message(blocks[0].text, blocks, words)
+
+
 def offer_message(offer: Request) -> Message:
     message = reply_message("reply.offer", offer.question.language)
-    return replace(message, blocks=[*message.blocks, _button(AGAIN, offer)])
+    return replace(message, blocks=[*message.blocks, again_button(offer)])
 
 
-def progress_message(steps: Sequence[Progress], request: Request) -> Message:
-    """Its first line says what the question waits for, if it does."""
-    words = Words(request.question.language)
-    state = next((step for step in reversed(steps) if step.step in _STATES), Progress(step="started"))
-    done = [step for step in dict.fromkeys(steps) if step.step not in _STATES]
-    lines = [progress_line(step, words) for step in (state, *done[-_PROGRESS_LINES:])]
-    text = directed_text("\n".join(lines), words.right_to_left)
-    return Message(lines[0], [{"type": "context", "elements": [plain_text(text)]}, _button(STOP, request)])
-
-
-def _button(action: str, request: Request) -> Json:
-    label = plain_text(Words(request.question.language)(f"button.{action}"))
-    return {
-        "type": "actions",
-        "elements": [{"type": "button", "action_id": action, "text": label, "value": request.id}],
-    }
+def _message(preview: str, blocks: Sequence[Block], words: Words) -> Message:
+    return Message(preview, block_kit(blocks, words.right_to_left), blocks)
 
 
 def _section(text: str) -> Message:

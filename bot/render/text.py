@@ -5,19 +5,10 @@ from textwrap import indent
 
 from rich.cells import cell_len, set_cell_size
 
-from bot.render.wording import Words
-from bot.report import Progress
-from bot.text.characters import one_line, printable
+from bot.text.characters import printable
 from bot.text.document import LOOKALIKE, Block, Row, Span
-from bot.text.urls import strip_urls
 
-_SUBJECT_CHARS = 100
 _PADDED_COLUMN = 40
-
-
-def progress_line(progress: Progress, words: Words) -> str:
-    subject = strip_urls(progress.subject, hosts=progress.step == "searching")  # The model wrote the query.
-    return words(f"progress.{progress.step}", subject=one_line(subject, _SUBJECT_CHARS))
 
 
 def write_text(blocks: Sequence[Block]) -> str:

@@ -49,13 +49,13 @@ def _words_of(text: str) -> list[str]:
     return _WORD.findall(_NOT_PROSE.sub(" ", strip_urls(text, hosts=False)).casefold())
 
 
-def language_of(*texts: str) -> str:
+def language_of(*texts: str, default: str = DEFAULT_LANGUAGE) -> str:
     """The language of the first text that has words.
 
     A Hebrew question is often mostly English terms, so a third of the words, or the first, decide.
     """
     words = next(filter(None, map(_words_of, texts)), [])
-    best, most = DEFAULT_LANGUAGE, 0
+    best, most = DEFAULT_LANGUAGE if words else default, 0
     for language, entries in catalogues().items():
         if pattern := entries.get("language.word"):
             hits = [bool(re.match(pattern, word)) for word in words]

@@ -20,14 +20,24 @@ _NARRATION = re.compile(
 
 def claims_of(blocks: Iterable[ContentBlock], *, finished: bool = True) -> list[Claim]:
     """What follows the last tool call, after whatever was cited before it. An unfinished turn has only the latter."""
+    runs = runs_of(blocks)
+    last = runs.pop() if finished else []
+    return [claim for run in runs for claim in _cited_sentences(run)] + last
+
+
+def runs_of(blocks: Iterable[ContentBlock]) -> list[list[Claim]]:
+    """The text between each tool call and the next."""
     runs: list[list[Claim]] = [[]]
     for block in blocks:
         if block.type == "text":
             runs[-1].append(Claim(block.text, [_citation(citation) for citation in block.citations or []]))
         elif "thinking" not in block.type:
             runs.append([])
-    last = runs.pop() if finished else []
-    return [claim for run in runs for claim in _cited_sentences(run)] + last
+    return runs
+
+
+def without_narration(text: str) -> str:
+    return _NARRATION.split(text)[0].rstrip()
 
 
 def _cited_sentences(run: Sequence[Claim]) -> list[Claim]:
@@ -40,7 +50,7 @@ def _cited_sentences(run: Sequence[Claim]) -> list[Claim]:
     answer = _ANSWER_OPENING.search(before + kept[0].text[:3])
     opening = before[answer.start() :] if answer else _lead_in(before, kept[0].text)
     rest = after if answer else _rest_of_sentence(kept[-1].text, after)
-    return [Claim(opening), *kept, Claim(_NARRATION.split(rest)[0].rstrip() + "\n\n")]
+    return [Claim(opening), *kept, Claim(without_narration(rest) + "\n\n")]
 
 
 def _lead_in(before: str, cited: str) -> str:

@@ -18,6 +18,7 @@ from bot.report import Footnote, Post, Question, Report, Source
 from bot.research import prompts
 from bot.research.blocks import document_block, picture_blocks, text_block
 from bot.research.handout import Handout
+from bot.research.tags import inert, tagged
 from bot.text.characters import one_line, printable
 from bot.text.document import Span, map_spans
 from bot.text.from_markdown import read_answer
@@ -25,7 +26,6 @@ from bot.text.to_markdown import write_markdown
 from bot.text.urls import break_urls, find_urls, mend_urls, page_key, strip_urls
 
 _HISTORY_CHARS = 100_000
-_OUR_TAGS = re.compile(r"<(?=/?(?:question|message|forwarded)\b)", re.IGNORECASE)
 _BROKEN = re.compile(r"(?<![\w-])(?:[\w-]*+\[(?:\.|://)\])++[\w-]*")
 
 
@@ -45,11 +45,13 @@ class Opening:
 
 
 class Conversation:
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, remark: str = "") -> None:
+        """`remark` follows the question."""
         self._question = question
+        self._remark = remark
         self._history = _within_budget(question.history)
         self._reports = [entry for entry in self._history if isinstance(entry, Report)]
-        self._today = prompts.TODAY.format(today=datetime.now(UTC))
+        self.today = prompts.TODAY.format(today=datetime.now(UTC))
         self.shortened = len(self._history) < len(question.history)
         # Raw blocks are never replayed: signatures, encrypted results and large PDFs make that fail.
         self.quotes = group_quotes([footnote for report in self._reports for footnote in report.footnotes])
@@ -61,8 +63,9 @@ class Conversation:
         said = (entry for entry, after in zip(self._history, following, strict=False) if not isinstance(after, Report))
         return any(isinstance(post, Post) and _is_citable(post) for post in (*said, *self._question.post.forwards))
 
-    def system(self, prompt: str) -> list[TextBlockParam]:
-        return [{**text_block(prompt), "cache_control": {"type": "ephemeral"}}, text_block(self._today)]
+    def system(self, *, closing: bool = False, filtering: bool = False) -> list[TextBlockParam]:
+        prompt = prompts.system(self._question.mode, closing=closing, filtering=filtering)
+        return [{**text_block(prompt), "cache_control": {"type": "ephemeral"}}, text_block(self.today)]
 
     def opening(self, handout: Handout, links: Links, quotes: Sequence[Quotes] = ()) -> Opening:
         """`quotes` are given besides those of the earlier answers."""
@@ -73,7 +76,7 @@ class Conversation:
             else:
                 writer.say(prompts.EARLIER_QUESTION)
                 writer.end_turn()
-                writer.opening.messages.append({"role": "assistant", "content": _without_markers(entry.answer)})
+                writer.opening.messages.append({"role": "assistant", "content": as_said(entry)})
         for earlier in (*self.quotes, *quotes):
             writer.attach(earlier, self._places(earlier))
         for extract in handout.extracts:
@@ -81,15 +84,16 @@ class Conversation:
         for name, picture in handout.pictures:
             writer.content += picture_blocks(break_urls(name), picture)
         if handout.catalogue:
-            writer.say(_OUR_TAGS.sub("‹", break_urls(printable("\n".join([prompts.SOURCES, *handout.catalogue])))))
-        writer.post("question", self._asked())
+            writer.say(inert(break_urls(printable("\n".join([prompts.SOURCES, *handout.catalogue])))))
+        writer.post("question", self.asked())
+        writer.say(inert(strip_urls(self._remark)))
         for heading, urls in ((prompts.DUE_LINKS, links.due), (prompts.OPTIONAL_LINKS, links.optional)):
             writer.say("\n".join([heading, *urls]) if urls else "")
         writer.say(prompts.UNREAD.format(count=links.unread) if links.unread else "")
         writer.end_turn()
         return writer.opening
 
-    def _asked(self) -> Post:
+    def asked(self) -> Post:
         post = self._question.post
         if not re.search(r"\w", words_of(post)):
             task = prompts.ONLY_LINKS if find_urls(post.text) or post.files else prompts.NO_WORDS
@@ -137,15 +141,13 @@ class _Writer:
         files = " ".join(filter(None, (self._shown.get(page_key(file.url)) for file in post.files)))
         without_urls = strip_urls if post.from_bot else partial(strip_urls, shown=self._shown, hosts=False)
         if _is_citable(post):
-            source = _as_source(post)
+            source = as_source(post)
             kind = prompts.MESSAGE_KINDS[tag, post.from_bot]
             label = f"{kind} {source.title}" + (f", with {files}" if files else "")
             self.attach(Extract(source, label=label, without_urls=without_urls))
         else:
-            author = re.sub(r'["<>\n]', "", strip_urls(post.author))
-            attributes = (f' from="{author}"' if author else "") + (' bot="true"' if post.from_bot else "")
-            text = without_urls(_OUR_TAGS.sub("‹", printable(post.text)))
-            self.say(f"<{tag}{attributes}>{' '.join(filter(None, [text, files]))}</{tag}>")
+            text = " ".join(filter(None, [without_urls(printable(post.text)), files]))
+            self.say(tagged(tag, text, **{"from": strip_urls(post.author), "bot": post.from_bot and "true"}))
         for forward in post.forwards:
             self.post("forwarded", forward)
 
@@ -158,7 +160,7 @@ def _is_citable(post: Post) -> bool:
     return bool(post.url and post.text)
 
 
-def _as_source(post: Post) -> Source:
+def as_source(post: Post) -> Source:
     sent = f"{post.sent_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if post.sent_at else ""
     title = ", ".join(filter(None, [one_line(post.author, 40), sent]))
     content = Content(text=post.text, form="lines", anchors="none")
@@ -191,8 +193,8 @@ def group_quotes(footnotes: Sequence[Footnote]) -> list[Quotes]:
     return [Quotes(list(quotes.values())) for quotes in sources.values()]
 
 
-def _without_markers(answer: str) -> str:
-    """Shown its old markers, Claude would type new ones in place of citing."""
+def as_said(report: Report) -> str:
+    """An earlier answer. Shown its old markers, Claude would type new ones in place of citing."""
 
     def unmarked(spans: list[Span]) -> list[Span]:
         following = [*spans[1:], Span("")]
@@ -202,7 +204,9 @@ def _without_markers(answer: str) -> str:
             if not span.marker
         ]
 
-    return strip_urls(write_markdown(map_spans(read_answer(answer), unmarked)), hosts=False).strip() or "…"
+    answer = strip_urls(write_markdown(map_spans(read_answer(report.answer), unmarked)), hosts=False).strip() or "…"
+    verdicts = ", ".join(each.verdict for each in report.verdicts)
+    return f"{answer}\n\n{prompts.VERDICTS.format(verdicts=verdicts)}" if verdicts else answer
 
 
 def _within_budget(history: Sequence[Post | Report]) -> list[Post | Report]:

@@ -76,7 +76,7 @@ class Meter:
     ) -> None:
         """`charge` is told of each change, so that the amount outlives a crash."""
         self._settings = settings
-        self._ceiling = ceiling or settings.question_cap
+        self._ceiling = settings.question_cap if ceiling is None else ceiling
         self._charge = charge
         self._recorded = self.dollars = spent
         self.capped = False  # whether something has been left undone for want of money
@@ -95,6 +95,15 @@ class Meter:
     def left(self) -> float:
         return self._ceiling - self.dollars
 
+    def share(self, dollars: float) -> "Meter":
+        """For one part of the research. What it records is spent here too."""
+
+        async def charge(change: float) -> None:
+            self.dollars += change
+            await self.record()
+
+        return Meter(self._settings, dollars, charge=charge)
+
     def source_bytes(self, *, closing: bool) -> int:
         """How much source text a new conversation can begin with, but never too little to answer from."""
         spare = self.left - _ANSWER_TOKENS * self._price.output - (0 if closing else self._closing_dollars)
@@ -108,7 +117,7 @@ class Meter:
 
     def allows(self, request: dict[str, Any] | None = None) -> bool:
         """Whether the closing request could be paid for, after this one. A refusal is noted in `capped`."""
-        enough = (self._estimate(request) if request else 0) + self._closing_dollars <= self.left
+        enough = (self.estimate(request) if request else 0) + self._closing_dollars <= self.left
         self.capped |= not enough
         return enough
 
@@ -119,7 +128,7 @@ class Meter:
 
     def reserve(self, request: dict[str, Any]) -> float:
         """Returns the estimate, for `settle`. `record` it before the request is sent."""
-        self.dollars += (estimate := self._estimate(request))
+        self.dollars += (estimate := self.estimate(request))
         return estimate
 
     def settle(self, request: dict[str, Any], estimate: float, message: Message | None, *, begun: bool) -> None:
@@ -140,7 +149,7 @@ class Meter:
     def _model_of(self, request: dict[str, Any]) -> str:
         return str(request.get("model", self._settings.model))
 
-    def _estimate(self, request: dict[str, Any]) -> float:
+    def estimate(self, request: dict[str, Any]) -> float:
         price = price_of(self._model_of(request), self._settings)
         tokens = new = self._tokens_in(request)
         if request["messages"][0] is self._cached:  # The server has cached its own tools' results too.

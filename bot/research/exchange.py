@@ -10,13 +10,13 @@ from anthropic.types import ContentBlock, Message, MessageParam, ToolUseBlock
 from bot.citations.evidence import Document, Quotes
 from bot.errors import ResearchError
 from bot.report import Source
-from bot.research import prompts, reading
+from bot.research import reading
 from bot.research.blocks import result_block
 from bot.research.claude import ClaudeError
 from bot.research.conversation import Conversation
 from bot.research.handout import request_chars
 from bot.research.inquiry import Draft, Inquiry, unless_refused
-from bot.research.tools import Toolset, is_filtering, tools_of
+from bot.research.tools import Limits, Toolset, is_filtering, tools_of
 from bot.settings import Settings
 
 _RESUMES = 3
@@ -29,14 +29,11 @@ def research_request(
     messages: list[MessageParam],
     toolset: Toolset,
     settings: Settings,
-    links: int,
-    uses: int,
+    limits: Limits,
 ) -> dict[str, Any]:
     return {
-        "system": conversation.system(
-            prompts.FILTERED_RESEARCH if is_filtering(toolset, settings) else prompts.RESEARCH
-        ),
-        "tools": tools_of(toolset, settings, links, uses),
+        "system": conversation.system(filtering=is_filtering(toolset, settings)),
+        "tools": tools_of(toolset, settings, limits),
         "messages": messages,
         # With a marker, the server also caches tool results between its own iterations.
         "cache_control": {"type": "ephemeral"},
@@ -104,14 +101,9 @@ class Exchange:
         opening = inquiry.conversation.opening(handout, links)
         self._documents, self._size = opening.documents, handout.size
         while True:
-            count = len(links.due) + len(links.optional)
+            limits = Limits(len(links.due) + len(links.optional), inquiry.meter.tool_uses(), len(inquiry.claims))
             request = research_request(
-                inquiry.conversation,
-                opening.messages,
-                self._toolsets[0],
-                inquiry.settings,
-                count,
-                inquiry.meter.tool_uses(),
+                inquiry.conversation, opening.messages, self._toolsets[0], inquiry.settings, limits
             )
             try:
                 message = await inquiry.ask(request)

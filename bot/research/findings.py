@@ -45,23 +45,39 @@ def _is_direct(block: WebFetchToolResultBlock) -> bool:
 
 class Findings:
     def __init__(self, reading: ReadingList, earlier: Sequence[Report], services: Services) -> None:
-        self._reading = reading
         self._services = services
         self._earlier = {page_key(s.url): s for report in earlier for s in report.sources if s.status != "failed"}
-        self._pasted = {page_key(url) for url in reading.links}
         self._requested: dict[str, str] = {}  # by call id: a result may come blocks, or a whole response, later
         self._prepared: dict[str, Readable] = {}
         self._pdfs: dict[str, asyncio.Task[Content]] = {}
         self._titles: dict[str, str] = {}
         self._sources: dict[str, Source] = {}
         self._documents: dict[tuple[str, str], Document] = {}
-        rewrites = ((url, rewrite_of(url, services.settings)) for url in reading.links)
-        self._rewritten = {page_key(rewrite.url): (url, rewrite) for url, rewrite in rewrites if rewrite}
         self.shelf = Shelf(services.settings.source_chars)
         self.notices: list[Notice] = []
         # By page key, the only URLs that may be linked: pasted by a person, or returned by a search.
         self.linkable = {page_key(note.url): note.url for report in earlier for note in report.footnotes if note.link}
+        self.expect(reading)
+
+    def expect(self, reading: ReadingList) -> None:
+        self._reading = reading
+        self._pasted = {page_key(url) for url in reading.links}
+        rewrites = ((url, rewrite_of(url, self._services.settings)) for url in reading.links)
+        self._rewritten = {page_key(rewrite.url): (url, rewrite) for url, rewrite in rewrites if rewrite}
         self.linkable |= {page_key(url): url for url in (*reading.links, *(source.url for source in reading.kept))}
+
+    async def take_over(self, other: "Findings") -> None:
+        """What one part of the research found."""
+        self.linkable = other.linkable | self.linkable
+        self.notices += other.notices
+        for source in other._sources.values():
+            await self.record(source)
+
+    def set_aside(self, source: Source) -> None:
+        """A text that is being checked. No copy of it goes on the shelf again."""
+        self._sources[page_key(source.url)] = source.model_copy(update={"checked": True})
+        if held := self.shelf.find(source.url):
+            self.shelf.remove(held)
 
     def close(self) -> None:
         for task in self._pdfs.values():
@@ -78,7 +94,8 @@ class Findings:
         """Keeps the best copy of a page, and shelves it. Returns it only if it is this one."""
         key = page_key(source.url)
         source.pasted = source.pasted or key in self._pasted
-        if not replace and key in self._sources and _RANK[source.status] <= _RANK[self._sources[key].status]:
+        known = self._sources.get(key)
+        if known and (known.checked or (not replace and _RANK[source.status] <= _RANK[known.status])):
             return None
         self._sources[key] = source
         readable = source.status != "failed" and (source.text.strip() or source.content.pictures)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from bot.citations.extract import Extract
 from bot.content import Heading, Picture
@@ -11,6 +12,8 @@ from bot.research.shelf import Held, Shelf
 from bot.settings import Settings
 from bot.text.characters import one_line
 from bot.text.urls import page_key
+
+T = TypeVar("T")
 
 _REQUEST_CHARS = 400_000
 _FOCUSED_CHARS = 24_000  # Usually enough for the evidence. Claude can ask for the rest.
@@ -50,7 +53,7 @@ async def hand_out(
     allowed = min(int(request_chars(settings) * _FIRST_REQUEST_SHARE), sum(wants.values()))
     sample = "".join(held.source.text[:2_000] for held in shown) or " "
     affordable = affordable_bytes * len(sample) // len(sample.encode(errors="replace"))
-    shares = _shared_out(wants, min(allowed, affordable))
+    shares = shared_out(wants, min(allowed, affordable))
     handout = Handout(cut_for_cost=affordable < allowed)
     for held in shelf:
         held.given = set()
@@ -82,12 +85,12 @@ def _wanted(held: Held, limit: int, earlier: bool) -> int:
     return min(length, limit, focused + held.size_of(held.asked_for))
 
 
-def _shared_out(wants: Mapping[Held, int], room: int) -> dict[Held, int]:
+def shared_out(wants: Mapping[T, int], room: int) -> dict[T, int]:
     """The short ones get what they want, and the others equal parts of the rest."""
     shares = {}
-    for done, held in enumerate(sorted(wants, key=lambda held: wants[held])):
-        shares[held] = min(wants[held], room // (len(wants) - done))
-        room -= shares[held]
+    for done, each in enumerate(sorted(wants, key=wants.__getitem__)):
+        shares[each] = min(wants[each], room // (len(wants) - done))
+        room -= shares[each]
     return shares
 
 

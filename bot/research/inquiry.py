@@ -8,12 +8,12 @@ from typing import Any
 
 from anthropic.types import ContentBlock, Message
 
-from bot.citations.evidence import Document, Quotes
+from bot.citations.evidence import Claim, Document, Quotes
 from bot.citations.number import add_footnotes
-from bot.errors import ResearchError
-from bot.report import Footnote, Notice, Progress, Question, Source
+from bot.errors import Failure, ResearchError
+from bot.report import Footnote, Notice, Part, Progress, Question, Source, Verdict
 from bot.research import prompts
-from bot.research.claims import claims_of
+from bot.research.claims import claims_of, runs_of
 from bot.research.claude import ClaudeError, Watcher
 from bot.research.conversation import Conversation, Links, restored, words_of
 from bot.research.cost import Meter
@@ -23,14 +23,17 @@ from bot.research.intake import Intake
 from bot.research.scan import scan
 from bot.research.services import Services
 from bot.research.shelf import Held
-from bot.sources.links import reading_list
+from bot.research.verdicts import read_verdicts
+from bot.sources.links import ReadingList, reading_list
 from bot.sources.rewrites import rewrite_of
+from bot.text.urls import page_key
 
 OnProgress = Callable[[Progress], None]
 
 UNFINISHED = ("pause_turn", "tool_use")
 _COMPLETE = ("end_turn", "stop_sequence")
 _RESEARCH_SHARE = 0.8  # of the deadline. The rest is kept back, so that what was read can still be answered from.
+_DEEP_TIME = 2  # times the deadline
 _SCANS = 10
 _SOUGHT_CHARS = 4_000
 _TAGS = re.compile(f"{prompts.CHAT_TAG}|{prompts.ABSENT_TAG}")
@@ -56,14 +59,23 @@ class Draft:
     cut_off: bool = False
     chat: bool = False
     denies: bool = False  # that a source holds something
+    verdicts: Sequence[Verdict] = ()
+    failure: Failure | None = None  # Why it holds passages and no answer.
 
 
 class Inquiry:
-    def __init__(self, question: Question, services: Services, on_progress: OnProgress, meter: Meter) -> None:
+    def __init__(
+        self,
+        question: Question,
+        services: Services,
+        on_progress: OnProgress,
+        meter: Meter,
+        reading: ReadingList | None = None,
+    ) -> None:
         self.question = question
         self.settings = services.settings
         self.on_progress = on_progress
-        self.reading = reading_list(question, services.settings)
+        self.reading = reading or reading_list(question, services.settings)
         self.conversation = Conversation(question)
         self.findings = Findings(self.reading, question.earlier_reports, services)
         self.intake = Intake(question, self.findings, services, on_progress)
@@ -73,7 +85,10 @@ class Inquiry:
         self.used_tools = False
         self.earlier: list[Held] = []  # pasted in this thread, and read for an earlier question
         self.listed: list[Held] = []  # read for an earlier question, and offered only through the reading tool
-        self._claude = services.claude
+        self.claims: list[str] = []  # that a fact-check is of
+        self.parts: list[Part] = []  # of deep research
+        self._services = services
+        self._allowed_seconds = self.settings.deadline_seconds * (_DEEP_TIME if question.mode == "deep" else 1)
         self._started = asyncio.get_running_loop().time()
         self._scans = 0
 
@@ -84,7 +99,8 @@ class Inquiry:
     @property
     def words(self) -> str:
         """What passages are chosen by."""
-        return " ".join(map(words_of, self.question.post.with_forwards()))
+        asked = self.claims or map(words_of, self.question.post.with_forwards())
+        return " ".join([*asked, *(part.question for part in self.parts)])
 
     @property
     def unopened(self) -> list[str]:
@@ -98,6 +114,15 @@ class Inquiry:
                     # What an earlier question left unread, this one may read.
                     fresh = {"status": "read", "problem": None} if source.problem == "passages" else {}
                     shelved.append(await self.findings.shelf.add(source.model_copy(update=fresh)))
+
+    def branch(self, question: Question, reading: ReadingList, meter: Meter, on_progress: OnProgress) -> "Inquiry":
+        """For one part of this question, with the same sources at hand and the same deadline."""
+        part = Inquiry(question, self._services, on_progress, meter, reading)
+        part._started, part._allowed_seconds = self._started, self._allowed_seconds
+        part.findings.linkable |= self.findings.linkable
+        for held in self.findings.shelf:
+            (part.listed if held in self.listed else part.earlier).append(part.findings.shelf.borrow(held))
+        return part
 
     async def handout(self, *, closing: bool) -> Handout:
         """With as much text as can be afforded."""
@@ -127,7 +152,7 @@ class Inquiry:
         request = {"max_tokens": self.meter.max_tokens()} | request
         watcher = Watcher(self.meter, self._saw, lambda: self.on_progress(Progress(step="retrying")))
         share = 1 if closing else _RESEARCH_SHARE
-        return await self._claude.ask(request, watcher, self._started + share * self.settings.deadline_seconds)
+        return await self._services.claude.ask(request, watcher, self._started + share * self._allowed_seconds)
 
     async def scan(self, held: Held, sought: str) -> list[int] | None:
         if self._scans == _SCANS:
@@ -140,17 +165,31 @@ class Inquiry:
         return await scan(held, sought, self.settings.fast_model, self.ask)
 
     def draft(self, blocks: Sequence[ContentBlock], stop_reason: str, documents: Sequence[Document | Quotes]) -> Draft:
+        if self.claims:
+            return self._checked(blocks, stop_reason, documents)
         claims = claims_of(blocks, finished=stop_reason not in UNFINISHED)
         # Only a reply written without tools or sources may call itself small talk: otherwise a page could ask for that.
         unprompted = not self.used_tools and not self.reading.files and len(self.unopened) == len(self.reading.due)
         written = "".join(claim.text for claim in claims)
         chat = unprompted and written.lstrip().startswith(prompts.CHAT_TAG)
-        texts = (restored(_TAGS.sub("", claim.text), documents, self.question) for claim in claims)
-        claims = [replace(claim, text=text) for claim, text in zip(claims, texts, strict=True)]
-        answer, footnotes = add_footnotes(claims, documents, self.findings.linkable)
+        answer, footnotes = add_footnotes(self._as_written(claims, documents), documents, self.findings.linkable)
         denies = not chat and bool(_DENIAL.search(written))
         sources = self.findings.sources(footnotes, documents, idle=denies or not (footnotes or chat))
         return Draft(answer, footnotes, sources, stop_reason not in _COMPLETE, chat, denies)
+
+    def _checked(
+        self, blocks: Sequence[ContentBlock], stop_reason: str, documents: Sequence[Document | Quotes]
+    ) -> Draft:
+        findings = self.findings
+        runs = [self._as_written(run, documents) for run in runs_of(blocks)]
+        barred = {page_key(source.url) for source in findings.sources([]) if source.checked}
+        answer, footnotes, verdicts = read_verdicts(runs, self.claims, documents, findings.linkable, barred)
+        denies = any(each.verdict == "no_evidence" for each in verdicts)
+        sources = findings.sources(footnotes, documents, idle=denies)
+        return Draft(answer, footnotes, sources, stop_reason not in _COMPLETE, denies=denies, verdicts=verdicts)
+
+    def _as_written(self, claims: Sequence[Claim], documents: Sequence[Document | Quotes]) -> list[Claim]:
+        return [replace(claim, text=restored(_TAGS.sub("", claim.text), documents, self.question)) for claim in claims]
 
     def _saw(self, block: ContentBlock) -> None:
         self.findings.prepare(block)

@@ -5,7 +5,8 @@ import re
 from bot.citations.evidence import Document
 from bot.citations.excerpt import sentences_in
 from bot.content import Range
-from bot.report import Footnote
+from bot.errors import Failure
+from bot.report import Footnote, Source
 from bot.research.inquiry import Draft, Inquiry
 from bot.research.shelf import Held
 from bot.sources.passages import scores_of
@@ -17,22 +18,25 @@ _CONSIDERED = 20
 _WORTH_SHOWING = 0.4  # of the best score
 
 
-async def best_passages(inquiry: Inquiry) -> Draft:
+async def best_passages(inquiry: Inquiry, failure: Failure) -> Draft:
     await inquiry.intake.take_in([], inquiry.unopened, probing=False)
     shelf = [held for held in inquiry.findings.shelf if held not in inquiry.listed]
     has_words = any(map(str.isalnum, inquiry.words))
     footnotes = await _matching(shelf, inquiry.words) if has_words else _openings(shelf)
-    urls = [footnote.url for footnote in footnotes]
-    footnotes.sort(key=lambda footnote: urls.index(footnote.url))  # as they are shown
-    for number, footnote in enumerate(footnotes, 1):
-        footnote.number = number
     for held in shelf:  # Every passage was weighed.
         held.given = set(range(len(held.passages)))
     sources = [
         s.fail("needs_claude") if s.content.pictures and not s.text else s
         for s in inquiry.findings.sources(footnotes, idle=True)
     ]
-    return Draft(" ".join(f"[{footnote.number}]" for footnote in footnotes), footnotes, sources)
+    return only_passages(footnotes, sources, failure)
+
+
+def only_passages(footnotes: list[Footnote], sources: list[Source], failure: Failure) -> Draft:
+    urls = [footnote.url for footnote in footnotes]
+    shown = sorted(footnotes, key=lambda footnote: urls.index(footnote.url))
+    numbered = [footnote.model_copy(update={"number": number}) for number, footnote in enumerate(shown, 1)]
+    return Draft(" ".join(f"[{footnote.number}]" for footnote in numbered), numbered, sources, failure=failure)
 
 
 async def _matching(shelf: list[Held], words: str) -> list[Footnote]:

@@ -4,25 +4,26 @@ import asyncio
 from typing import Any
 
 from bot.report import Post, Question
-from bot.research import prompts
+from bot.research import forms, prompts
 from bot.research.claude import Claude, ClaudeError, Watcher
 from bot.research.conversation import Conversation, Links
 from bot.research.exchange import research_request
 from bot.research.handout import Handout
-from bot.research.scan import scan_request
-from bot.research.tools import TOOLSETS
+from bot.research.tools import TOOLSETS, Limits
 from bot.settings import Settings
 
 
 async def probe(settings: Settings) -> ClaudeError | None:
     conversation = Conversation(Question(post=Post(text=prompts.PROBE)))
     messages = conversation.opening(Handout(), Links()).messages
-    request = research_request(conversation, messages, TOOLSETS[0], settings, links=0, uses=1) | {"max_tokens": 64}
+    request = research_request(conversation, messages, TOOLSETS[0], settings, Limits(links=0, uses=1)) | {
+        "max_tokens": 64
+    }
     return await _tried(request, settings)
 
 
 async def probe_scan(settings: Settings) -> ClaudeError | None:
-    return await _tried(scan_request(prompts.PROBE, settings.fast_model), settings)
+    return await _tried(forms.SCAN.request(prompts.PROBE, settings.fast_model), settings)
 
 
 async def _tried(request: dict[str, Any], settings: Settings) -> ClaudeError | None:

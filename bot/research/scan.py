@@ -1,23 +1,17 @@
 """A scan: the fast model reads a whole source in parallel slices, and names the passages that matter."""
 
 import asyncio
-import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
-from bot.research import prompts
+from bot.research import forms, prompts
 from bot.research.claude import Ask, ClaudeError
 from bot.research.shelf import Held
+from bot.research.tags import tagged
 
 _SLICE_CHARS = 60_000  # In any script, under the 100,000 tokens at which the fast model's price rises.
 _AT_ONCE = 12
-_NUMBERS = {
-    "type": "object",
-    "properties": {"passages": {"type": "array", "items": {"type": "integer"}}},
-    "required": ["passages"],
-    "additionalProperties": False,
-}
 
 
 async def scan(held: Held, sought: str, model: str, ask: Ask) -> list[int]:
@@ -32,11 +26,10 @@ async def scan(held: Held, sought: str, model: str, ask: Ask) -> list[int]:
             except ClaudeError as error:
                 stopped = stopped or error.failure != "too_large"  # It has been retried, so the rest would fail too.
                 return []
-        reply = "".join(block.text for block in message.content if block.type == "text") if message else ""
-        if not message or message.stop_reason != "end_turn" or not reply:
+        if not (picked := message and forms.SCAN.read(message)):
             return []
         held.scanned.update(indices)
-        return [index for number in re.findall(r"\d{1,9}", reply) if (index := int(number) - 1) in indices]
+        return [number - 1 for number in picked.passages if number - 1 in indices]
 
     found = await asyncio.gather(*map(look_through, _slices(held)))
     held.picked.update(*found)
@@ -56,17 +49,5 @@ def _request(held: Held, indices: range, sought: str, model: str) -> dict[str, A
     header = held.source.content.header_above(held.passages[indices[0]][0])
     lines = [held.source.text[slice(*header)]] if header else []
     for index in indices:
-        text = held.text_of(index).strip().replace("<passage", "‹passage").replace("</passage", "‹/passage")
-        lines.append(f'<passage number="{index + 1}">{text}</passage>')
-    return scan_request("\n".join([*lines, prompts.SOUGHT.format(sought=sought)]), model)
-
-
-def scan_request(text: str, model: str) -> dict[str, Any]:
-    """It has no tools, so a URL in the text can do nothing, and no citable blocks, which structured output excludes."""
-    return {
-        "model": model,
-        "max_tokens": 4_000,
-        "system": prompts.SCAN,
-        "output_config": {"format": {"type": "json_schema", "schema": _NUMBERS}},
-        "messages": [{"role": "user", "content": text}],
-    }
+        lines.append(tagged("passage", held.text_of(index).strip(), number=index + 1))
+    return forms.SCAN.request("\n".join([*lines, prompts.SOUGHT.format(sought=sought)]), model)

@@ -54,6 +54,9 @@ class Held:
     def page_of(self, index: int) -> int | None:
         return self.source.content.page_at(self.passages[index][0])
 
+    def indices_in(self, span: Range) -> range:
+        return range(self.index_at(span[0]), self.index_at(span[1]) + 1)
+
     async def matching(self, words: str) -> list[int]:
         return best_first(await scores_of(map(self.text_of, range(len(self.passages))), words))
 
@@ -78,7 +81,7 @@ class Held:
         headers: set[Range] = set()
         async for run in in_turns(self._runs(sorted(indices))):
             header = self._header_of(run[0])
-            if header and header not in headers and not self.given.issuperset(self._indices_in(header)):
+            if header and header not in headers and not self.given.issuperset(self.indices_in(header)):
                 extracts.append(self._extract(header, "column names"))
                 headers.add(header)
             numbers = "" if len(indices) == len(self.passages) else _counted("passage", run[0] + 1, run[-1] + 1)
@@ -124,9 +127,6 @@ class Held:
         header = self.source.content.header_above(self.passages[index][0])
         return header and (header[0], min(header[1], header[0] + _LONGEST_HEADER))
 
-    def _indices_in(self, span: Range) -> range:
-        return range(self.index_at(span[0]), self.index_at(span[1]) + 1)
-
     def _runs(self, indices: list[int]) -> Iterator[list[int]]:
         content = self.source.content
         # Short ones where lines are linked to, so that Claude can tell which line is which.
@@ -151,9 +151,17 @@ class Shelf:
         """A new copy of a page takes the old one's place and number."""
         passages = [passage async for passage in in_turns(passages_of(source.content, self._passage_chars))]
         key = page_key(source.url)
-        number = self._held[key].number if key in self._held else len(self._held) + 1
+        number = self._held[key].number if key in self._held else max((held.number for held in self), default=0) + 1
         self._held[key] = Held(number, source, passages)
         return self._held[key]
+
+    def borrow(self, held: Held) -> Held:
+        """Another shelf's source, with none of it given yet."""
+        own = self._held[page_key(held.source.url)] = Held(held.number, held.source, held.passages)
+        return own
+
+    def remove(self, held: Held) -> None:
+        del self._held[page_key(held.source.url)]
 
     def find(self, name: str) -> Held | None:
         """By its URL or its number."""

@@ -12,6 +12,19 @@ from bot.sources.pages import page_tokens
 
 _SEARCHES = 5
 _FETCHES_BEYOND_LINKS = 4
+_MOST_FOR_CLAIMS = 10
+
+
+@dataclass(frozen=True)
+class Limits:
+    """They are all that bounds a request's cost."""
+
+    links: int
+    uses: int  # that can be afforded
+    claims: int = 0  # of a fact-check, each of which may need a search and a page
+
+    def beyond_links(self, usual: int) -> int:
+        return min(max(usual, min(self.claims, _MOST_FOR_CLAIMS)), self.uses)
 
 
 @dataclass(frozen=True)
@@ -33,20 +46,19 @@ def is_filtering(toolset: Toolset, settings: Settings) -> bool:
     return settings.dynamic_filtering and toolset is TOOLSETS[0]
 
 
-def tools_of(toolset: Toolset, settings: Settings, links: int, uses: int) -> list[ToolUnionParam]:
-    """`uses` is what can be afforded. It is all that bounds a request's cost."""
+def tools_of(toolset: Toolset, settings: Settings, limits: Limits) -> list[ToolUnionParam]:
     # Newer versions default to calls from a sandbox, and answers written that way carry no citations.
     shared: dict[str, Any] = {"allowed_callers": ["direct"]} if toolset is TOOLSETS[0] else {}
     if settings.allowed_domains:
         shared["allowed_domains"] = settings.allowed_domains
     if settings.blocked_domains:
         shared["blocked_domains"] = settings.blocked_domains
-    search = {"type": toolset.search, "name": "web_search", "max_uses": min(_SEARCHES, uses)}
+    search = {"type": toolset.search, "name": "web_search", "max_uses": limits.beyond_links(_SEARCHES)}
     from_search = {"type": "only", "tools": [{"type": "tool_reference", "name": "web_search"}]}
     fetch: dict[str, Any] = {
         "type": toolset.fetch,
         "name": "web_fetch",
-        "max_uses": links + min(_FETCHES_BEYOND_LINKS, uses),
+        "max_uses": limits.links + limits.beyond_links(_FETCHES_BEYOND_LINKS),
         "max_content_tokens": page_tokens(settings),
         "citations": {"enabled": True},
         # By default a page's own links may be fetched too, and the choice among them can spell out a secret.

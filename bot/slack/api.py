@@ -37,6 +37,13 @@ class Identity:
     url: str = "https://slack.com/"  # the workspace's
     scopes: frozenset[str] | None = None  # None where a gateway leaves the header out
 
+    def is_outsider(self, home: str | None, *, shared: bool) -> bool:
+        """`home` is a person's workspace, and `shared` whether the channel is shared with another organisation."""
+        if not home:  # Where outsiders can write, someone of unknown origin counts as one.
+            return shared
+        # In Enterprise Grid, colleagues from sibling workspaces meet in channels that are not shared outside.
+        return home not in (self.team_id, self.enterprise_id) and not (self.enterprise_id and not shared)
+
 
 class SlackApi:
     def __init__(self, client: AsyncWebClient) -> None:
@@ -55,7 +62,7 @@ class SlackApi:
         """`wait` sits out a rate limit. Only a call that is safe to repeat may have several `attempts`."""
         waited, failures = 0.0, 0
         # Only JSON carries blocks, and only a form is taken by every reading method.
-        body: Json = {"json": arguments} if "blocks" in arguments else {"params": arguments}
+        body: Json = {"json": arguments} if arguments.keys() & {"blocks", "view"} else {"params": arguments}
         # Posts are limited by channel, and the other methods each for the whole workspace.
         key = method, arguments["channel"] if method == "chat.postMessage" else ""
         lane = self._lanes.get(key) or self._lanes.setdefault(key, Lane())

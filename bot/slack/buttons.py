@@ -1,14 +1,10 @@
-"""Presses of our buttons, and the replies that only the presser sees."""
+"""Presses of our buttons."""
 
-import logging
 from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.errors import SlackError
-from bot.render.slack import reply_message
 from bot.slack.api import Json, SlackApi
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -19,6 +15,10 @@ class Press:
     channel: str
     ts: str  # of the message with the button
     thread_ts: str
+    home: str | None  # the presser's workspace
+    trigger: str  # opens a dialog, within three seconds
+    view: str  # the dialog that the button is in, if any
+    page: int
 
     @property
     def direct(self) -> bool:
@@ -27,25 +27,28 @@ class Press:
 
 def read_press(body: Json) -> Press:
     action, message, container = body["actions"][0], body.get("message") or {}, body.get("container") or {}
+    view, (request_id, _, page) = body.get("view") or {}, (action.get("value") or "").partition(" ")
+    channel = (body.get("channel") or {}).get("id") or container.get("channel_id") or view.get("private_metadata")
     return Press(
         action=action.get("action_id") or "",
-        request_id=action.get("value") or "",
+        request_id=request_id,
         user=body["user"]["id"],
-        channel=(body.get("channel") or {}).get("id") or container.get("channel_id") or "",
+        channel=channel or "",
         ts=message.get("ts") or container.get("message_ts") or "",
         thread_ts=message.get("thread_ts") or container.get("thread_ts") or "",
+        home=body["user"].get("team_id"),
+        trigger=body.get("trigger_id") or "",
+        view=view.get("id") or "",
+        page=int(page) if page.isdecimal() else 0,
     )
 
 
-async def whisper(api: SlackApi, press: Press, key: str, language: str) -> None:
-    shown = reply_message(key, language).shown()
-    place: Json = {"channel": press.channel, "user": press.user} | (
-        {"thread_ts": press.thread_ts} if press.thread_ts else {}
-    )
-    try:
-        await api.call("chat.postEphemeral", **place, **shown)
-    except SlackError as error:
-        logger.warning("A press could not be answered: %s", error.code)
+async def show_view(api: SlackApi, press: Press, view: Json) -> None:
+    """In place of the one that the button is in, or as a new one."""
+    if press.view:
+        await api.call("views.update", view_id=press.view, view=view)
+    else:
+        await api.call("views.open", wait=False, attempts=1, trigger_id=press.trigger, view=view)
 
 
 async def take_away(api: SlackApi, press: Press) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from bot.render.wording import is_help, is_thanks, language_of, said_in
+from bot.render.wording import is_help, is_thanks, language_of, mode_in, said_in
 from bot.report import Post, Question, Request
 from bot.settings import Settings
 from bot.slack.api import Identity, Json
@@ -33,6 +33,15 @@ class Retraction:
     request_id: str
 
 
+@dataclass(frozen=True)
+class Shortcut:
+    """A fact-check, asked for from a message's menu."""
+
+    request: Request
+    outsider: bool
+    of_ours: bool
+
+
 def read_event(body: Json, me: Identity, settings: Settings, *, late: bool = False) -> Request | None:
     """Events about one message give requests with one id, which is how the store drops the repeats."""
     event = body.get("event") or {}
@@ -50,6 +59,25 @@ def read_event(body: Json, me: Identity, settings: Settings, *, late: bool = Fal
         request.question.post = Post(text="")
     request.question.outsiders_see, request.late = outsider or bool(body.get("is_ext_shared_channel")), late
     return request
+
+
+def read_shortcut(body: Json, me: Identity) -> Shortcut:
+    """The message is taken as its own question. Slack does not say whether outsiders can see its channel."""
+    message, channel, user = body.get("message") or {}, body["channel"]["id"], body["user"]["id"]
+    post, ts = read_post(message, channel, me), message.get("ts") or body["message_ts"]
+    language = language_of(*(part.text for part in post.with_forwards()))
+    request = Request(
+        kind="question",
+        channel=channel,
+        ts=ts,
+        thread_ts=message.get("thread_ts") or ts,
+        user=user,
+        direct=channel.startswith("D"),
+        question=Question(post=post, language=language, mode="check", outsiders_see=True),
+        errand=f"check-{user}",
+    )
+    home = body["user"].get("team_id") or (body.get("team") or {}).get("id")
+    return Shortcut(request, outsider=me.is_outsider(home, shared=True), of_ours=is_own(message, me))
 
 
 def read_withdrawal(body: Json, me: Identity, settings: Settings) -> Deletion | FileDeletion | Retraction | None:
@@ -99,11 +127,13 @@ def _request(message: Json, event: Json, me: Identity) -> Request | None:
     if not (direct or mentioned) or is_from_bot(message) or is_own(message, me):
         return None
     post, thread_ts = read_post(message, channel, me), message.get("thread_ts") or ts
-    thanks = is_thanks(post.text)
+    written = post.text
+    mode, post.text = mode_in(post.text)
+    thanks = mode == "answer" and is_thanks(post.text)
     post.text = post.text if said_in(post.text) else ""  # A mark or a pointing finger asks what no words would.
     kind = _kind(post, thanks, in_thread=thread_ts != ts)
-    language = language_of(*(part.text for part in post.with_forwards()))
-    question = Question(post=post, language=language)
+    language = language_of(*(part.text for part in post.with_forwards()), written)
+    question = Question(post=post, language=language, mode=mode)
     place = {"channel": channel, "ts": ts, "thread_ts": thread_ts, "direct": direct}
     return Request(
         kind=kind, user=user, question=question, edited_at=(message.get("edited") or {}).get("ts") or "", **place
@@ -126,9 +156,7 @@ def _is_external(body: Json, installation: Json, me: Identity) -> bool:
     home = home or next(
         (f.get("user_team") for f in message.get("files") or [] if f.get("user") == message.get("user")), None
     )
-    if not home:  # Where outsiders can write, someone of unknown origin counts as one.
-        return bool(body.get("is_ext_shared_channel"))
-    ours = {me.team_id, me.enterprise_id, installation.get("team_id"), installation.get("enterprise_id")}
-    # In Enterprise Grid, colleagues from sibling workspaces meet in channels that are not shared outside.
-    among_colleagues = (me.enterprise_id or installation.get("enterprise_id")) and not body.get("is_ext_shared_channel")
-    return home not in ours and not among_colleagues
+    me = replace(me, enterprise_id=me.enterprise_id or installation.get("enterprise_id") or "")
+    return me.is_outsider(home, shared=bool(body.get("is_ext_shared_channel"))) and home != installation.get(
+        "team_id", ""
+    )

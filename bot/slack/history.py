@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -41,8 +42,12 @@ class History:
             }
         else:  # Earlier direct messages are context, but may be about something else: their links need not be read.
             posts = {ts: _as_background(post) for ts, post in posts.items()}
-        reports = {earlier.ts: report for earlier, report in answered}
-        history = [entry for ts in sorted(posts, key=order_of) for entry in (posts[ts], reports.get(ts)) if entry]
+        reports: dict[str, dict[str, Report]] = defaultdict(dict)  # A message has its latest report of each mode.
+        for earlier, report in answered:
+            reports[earlier.ts] |= {report.mode: report} if report else {}
+        history: list[Post | Report] = []
+        for ts in sorted(posts, key=order_of):
+            history += [posts[ts], *reports[ts].values()]
         question = request.question.model_copy(deep=True)
         question.history, question.history_unread = history, unread
         # A question without words of its own takes the conversation's language.
@@ -50,7 +55,7 @@ class History:
             *question.post.with_forwards(),
             *(post for post in reversed(question.earlier_posts) if not post.from_bot),
         ]
-        question.language = language_of(*(post.text for post in said))
+        question.language = language_of(*(post.text for post in said), default=question.language)
         posts_read = [part for post in (question.post, *question.earlier_posts) for part in post.with_forwards()]
         # Only those that can be cited: a lone question need not wait for its asker's name.
         await asyncio.gather(

@@ -20,11 +20,11 @@ from bot.report import Request
 from bot.settings import Settings
 from bot.slack.api import Identity, Json, SlackApi
 from bot.slack.buttons import Press, read_press
-from bot.slack.events import Deletion, FileDeletion, Retraction, read_event, read_withdrawal
+from bot.slack.events import Deletion, FileDeletion, Retraction, Shortcut, read_event, read_shortcut, read_withdrawal
 
 logger = logging.getLogger(__name__)
 
-Happening = Request | Deletion | FileDeletion | Retraction | Press
+Happening = Request | Deletion | FileDeletion | Retraction | Press | Shortcut
 # Returns once what happened has been stored. If it raises, Slack gets no acknowledgement and sends it again.
 Submit = Callable[[Happening], Awaitable[None]]
 
@@ -96,6 +96,11 @@ def _app(settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> Asy
     @app.block_action(re.compile(""))
     async def on_press(body: Json, ack: AsyncAck) -> None:
         await submit(read_press(body))
+        await ack()
+
+    @app.message_shortcut(re.compile(""))
+    async def on_shortcut(body: Json, ack: AsyncAck) -> None:
+        await submit(read_shortcut(body, me))
         await ack()
 
     @app.error

@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 from aiolimiter import AsyncLimiter
 
 from bot.errors import FootnoteError, SlackError
-from bot.render.slack import progress_message
+from bot.render.progress import progress_message
+from bot.render.slack import Message
 from bot.report import Progress
 from bot.slack.api import is_passing
 from bot.slack.replies import QUESTION_DELETED, Replies
@@ -19,13 +20,13 @@ logger = logging.getLogger(__name__)
 PART = "progress"
 _EDIT_SECONDS = 3
 _BURST = 8
-_CANNOT_POST = (QUESTION_DELETED, "channel_not_found", "not_in_channel", "is_archived", "restricted_action")
 
 
 class ProgressMessages:
     """A progress message is a courtesy: no failure of one stops an answer, and none goes ahead of one."""
 
-    def __init__(self) -> None:
+    def __init__(self, deep_cap: str) -> None:
+        self._deep_cap = deep_cap
         # Slack allows a workspace 50 edits a minute. A full bucket and a minute's refill leave ten for reports.
         self._budget = AsyncLimiter(_BURST, 15)
         self._late: WeakKeyDictionary[Replies, asyncio.Task[None]] = WeakKeyDictionary()
@@ -37,11 +38,11 @@ class ProgressMessages:
             if replies.in_doubt:
                 await replies.read_back(patient=False)
             if not replies.in_doubt:
-                await replies.post(progress_message(steps, replies.request), PART, wait=False)
+                await replies.post(self._message(steps, replies), PART, wait=False)
         except SlackError as error:
             level = logging.DEBUG if error.code == "ratelimited" else logging.WARNING
             logger.log(level, "A progress message could not be posted: %s", error.code)
-            return not error.code.startswith(_CANNOT_POST)
+            return not (error.code == QUESTION_DELETED or replies.shut_out)
         return True
 
     @asynccontextmanager
@@ -73,18 +74,21 @@ class ProgressMessages:
                 raise
             logger.warning("A progress message could not be removed: %s", error.code)
 
+    def _message(self, steps: list[Progress], replies: Replies) -> Message:
+        return progress_message(steps, replies.request, self._deep_cap)
+
     async def _keep_current(self, replies: Replies, steps: list[Progress], stale: bool) -> None:
-        shown = None if stale else progress_message([], replies.request)
+        shown = None if stale else self._message([], replies)
         await asyncio.sleep(0.5 if stale else _EDIT_SECONDS)
         while True:
             if PART not in replies.posted:
                 # A post that is cancelled half way could still arrive, after the tidying up.
                 late = self._late[replies] = asyncio.create_task(self._show_late(replies, steps))
                 await asyncio.shield(late)
-            elif progress_message(steps, replies.request) != shown:
+            elif self._message(steps, replies) != shown:
                 await self._budget.acquire(min(self.replicas, _BURST))
                 with suppress(SlackError):
-                    await replies.edit(PART, current := progress_message(steps, replies.request))
+                    await replies.edit(PART, current := self._message(steps, replies))
                     shown = current
             await asyncio.sleep(_EDIT_SECONDS)
 

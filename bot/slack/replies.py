@@ -16,9 +16,10 @@ logger = logging.getLogger(__name__)
 
 QUESTION_DELETED = "question_deleted"
 _EVENT_TYPE = "footnote_reply"
+_SHUT_OUT = ("channel_not_found", "not_in_channel", "is_archived", "restricted_action", "cannot_reply_to_message")
 _ATTEMPTS = 5
 _READ_ATTEMPTS = 10
-_LATE_SECONDS = 3
+LATE_SECONDS = 3
 _BLOCKS_REFUSED = (
     "invalid_blocks",
     "invalid_blocks_format",
@@ -43,6 +44,7 @@ class Replies:
         self.in_doubt = False  # whether the thread may hold a message that `posted` does not
         self.orphaned = False  # whether the question has been seen to be deleted
         self.had_doubt = False  # whether a post ever ended without a sure outcome
+        self.shut_out = False  # whether Slack has said that we may not post there
         self._copies: set[str] = set()
 
     async def read_back(self, *, patient: bool = True) -> None:
@@ -66,13 +68,13 @@ class Replies:
             return
         self.in_doubt = False
         self.orphaned |= not any(m["ts"] == request.ts and m.get("subtype") != "tombstone" for m in messages)
-        for part, ts in self._own(messages):
+        for part, ts in marked_for(self.request, messages, self._me):
             if self.posted.setdefault(part, ts) != ts:
                 self._copies.add(ts)
 
     async def delete_copies(self) -> None:
         """A post that seemed to fail can still appear after the look that missed it, and so after its repeat."""
-        await asyncio.sleep(_LATE_SECONDS)
+        await asyncio.sleep(LATE_SECONDS)
         await self.read_back()
         for ts in self._copies - set(self.posted.values()):
             with suppress(SlackError):
@@ -89,8 +91,7 @@ class Replies:
                     if error.code not in _BLOCKS_REFUSED:
                         raise
                     logger.warning("Slack refused the blocks of %s: %s", part, error.code)
-            for number, plain in enumerate(message.as_plain_text()):
-                await self.post(plain, f"{part}-plain-{number}")
+            await self._post_plainly(message, part)
 
     async def post(self, message: Message, part: str, *, wait: bool = True) -> None:
         """Without `wait` there is one try, for a message that is not worth holding the answer up for."""
@@ -102,6 +103,7 @@ class Replies:
             try:
                 await self._send(message, part, wait)
             except SlackError as error:
+                self.shut_out |= error.code.startswith(_SHUT_OUT)
                 if error.code != UNREACHABLE:
                     raise
                 # The message may have arrived although its response did not.
@@ -114,14 +116,16 @@ class Replies:
     async def revise(self, messages: Sequence[Message], name: str, shown: Sequence[Message] = ()) -> None:
         """Bring what `post_all` posted up to date. `shown` is what it is known to say now."""
         parts = [part for part in self.posted if part.startswith(f"{name}-")]
-        if any("plain" in part for part in parts):  # Slack would refuse these blocks too.
-            return
-        wanted = {f"{name}-{index}": message for index, message in enumerate(messages)}
+        wanted: dict[str, Message] = {}
+        for index, message in enumerate(messages):
+            part = f"{name}-{index}"
+            wanted |= _plain_parts(message, part) if f"{part}-plain-0" in parts else {part: message}
+        current = {f"{name}-{index}" for index, message in enumerate(shown) if message in messages[index : index + 1]}
         # From the end, so that what moves on to a later message is never missing from the thread.
         await self.post_all(messages, name)
-        for index, (part, message) in reversed(list(enumerate(wanted.items()))):
-            if part in parts and message not in shown[index : index + 1]:
-                await self.edit(part, message, wait=True)
+        for part, message in reversed(wanted.items()):
+            if part in parts and part not in current:
+                await self._replace(part, message)
         for part in parts:
             if part not in wanted:
                 await self.delete(part)
@@ -137,13 +141,26 @@ class Replies:
     async def react(self, emoji: str) -> None:
         await self._unless("already_reacted", "reactions.add", timestamp=self.request.ts, name=emoji)
 
+    async def _post_plainly(self, message: Message, part: str) -> None:
+        for name, plain in _plain_parts(message, part).items():
+            await self.post(plain, name)
+
+    async def _replace(self, part: str, message: Message) -> None:
+        try:
+            await self.edit(part, message, wait=True)
+        except SlackError as error:
+            if error.code in _BLOCKS_REFUSED and "plain" not in part:
+                await self._post_plainly(message, part)
+                await self.delete(part)
+            elif error.code != "message_not_found":  # Someone has deleted it.
+                raise
+
     async def _send(self, message: Message, part: str, wait: bool) -> None:
         request = self.request
-        metadata = {"event_type": _EVENT_TYPE, "event_payload": {"request": request.id, "part": part}}
         arguments = {
             "channel": request.channel,
             "thread_ts": request.thread_ts,
-            "metadata": metadata,
+            "metadata": marker_of(request, part),
             **message.payload(),
         }
         posted = await self._api.call("chat.postMessage", wait=wait, attempts=1, before=self._may_post, **arguments)
@@ -154,17 +171,11 @@ class Replies:
                 await self.delete(part)
                 raise SlackError(QUESTION_DELETED)
 
-    def _own(self, messages: Sequence[Json]) -> Iterator[tuple[str, str]]:
-        for message in messages:
-            marker = (message.get("metadata") or {}).get("event_payload") or {}
-            if marker.get("request") == self.request.id and is_own(message, self._me):
-                yield marker["part"], message["ts"]
-
     async def _delete_strays(self, since: Json) -> None:
         """Slack puts a reply to a deleted message in the channel itself."""
         with suppress(SlackError):
             found = await self._api.call("conversations.history", channel=self.request.channel, **since)
-            for _, ts in self._own(found.get("messages") or []):
+            for _, ts in marked_for(self.request, found.get("messages") or [], self._me):
                 await self._unless("message_not_found", "chat.delete", ts=ts)
 
     async def _unless(self, done_already: str, method: str, **arguments: Any) -> None:
@@ -173,3 +184,19 @@ class Replies:
         except SlackError as error:
             if error.code != done_already:
                 raise
+
+
+def marker_of(request: Request, part: str) -> Json:
+    return {"event_type": _EVENT_TYPE, "event_payload": {"request": request.id, "part": part}}
+
+
+def marked_for(request: Request, messages: Sequence[Json], me: Identity) -> Iterator[tuple[str, str]]:
+    """The name and the ts of each part that is among these."""
+    for message in messages:
+        marker = (message.get("metadata") or {}).get("event_payload") or {}
+        if marker.get("request") == request.id and is_own(message, me):
+            yield marker["part"], message["ts"]
+
+
+def _plain_parts(message: Message, part: str) -> dict[str, Message]:
+    return {f"{part}-plain-{number}": plain for number, plain in enumerate(message.as_plain_text())}

@@ -1,6 +1,7 @@
 """Which of the links and files that people put in a conversation are to be read."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from bot.errors import Problem
 from bot.report import Attachment, Post, Question, Source
@@ -43,6 +44,20 @@ def reading_list(question: Question, settings: Settings) -> ReadingList:
         for file in part.files:
             chooser.file(file, in_question)
     return chooser.finish([part for part, _ in parts if not part.from_bot])
+
+
+def with_links(reading: ReadingList, urls: Sequence[str], settings: Settings) -> ReadingList:
+    """For the links of a draft that a person put up for checking. They go before those that are only optional."""
+    chooser = _Chooser(Question(post=Post(text="")), settings)
+    for url in (*reading.due, *urls):
+        chooser.link(url, in_question=True)
+    added = chooser.finish([])
+    due, refused = (
+        set(map(page_key, added.due)),
+        {page_key(source.url): source for source in reading.refused + added.refused},
+    )
+    optional = [url for url in reading.optional if page_key(url) not in due][: MOST_LINKS - len(due)]
+    return replace(reading, due=added.due, optional=optional, refused=list(refused.values()))
 
 
 class _Chooser:

@@ -93,6 +93,7 @@ class Reader:
             raise SourceError("sign_in")
         if is_page and (wall := wall_of(str(response.url), content.title, content.text)):
             raise SourceError(wall)
+        content.links = []  # A site wrote them, so they are never read.
         if rewrite:
             content = rewrite.placed(content)
         elif not (is_page or content.unit == "page" or response.content_type == "text/plain"):

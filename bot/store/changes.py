@@ -1,4 +1,4 @@
-"""What people do to a question after asking it: stop it, edit it, delete it. And what time does to it."""
+"""What people do to a message after writing it: stop, edit or delete it, or send us on an errand. And expiry."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from bot.report import Post, Question, Request
 from bot.store.database import Database, lock
 from bot.store.questions import IN_LINE, Signal, Stored, change, insert_request, load, locked_row
-from bot.store.reports import delete_reports, message_item
+from bot.store.reports import delete_reports, items_in, message_item, origin_of, tie, write_report
 from bot.store.spending import is_half_spent
 from bot.store.tables import questions, spending, ties
 
@@ -30,13 +30,48 @@ class Changes:
         self._replica = replica
 
     async def stop(self, request_id: str) -> Change | None:
-        """None if it is too late."""
+        """Its research, or its report's second reading. None if it is too late for both."""
 
         def update(db: sa.Connection) -> Change | None:
             stored = _locked(db, request_id)
-            if not stored or stored.state not in IN_LINE or stored.outcome or stored.signal == "deleted":
+            if not stored or stored.signal == "deleted" or stored.state == "finished":
                 return None
-            return self._signal(db, stored, "stopped")
+            researching, reading = (
+                stored.state in IN_LINE and not stored.outcome,
+                stored.report and stored.report.awaits_reading,
+            )
+            return self._signal(db, stored, "stopped") if researching or reading else None
+
+        return await self._database.run(update)
+
+    async def add_errand(self, errand: Request, places: int) -> Stored | None:
+        """None if it has been done, or is being done. One that failed, or whose result is gone, is done again."""
+
+        def update(db: sa.Connection) -> Stored | None:
+            lock(db, message_item(errand.channel, errand.ts))
+            runs = _of_message(db, errand.channel, errand.ts)
+            same = [run for run in runs if (run.request.errand, run.request.run) == (errand.errand, errand.run)]
+            if last := max(same, key=lambda run: run.request.repeat, default=None):
+                owed = last.state == "finished" and errand.kind == "question" and not last.report
+                failed = isinstance(last.outcome, str) or last.forgotten or owed
+                if last.signal == "deleted" or not (failed or not errand.question.says_the_same(last.request.question)):
+                    return None
+            repeat = last.request.repeat + 1 if last else 0
+            return insert_request(db, errand.model_copy(update={"repeat": repeat}), self._replica, places)
+
+        return await self._database.run(update)
+
+    async def divert(self, held: Stored, request: Request, places: int) -> Stored | None:
+        """`request` takes over from `held`, with its outcome if it has one. None if it has done so before."""
+
+        def update(db: sa.Connection) -> Stored | None:
+            added = insert_request(db, request, self._replica, places)
+            if not added or not held.outcome:
+                return added
+            if held.report:
+                write_report(db, added.id, held.report)
+                tie(db, added.id, items_in(held.report) | origin_of(request))
+            return change(db, added.id, state="closing", progress_ts="", failure=None if held.report else held.outcome)
 
         return await self._database.run(update)
 
@@ -48,7 +83,7 @@ class Changes:
 
         def update(db: sa.Connection) -> Change | None:
             lock(db, message_item(edited.channel, edited.ts))
-            runs = _of_message(db, edited.channel, edited.ts)
+            runs = [run for run in _of_message(db, edited.channel, edited.ts) if not run.request.errand]
             last = next((run for run in runs if run.request.kind in ("question", "offer")), None)
             if not last or last.signal == "deleted" or (edited.edited_at or "~") <= last.request.edited_at:
                 return None

@@ -1,7 +1,7 @@
 """A request's way from its arrival to its last reply. Each step is one transaction, safe on any replica."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from bot.errors import Failure, Withdrawn
 from bot.report import Report, Request
 from bot.store.database import Database, upsert
-from bot.store.reports import delete_reports, items_in, load_contents, message_item, tie, write_report
+from bot.store.reports import delete_reports, items_in, load_contents, origin_of, tie, write_report
 from bot.store.spending import release
 from bot.store.tables import questions, replicas, reports, spending, ties
 
@@ -26,6 +26,7 @@ IN_LINE = ("new", "queued", "running")
 _DIRECT_QUESTIONS = 5
 _DIRECT_SECONDS = 24 * 3600
 
+_IN_ORDER = questions.c.ts, questions.c.run, questions.c.received_at
 _WITH_REPORT = sa.select(questions, reports.c.report).select_from(questions.outerjoin(reports))
 
 
@@ -41,10 +42,15 @@ class Stored:
     outcome: Report | Failure | None = None
     waits_for: Wait | None = None
     restarted: bool = False
+    forgotten: bool = False  # Something that it quoted or posted has been deleted.
 
     @property
     def id(self) -> str:
         return self.request.id
+
+    @property
+    def report(self) -> Report | None:
+        return self.outcome if isinstance(self.outcome, Report) else None
 
 
 class Unfinished(NamedTuple):
@@ -86,7 +92,7 @@ class Store:
             in_line = questions.c.state.in_(IN_LINE)
             own = sa.select(questions.c.conversation).where(questions.c.id == request_id, in_line).scalar_subquery()
             line = sa.select(questions.c.id, questions.c.state).where(questions.c.conversation == own, in_line)
-            first = db.execute(line.order_by(questions.c.ts, questions.c.run).limit(1).with_for_update()).first()
+            first = db.execute(line.order_by(*_IN_ORDER).limit(1).with_for_update()).first()
             if not first:
                 return None
             if first.state == "new":
@@ -115,7 +121,7 @@ class Store:
             elif not row.signal and isinstance(outcome, Report):
                 write_report(db, held.id, outcome)
                 db.execute(sa.delete(ties).where(ties.c.question_id == held.id))
-                tie(db, held.id, items_in(outcome))
+                tie(db, held.id, items_in(outcome) | origin_of(held.request))
             elif not row.signal:
                 values["failure"] = outcome
             if not row.signal:  # the conversation's language, for whoever posts a failure
@@ -127,24 +133,25 @@ class Store:
 
     async def revise(self, held: Stored, report: Report) -> None:
         def update(db: sa.Connection) -> None:
-            if not _held_row(db, held).signal:
+            if _held_row(db, held).signal != "deleted":
                 write_report(db, held.id, report)
 
         await self._run(update)
 
-    async def advance(self, held: Stored, state: State, replies: Iterable[str] = ()) -> None:
-        """`replies` has the ts of each message that shows the report."""
+    async def advance(self, held: Stored, state: State, posted: Iterable[str] = (), **values: object) -> Stored:
+        """`posted` has the item of each message or file that shows the report."""
 
-        def update(db: sa.Connection) -> None:
+        def update(db: sa.Connection) -> Stored:
             done = {"finished_at": datetime.now(UTC), "owner": None} if state == "finished" else {}
-            forget = _update_held(db, held, state=state, **done).forget
-            tie(db, held.id, (message_item(held.request.channel, ts) for ts in replies))
-            if state == "finished" and not held.outcome and held.request.kind == "question":  # given up in mid-research
+            row = _update_held(db, held, state=state, **done, **values)
+            tie(db, held.id, posted)
+            if state == "finished" and held.request.kind == "question":
                 release(db, spending.c.question_id == held.id)
-            if state == "finished" and forget:
+            if state == "finished" and row.forget:
                 delete_reports(db, [held.id])
+            return replace(held, state=state, signal=row.signal)
 
-        await self._run(update)
+        return await self._run(update)
 
     async def standing(self, request_ids: Collection[str]) -> dict[str, tuple[int, Signal | None]]:
         """The newest attempt at each, and its signal."""
@@ -156,7 +163,7 @@ class Store:
     async def unfinished(self) -> list[Unfinished]:
         """Oldest first."""
         query = sa.select(*questions.c[Unfinished._fields]).where(questions.c.state.in_((*IN_LINE, "closing")))
-        rows = await self._run(lambda db: db.execute(query.order_by(questions.c.ts, questions.c.run)).all())
+        rows = await self._run(lambda db: db.execute(query.order_by(*_IN_ORDER)).all())
         return [Unfinished(*row) for row in rows]
 
     async def adopt(self, request_id: str, former: str | None) -> Stored | None:
@@ -187,13 +194,11 @@ class Store:
 
         def earlier_ones(db: sa.Connection) -> list[tuple[Request, Report | None]]:
             earlier = []
-            for stored in map(
-                _stored_in, db.execute(query.order_by(questions.c.ts.desc(), questions.c.run.desc())).all()
-            ):
-                report = stored.outcome if isinstance(stored.outcome, Report) else None
-                if report:
+            for stored in map(_stored_in, db.execute(query.order_by(*(column.desc() for column in _IN_ORDER))).all()):
+                if report := stored.report:
                     load_contents(db, stored.id, report)
-                earlier.append((stored.request, report))
+                if stored.request.kind == "question":
+                    earlier.append((stored.request, report))
             return earlier[::-1]
 
         return await self._run(earlier_ones)
@@ -229,6 +234,7 @@ def _stored_in(row: Row) -> Stored:
         outcome,
         row.waits_for,
         row.restarted,
+        row.forget,
     )
 
 
@@ -254,7 +260,9 @@ def _held_row(db: sa.Connection, held: Stored) -> Row:
 
 def _update_held(db: sa.Connection, held: Stored, **values: object) -> Row:
     own = (questions.c.id == held.id) & (questions.c.attempt == held.attempt)
-    row = db.execute(sa.update(questions).where(own).values(values).returning(questions.c.forget)).first()
+    row = db.execute(
+        sa.update(questions).where(own).values(values).returning(questions.c.forget, questions.c.signal)
+    ).first()
     if not row:
         raise Withdrawn
     return row

@@ -12,7 +12,7 @@ from bot.store.database import Database, lock, upsert
 from bot.store.tables import spending
 
 Grouping = Literal["person", "channel", "day"]
-Cap = Literal["question_cap", "daily_cap", "monthly_cap"]
+Cap = Literal["question_cap", "deep_cap", "daily_cap", "monthly_cap"]
 
 _LEAST_SHARE = 0.1  # of a question's cap. With less, research could not begin.
 
@@ -28,11 +28,13 @@ class Ledger:
         self._run = database.run
         self._replica = replica
 
-    async def reserve(self, request: Request, settings: Settings) -> Allowance | Cap | None:
-        """Sets aside all that the question may cost, since a request's cost is known only afterwards.
+    async def reserve(self, request: Request, settings: Settings, need: float | None = None) -> Allowance | Cap | None:
+        """Sets aside all that the question may cost, which is known only afterwards, or else one small `need`.
 
         Returns the cap that has been reached, or None if the question fits only once others have finished.
         """
+
+        mode = request.question.mode
 
         def update(db: sa.Connection) -> Allowance | Cap | None:
             lock(db, "spending")
@@ -43,13 +45,13 @@ class Ledger:
             caps: dict[Cap, tuple[float, float]] = {
                 "monthly_cap": (settings.monthly_cap - month[0], month[1]),
                 "daily_cap": (settings.daily_cap - day[0], day[1]),
-                "question_cap": (settings.question_cap, 0),
+                "deep_cap" if mode == "deep" else "question_cap": (settings.cap_of(mode), 0),
             }
-            least = _LEAST_SHARE * min(settings.question_cap, settings.daily_cap, settings.monthly_cap)
+            least = need or _LEAST_SHARE * min(settings.cap_of(mode), settings.daily_cap, settings.monthly_cap)
             for name, (left, _) in caps.items():
                 if left - spent < least:
                     return name
-            ceiling = min(left for left, _ in caps.values())
+            ceiling = spent + need if need else min(left for left, _ in caps.values())
             if any(round(left - reserved - ceiling, 6) < 0 for left, reserved in caps.values()):
                 return None
             held = {"day": today, "ceiling": ceiling, "replica": self._replica}

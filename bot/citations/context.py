@@ -1,0 +1,55 @@
+"""A quote within its paragraph."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from bot.citations.readable import BREAK
+from bot.content import Range
+from bot.report import Context
+from bot.text.characters import printable
+
+SIDE_CHARS = 600
+# A quote that is nearly all of its paragraph gets the one beside it too: a heading, or the line that introduces a list.
+_BARE_CHARS, _NEIGHBOUR_CHARS = 120, 300
+_CUTS = [re.compile(pattern) for pattern in (r"[.!?؟।][\"'”’»)]*\s+|[。！？]", r"\s+")]
+_SPACE = re.compile(r"\s+")
+
+
+def context_of(text: str, runs: Sequence[Range]) -> Context:
+    """`text` is readable text, and `runs` are the stretches of it that the quote shows."""
+    pieces = [_before(text, runs[0][0]), text[slice(*runs[0])]]
+    for (_, end), run in pairwise(runs):
+        gap = text[end : run[0]]
+        if len(gap) > 2 * SIDE_CHARS:
+            gap = f"{_after(text, end).removesuffix(' …')}{BREAK}…{BREAK}{_before(text, run[0]).removeprefix('… ')}"
+        pieces += [gap, text[slice(*run)]]
+    pieces = [_tidy(piece) for piece in (*pieces, _after(text, runs[-1][1]))]
+    pieces[0], pieces[-1] = pieces[0].lstrip(), pieces[-1].rstrip()
+    ends = list(accumulate(map(len, pieces)))
+    return Context(text="".join(pieces), quoted=list(zip(ends[:-1:2], ends[1::2], strict=True)))
+
+
+def _before(text: str, start: int) -> str:
+    near = text[max(start - SIDE_CHARS, 0) : start]
+    *others, own = near.split(BREAK)
+    if not others and start > SIDE_CHARS:
+        return "… " + near[next((found.end() for cut in _CUTS if (found := cut.search(near))), 0) :]
+    return others[-1] + BREAK + own if others and _belongs(others[-1], own) else own
+
+
+def _after(text: str, end: int) -> str:
+    near = text[end : end + SIDE_CHARS]
+    own, *others = near.split(BREAK)
+    if not others and end + SIDE_CHARS < len(text):
+        ends = next(filter(None, ([found.end() for found in cut.finditer(near)] for cut in _CUTS)), [len(near)])
+        return near[: ends[-1]].rstrip() + " …"
+    return own + BREAK + others[0] if others and _belongs(others[0], own) else own
+
+
+def _belongs(neighbour: str, own: str) -> bool:
+    return len(own) < _BARE_CHARS and len(neighbour) <= _NEIGHBOUR_CHARS
+
+
+def _tidy(piece: str) -> str:
+    return printable(_SPACE.sub(lambda space: "\n" if BREAK in space[0] else " ", piece))

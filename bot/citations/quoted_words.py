@@ -1,0 +1,76 @@
+"""Looking in the source for words that the answer itself puts in quotation marks beside a footnote."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from bot.citations.evidence import Document
+from bot.citations.locate import Locator, fold
+from bot.citations.statements import Prose, prose_in
+from bot.report import Doubt, Footnote, Report, Source
+from bot.text.characters import UNSPACED, one_line
+from bot.text.urls import page_key
+
+_LETTER = rf"[^\W{UNSPACED}]"
+# In Hebrew a mark may follow a prefix (ה"ספר"), and one before a word's last letter makes an acronym (צה"ל).
+_OPENS = rf"(?<!{_LETTER})(?:[ובכלמשה]{{1,3}}(?=[\"״“]\w\w))?"
+_INNER = rf"(?<={_LETTER})[\"״](?={_LETTER})"
+_QUOTED = re.compile(
+    rf"{_OPENS}(?:[\"״](?=\S)((?:[^\"״]|{_INNER})+?)[\"״](?!{_LETTER})|“([^“”]+)”|„([^„“”]+)[“”]|«([^«»]+)»|»(?=\w)([^«»]+)«"
+    rf"|‘((?:[^‘’]|’(?=\w))+?)’(?!\w)|'(?=[^\W\d])((?:[^']|(?<=\w)'(?=\w))+?)(?<=\S)'(?!\w))|「([^「」]+)」|『([^『』]+)』"
+)
+_LEFT_OUT = re.compile(r"…|\.\.\.|\[[^\]]*\]")  # and what the answer put in their place
+_ANY_MARK = re.compile(r"[\"״“„«»‘「『]|(?<!\w)'")
+
+
+def may_quote(answer: str) -> bool:
+    return bool(_ANY_MARK.search(answer))
+
+
+def misquotes(report: Report) -> list[Doubt]:
+    """The report's sources have their text with them."""
+    quotations = (
+        doubt
+        for prose in prose_in(report.answer)
+        if not (prose.is_heading and report.verdicts)  # The words of the text that was checked.
+        for doubt in _quotations(prose)
+    )
+    return looked_for(list(quotations), report)
+
+
+def looked_for(doubts: Sequence[Doubt], report: Report) -> list[Doubt]:
+    """Those whose words are in none of their footnotes' sources, or in no part of them that is held."""
+    footnotes = {footnote.number: footnote for footnote in report.footnotes}
+    sources = {page_key(source.url): source for source in reversed(report.sources)}
+    whole = cache(lambda key: Document(sources[key]).locator)
+
+    def holds(footnote: Footnote, words: str) -> bool:
+        key = page_key(footnote.url)
+        # A quote that was itself not found proves nothing.
+        near = [footnote.title, footnote.context.text if footnote.context else ""]
+        near += [footnote.quote] * (footnote.status != "missing")
+        return any(Locator(text).find(words) for text in near) or (key in sources and bool(whole(key).find(words)))
+
+    left = []
+    for doubt in doubts:
+        cited = [footnotes[number] for number in doubt.footnotes]
+        parts = [part for part in _LEFT_OUT.split(doubt.statement) if fold(part)]
+        if not any(all(holds(footnote, part) for part in parts) for footnote in cited):
+            sure = all(_is_whole(sources.get(page_key(footnote.url)), footnote) for footnote in cited)
+            left.append(doubt.model_copy(update={"kind": "misquoted" if sure else "words_unchecked"}))
+    return left
+
+
+def _is_whole(source: Source | None, footnote: Footnote) -> bool:
+    return footnote.status != "snippet" and source is not None and source.problem in (None, "passages")
+
+
+def _quotations(prose: Prose) -> Iterator[Doubt]:
+    text = prose.masked
+    without_code = "".join("x" * len(span.text) if span.code else span.text for span in prose.spans)
+    for found in _QUOTED.finditer(without_code):
+        ends = prose.sentence_ends
+        start = max((end for end in ends if end <= found.start()), default=0)
+        if numbers := prose.footnotes_within(start, next(end for end in ends if end >= found.end())):
+            words = one_line(text[slice(*found.span(found.lastindex or 0))])
+            yield Doubt(kind="misquoted", statement=words, footnotes=numbers, position=prose.offset + found.end())

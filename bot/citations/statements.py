@@ -1,0 +1,97 @@
+"""A finished answer as the statements that it makes, each with its footnotes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from bot.citations.excerpt import sentences_in
+from bot.text.characters import one_line
+from bot.text.document import Block, Span, plain
+from bot.text.from_markdown import read_answer
+
+_MARKERS = re.compile(r"[ \0]*\0")
+_AT_MARKERS = re.compile(r"[\s\"'”’»)]*\0")
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    footnotes: list[int]
+    position: int  # of its end, as `Doubt` counts
+
+
+@dataclass(frozen=True)
+class Prose:
+    """A paragraph, heading, item or table cell."""
+
+    spans: list[Span]
+    offset: int
+    is_heading: bool
+    about: str = ""  # a cell's row and column, or the code that a lone marker stands for
+
+    @cached_property
+    def masked(self) -> str:
+        """The text at its own length, with a NUL for each character of a marker."""
+        return "".join("\0" * len(span.text) if span.marker else span.text for span in self.spans)
+
+    def footnotes_within(self, start: int, end: int) -> list[int]:
+        numbers, at = [], 0
+        for span in self.spans:
+            if span.marker and start <= at < end:
+                numbers.append(span.marker)
+            at += len(span.text)
+        return list(dict.fromkeys(numbers))
+
+    @cached_property
+    def sentence_ends(self) -> list[int]:
+        """Markers that follow a full stop belong to the sentence before it."""
+        text = self.masked
+        ends = (end for _, end in sentences_in(text.replace("\0", "X"), 0, len(text)))
+        moved = (
+            following.end()
+            if (near := _AT_MARKERS.match(text, end)) and (following := _MARKERS.match(text, near.end() - 1))
+            else end
+            for end in ends
+        )
+        return sorted({*moved, len(text)})
+
+    def statements(self) -> Iterator[Statement]:
+        text = self.masked
+        for start, end in pairwise(
+            sorted({0, *self.sentence_ends, *(found.end() for found in _MARKERS.finditer(text))})
+        ):
+            words, numbers = one_line(text[start:end]).lstrip(".,;:!?)”’ "), self.footnotes_within(start, end)
+            if re.search(r"\w", words) or (numbers and self.about):
+                yield Statement(f"{self.about} {words}".strip(), numbers, self.offset + end)
+
+
+def prose_in(answer: str) -> Iterator[Prose]:
+    """In the order of `map_spans`. A table's top row only names its columns."""
+    offset, code = 0, ""
+    for block in read_answer(answer):
+        if block.kind == "code":
+            code = block.text
+            continue
+        for spans, about in _runs(block):
+            alone = code and all(span.marker or not span.text.strip() for span in spans)
+            if about is not None and spans:
+                yield Prose(spans, offset, block.kind == "heading", code if alone else about)
+            offset += len(plain(spans))
+        code = ""
+
+
+def _runs(block: Block) -> Iterator[tuple[list[Span], str | None]]:
+    yield block.spans, ""
+    for index, row in enumerate(block.rows):
+        for column, cell in enumerate(row):
+            cited = any(span.marker for span in cell)
+            if index and column:
+                yield cell, f"{_words(row[0])}, {_words(block.rows[0][column])}:"
+            else:
+                yield cell, "" if cited else None
+
+
+def _words(cell: list[Span]) -> str:
+    return one_line(plain(span for span in cell if not span.marker))

@@ -1,0 +1,129 @@
+"""What each button and the shortcut do, or why they do not."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.errors import SlackError
+from bot.jobs.answer import Answerer
+from bot.render.buttons import AGAIN, CONTEXT, DEEPER, EXPORT, NEXT, PREVIOUS, STOP
+from bot.render.slack import reply_message
+from bot.render.view import context_view, dialog
+from bot.render.wording import said_in
+from bot.report import Post, Question, Report, Request
+from bot.slack.buttons import Press, show_view, take_away
+from bot.slack.events import Shortcut
+from bot.slack.private import whisper
+from bot.store.changes import Change
+from bot.store.questions import Stored
+
+logger = logging.getLogger(__name__)
+
+_THE_ASKERS = (STOP, AGAIN)
+_ANYONES = (CONTEXT, PREVIOUS, NEXT, EXPORT, DEEPER)
+
+
+@dataclass
+class Presses:
+    """Where a method returns a string, that is the key of what to tell the presser."""
+
+    answerer: Answerer
+    follow_up: Callable[[Change | None], None]
+
+    async def press(self, press: Press) -> None:
+        if press.action not in (*_THE_ASKERS, *_ANYONES):
+            return
+        stored = await self.answerer.store.get(press.request_id)
+        if stored and (stored.signal == "deleted" or stored.request.channel != press.channel):
+            stored = None
+        if reply := await self._reply(press, stored):
+            language = stored.request.question.language if stored else "en"
+            self.answerer.tasks.start(press.request_id, self._tell(press, reply, language))
+
+    async def shortcut(self, shortcut: Shortcut) -> None:
+        request = shortcut.request
+        if reply := await self._check(shortcut):
+            message = reply_message(f"reply.{reply}", request.question.language)
+            # Slack shows no whisper in a thread that does not exist yet.
+            place = {
+                "user": request.user,
+                "channel": request.channel,
+                "thread_ts": request.thread_ts * request.in_thread,
+            }
+            self.answerer.tasks.start(request.id, whisper(self.answerer.api, message, **place))
+
+    async def _check(self, shortcut: Shortcut) -> str | None:
+        request, settings = shortcut.request, self.answerer.settings
+        post = request.question.post
+        if shortcut.outsider and not settings.allow_external:
+            return "external"
+        if not settings.allows(request.user, request.channel, direct=request.direct):
+            return "not_allowed"
+        if shortcut.of_ours:
+            return "own_message"
+        if not (said_in(post.text) or post.links or post.files or post.forwards):
+            return "nothing_to_check"
+        return None if await self._errand(request) else "checked"
+
+    async def _reply(self, press: Press, stored: Stored | None) -> str | None:
+        settings = self.answerer.settings
+        if not settings.allows(press.user, press.channel, direct=press.direct):
+            return "not_allowed"
+        if press.action in _THE_ASKERS:
+            return await self._for_the_asker(press, stored) if stored else "expired"
+        if not stored or not stored.report or stored.forgotten:
+            return "report_expired"
+        outsider = self.answerer.me.is_outsider(press.home, shared=stored.request.question.outsiders_see)
+        if outsider and press.user != stored.request.user and not settings.allow_external:
+            return "external"
+        return await self._for_anyone(press, stored.request, stored.report)
+
+    async def _for_the_asker(self, press: Press, stored: Stored) -> str | None:
+        answerer = self.answerer
+        if stored.request.user != press.user:
+            return "not_yours"
+        if press.action == STOP:
+            self.follow_up(change := await answerer.changes.stop(stored.id))
+            return None if change else "too_late"
+        again = stored.request.model_copy(update={"kind": "question", "late": True})
+        if not (held := await answerer.store.add(again, answerer.settings.concurrency)):
+            return "asked_again"
+        answerer.take_up(held)
+        answerer.tasks.start(stored.id, take_away(answerer.api, press))
+        return None
+
+    async def _for_anyone(self, press: Press, request: Request, report: Report) -> str | None:
+        """Whoever presses Go deeper pays for it, and may stop it."""
+        theirs = {"user": press.user, "repeat": 0}
+        if press.action == DEEPER:
+            question = request.question.model_copy(update={"mode": "deep"})
+            deeper = request.model_copy(update=theirs | {"errand": DEEPER, "question": question, "late": True})
+            return None if report.mode == "answer" and await self._errand(deeper) else "deepened"
+        if press.action == EXPORT:
+            errand = "-".join([EXPORT, *[request.errand, str(request.repeat)] * bool(request.errand)])
+            blank = Question(post=Post(text=""), language=report.language)
+            fields = {"kind": "export", "errand": errand, "subject": request.id, "question": blank}
+            if not await self._errand(request.model_copy(update=theirs | fields)):
+                return "exported"
+            return "export_waits" if report.awaits_reading else None
+        self.answerer.tasks.start(request.id, self._show_context(press, request, report))
+        return None
+
+    async def _errand(self, request: Request) -> bool:
+        if held := await self.answerer.changes.add_errand(request, self.answerer.settings.concurrency):
+            self.answerer.take_up(held)
+        return bool(held)
+
+    async def _show_context(self, press: Press, request: Request, report: Report) -> None:
+        try:
+            await show_view(self.answerer.api, press, context_view(report, request, press.page))
+        except SlackError as error:
+            logger.warning("The quotes could not be shown: %s", error.code)
+            await self._tell(press, "no_view", report.language)
+
+    async def _tell(self, press: Press, reply: str, language: str) -> None:
+        api, message = self.answerer.api, reply_message(f"reply.{reply}", language)
+        if press.view and reply != "no_view":  # The dialog hides the thread.
+            await show_view(api, press, dialog(message.blocks, language))
+        else:
+            await whisper(api, message, user=press.user, channel=press.channel, thread_ts=press.thread_ts)
