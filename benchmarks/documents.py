@@ -20,7 +20,8 @@ from tests.standins.claude import Claude
 from tests.standins.claude_rules import source_texts
 from tests.standins.claude_script import Reply, say
 from tests.standins.process import Footnote
-from tests.standins.slack import BOT, Slack, envelope
+from tests.standins.slack import Slack
+from tests.standins.slack_payloads import BOT, envelope
 
 MANUALS = Path("/usr/share/R/doc/manual")
 QUESTION = "How are native routines registered, and how are missing values handled?"

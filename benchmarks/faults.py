@@ -22,7 +22,8 @@ from tests.standins.claude_rules import blocks_of, user_text
 from tests.standins.claude_script import Refusal, Reply, fetch, say
 from tests.standins.postgres import Postgres
 from tests.standins.process import Footnote
-from tests.standins.slack import BOT, BOT_ID, Slack, envelope
+from tests.standins.slack import Slack
+from tests.standins.slack_payloads import BOT, BOT_ID, envelope
 from tests.standins.slack_rules import shown
 
 QUESTIONS_A_SECOND = 5

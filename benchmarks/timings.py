@@ -17,7 +17,8 @@ from tests.standins.claude import Claude
 from tests.standins.claude_script import Page, Reply, fetch, pdf_quote, say
 from tests.standins.process import Footnote
 from tests.standins.server import wait_for
-from tests.standins.slack import BOT, Slack, envelope
+from tests.standins.slack import Slack
+from tests.standins.slack_payloads import BOT, envelope
 
 LATENCY, STREAM_SECONDS = 0.05, 3
 # Sources, the characters of each, footnotes, and whether the sources are PDFs.

@@ -11,16 +11,20 @@ from contextlib import closing
 from pathlib import Path
 from textwrap import indent
 
+from bot.render.formats import render
+from bot.report import Report
 from bot.text.characters import printable
 from bot.text.urls import is_web_url
 from tests.standins.process import COMMAND
 from tests.standins.server import wait_for
-from tests.standins.slack import APP_TOKEN, BOT_TOKEN, Slack
-from tests.standins.slack_rules import shown, walk
+from tests.standins.slack import Slack
+from tests.standins.slack_rules import buttons, shown, walk
+from tests.standins.slack_service import APP_TOKEN, BOT_TOKEN
 
 PROJECT = Path(__file__).parent.parent
 QUESTION = "Which addresses may be downloaded from, and where does the bot token go?"
-DOCS = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+DOCS = [PROJECT / "README.md", *(PROJECT / "docs" / f"{name}.md" for name in ("using", "privacy", "architecture"))]
+PAGE = Path("build/demo.html")
 
 
 def main():
@@ -49,7 +53,9 @@ def main():
             for reply in slack.replies(mention):
                 markers = {part["text"]: part["url"] for part in walk(reply["blocks"]) if part.get("type") == "link"}
                 opened = [f"{name} opens {url}" for name, url in markers.items() if name.startswith("[")]
-                show("Footnote", "\n".join([shown(reply).strip(), "", *opened]))
+                labels = " ".join(f"[ {button['text']['text']} ]" for button in buttons(reply).values())
+                show("Footnote", "\n".join([shown(reply).strip(), labels, "", *opened]))
+            offer_page(database)
             return bot.poll() or 0
         finally:
             bot.kill()  # Its store is thrown away, so it has nothing to finish.
@@ -76,6 +82,15 @@ def start_bot(slack, database):
 def is_finished(database):
     with closing(sqlite3.connect(database)) as connection:
         return connection.execute("select count(finished_at) from questions").fetchone()[0]
+
+
+def offer_page(database):
+    with closing(sqlite3.connect(database)) as connection:
+        stored = connection.execute("select report from reports").fetchone()
+    if stored:
+        PAGE.parent.mkdir(exist_ok=True)
+        PAGE.write_text(render(Report.model_validate_json(stored[0]), "html"), encoding="utf-8")
+        print(f"\nThe same report as a web page: {PAGE.resolve().as_uri()}")
 
 
 def show(author, text):

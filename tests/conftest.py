@@ -6,9 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from bot.report import Post, Question
-from bot.research.agent import research
+from bot.research.agent import reviewed_report
 from bot.research.services import research_services
-from bot.research.snippet_check import check_snippets
 from bot.settings import load_settings
 from bot.sources.disk import NamedFiles
 from bot.sources.extract.pool import Extractor
@@ -111,13 +110,19 @@ def ask(claude, attach, monkeypatch):
     """Research as the command line does it, with the real SDK, in this process."""
     monkeypatch.setattr("bot.research.claude._FIRST_WAIT", 0.01)
 
-    async def run(question="What is the timeout?", history=(), on_progress=lambda progress: None, files=(), **changes):
+    async def run(
+        question="What is the timeout?",
+        history=(),
+        on_progress=lambda progress: None,
+        files=(),
+        mode="answer",
+        **changes,
+    ):
         chosen = load_settings(**{"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": claude.url, **changes})
         post = question
         if not isinstance(question, Post):
             post = Post(text=question, links=find_urls(question), files=list(files))
         async with research_services(chosen, attach.files.open) as services:
-            report = await research(Question(post=post, history=list(history)), services, on_progress)
-            return await check_snippets(report, services, private=True)
+            return await reviewed_report(Question(post=post, history=list(history), mode=mode), services, on_progress)
 
     return run

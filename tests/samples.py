@@ -1,7 +1,9 @@
 """Invented pages, and builders that several tests share."""
 
 from bot.report import Footnote, Report
-from tests.standins.claude_script import Page
+from bot.sources.extract.formats import extract
+from tests.standins.claude_rules import user_text
+from tests.standins.claude_script import Page, Reply, fetch, fill, say, search
 
 SPEC, GUIDE = "https://example.org/gateway", "https://docs.example.com/retries"
 FORUM, WIKI = "https://forum.example.net/t/streams", "https://wiki.example.com/timeouts"
@@ -69,3 +71,30 @@ def long_pdf(pages=60, **facts):
 
 def html_page(*paragraphs, title="A page"):
     return f"<!doctype html><title>{title}</title><body>" + "".join(f"<p>{text}</p>" for text in paragraphs)
+
+
+def word_text(data):
+    return extract(data, name="report.docx").text
+
+
+PARTS = {
+    "How long may a connection idle?": (SPEC, IDLE),
+    "What is retried?": (GUIDE, READS),
+    "How long do streams last?": (FORUM, STREAMS),
+}
+
+
+def deep_script(instead=(), closing=None, cited=(STREAMS, READS, IDLE), parts=PARTS, **options):
+    """For `claude.otherwise`: the plan, each part's research or what it gets `instead`, and the report."""
+    claims = {STREAMS: "Streams last a minute", READS: ", reads are retried", IDLE: " and idling is short"}
+
+    def reply(request):
+        if "output_config" in request:
+            return Reply([fill(parts=list(parts))], **options)
+        if "tools" not in request:
+            return closing or Reply([say(claims[passage], passage) for passage in cited], **options)
+        part = next(part for part in parts if part in user_text(request))
+        url, passage = parts[part]
+        return dict(instead).get(part) or Reply([search("x", url), fetch(url), say("SUMMARY", passage)], **options)
+
+    return reply

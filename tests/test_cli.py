@@ -1,10 +1,14 @@
 import json
+import os
+import pty
+import subprocess
 
 import pytest
 import yaml
 
-from tests.samples import IDLE, SPEC, WIKI
-from tests.standins.claude_script import fetch, say
+from tests.samples import IDLE, SPEC, WIKI, word_text
+from tests.standins.claude_script import fetch, fill, say, verdict
+from tests.standins.process import COMMAND
 from tests.standins.slack_rules import message_error, shown
 
 LINK = f"{SPEC}#:~:text=The%20gateway%20closes%20any,idle%20for%2025%20seconds."
@@ -16,7 +20,8 @@ def asked(footnote, claude):
 
     def run(*options):
         result = footnote.run("ask", "What is the timeout?", SPEC, WIKI, *options, SLACK_BOT_TOKEN=None)
-        assert (result.returncode, result.stderr) == (0, "Reading example.org\nReading wiki.example.com\n")
+        assert result.returncode == 0
+        assert result.stderr.startswith("Reading example.org\nReading wiki.example.com\nA second reader is")
         assert "\x1b" not in result.stdout
         return result.stdout
 
@@ -90,3 +95,57 @@ def test_named_file_gives_passages_without_a_key_and_a_folder_is_refused(footnot
     (note,) = json.loads(result.stdout)["footnotes"]
     assert (result.returncode, note["quote"], note["url"]) == (0, IDLE, (footnote.folder / "my notes.txt").as_uri())
     assert "is a folder" in footnote.run("ask", "idle?", ".").stderr
+
+
+def test_html_is_one_page_with_the_quote_in_its_paragraph(asked):
+    page = asked("--format", "html")
+    assert page.lower().startswith("<!doctype html>")
+    assert f"It sits before every service. <mark>{IDLE}</mark>" in page
+
+
+def test_docx_goes_to_standard_output_whole(footnote, claude):
+    claude.will(fetch(SPEC), say("It is 25 s", IDLE))
+    command = [COMMAND, "ask", "What is the timeout?", SPEC, "--format", "docx"]
+    printed = subprocess.run(command, capture_output=True, check=True, **footnote.options()).stdout
+    assert IDLE in word_text(printed)
+
+
+def test_docx_is_refused_in_a_terminal_before_anything_is_spent(footnote, claude):
+    leader, follower = pty.openpty()
+    command = [COMMAND, "ask", "Why?", "--format", "docx"]
+    result = subprocess.run(command, stdout=follower, stderr=subprocess.PIPE, check=False, **footnote.options())
+    os.close(leader)
+    os.close(follower)
+    assert (result.returncode, b"> report.docx" in result.stderr, claude.requests) == (2, True, [])
+
+
+@pytest.mark.parametrize("arguments", [("--check", "draft.txt"), ("check:", "draft.txt"), ("", "draft.txt", "--check")])
+def test_check_takes_a_draft(footnote, claude, tmp_path, arguments):
+    (tmp_path / "draft.txt").write_text(f"Connections may idle for a minute, says {SPEC}")
+    claude.will(fill(texts=[2], claims=["Connections may idle for a minute."], more=False))
+    claude.will(fetch(SPEC), verdict(1, "contradicted"), say("The limit is 25 seconds", IDLE))
+    report = json.loads(footnote.run("ask", *arguments, "--format", "json").stdout)
+    assert report["verdicts"] == [
+        {"claim": "Connections may idle for a minute.", "verdict": "contradicted", "footnotes": [1]}
+    ]
+    assert "### ✗ Contradicted: Connections may idle for a minute." in report["answer"]
+
+
+def test_deep_says_its_cap_first_and_numbers_its_parts(footnote, claude):
+    claude.will(fill(parts=["How long may it idle?"]))
+    claude.will(fetch(SPEC), say("25 s", IDLE))
+    claude.will(say("It is 25 s", IDLE))
+    result = footnote.run("ask", "--deep", "What is the timeout?", SPEC, FOOTNOTE_DEEP_CAP_USD="3")
+    assert result.stderr.splitlines()[:5] == [
+        "Deep research, for up to $3.00.",
+        "Planning the parts…",
+        "1. How long may it idle?",
+        "1. Reading example.org",
+        "1. done",
+    ]
+    assert result.stdout.startswith("It is 25 s [1]")
+
+
+def test_check_and_deep_together_are_wrong_usage(footnote):
+    result = footnote.run("ask", "Why?", "--check", "--deep")
+    assert (result.returncode, "not both" in result.stderr) == (2, True)

@@ -30,5 +30,7 @@ def test_demo_uses_claude_when_there_is_a_key(claude, tmp_path):
     claude.will(say("Under a minute", IDLE))
     thread = demo(DEMO_QUESTION="Is it <$5 & quick?", DEMO_SOURCES="'my notes.txt'").stdout
     assert "Under a minute [1]" in thread
+    assert thread.endswith(f"as a web page: {(tmp_path / 'build/demo.html').as_uri()}\n")
+    assert IDLE in (tmp_path / "build/demo.html").read_text()
     assert "<question" in (asked := claude.requests[0]["messages"][0]["content"][-1]["text"])
     assert "Is it <$5 & quick?" in asked

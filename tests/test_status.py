@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from tests.standins.server import free_port, http, wait_for
-from tests.standins.slack import BOT, SIGNING_SECRET, envelope, post_signed, pressed
+from tests.standins.slack_payloads import BOT, SIGNING_SECRET, envelope, post_signed, pressed
 from tests.standins.slack_rules import shown
 
 HTTP_MODE = {"SLACK_APP_TOKEN": None, "SLACK_SIGNING_SECRET": SIGNING_SECRET}

@@ -12,7 +12,7 @@ from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WIKI, WRITES
 from tests.standins.claude_rules import user_text
 from tests.standins.claude_script import fetch, say, search, snippet
 from tests.standins.server import wait_for
-from tests.standins.slack import BOT, edited, envelope
+from tests.standins.slack_payloads import BOT, edited, envelope
 from tests.standins.slack_rules import links, pings, shown
 
 
@@ -49,6 +49,7 @@ def test_mention_gets_a_cited_report_in_its_thread(bot, slack, claude):
         f"[3] {READS}",
         "Streams drop after a minute  forum.example.net · search snippet",
         f"[4] {STREAMS[: STREAMS.index(' vendor')]} vendor …",
+        "A second reader, which is a model and can be wrong, marked no statement.",
     ]
     assert summary.startswith("3 of 4 quotes found in their source; 1 search snippet not checked · ")
     assert f"{SPEC}#:~:text=The%20gateway%20closes%20any,idle%20for%2025%20seconds." in links(report)
@@ -156,7 +157,7 @@ def test_progress_shows_the_steps_without_links(bot, slack, claude):
     question = slack.mention("What is the timeout?")
     (edit,) = wait_for(lambda: slack.calls_to("chat.update"))
     done.set()
-    assert shown(edit.arguments) == "Researching…\nSearching: <!here> timeout [link]\nReading example.org\nStop"
+    assert shown(edit.arguments) == "Researching…\nSearching: <!here> timeout [link]\nReading example.org"
     assert not links(edit.arguments)
     assert not pings(edit.arguments)
     assert len(slack.answer(question)) == 1
@@ -165,7 +166,7 @@ def test_progress_shows_the_steps_without_links(bot, slack, claude):
 def test_long_research_edits_sparingly_and_ends_in_a_message_that_everyone_sees(bot, slack, claude):
     claude.will(*(search(f"query {number}") for number in range(5)), say("Done."), seconds=7)
     slack.answer(slack.mention("What is the timeout?"))
-    shows = [slack.calls_to("chat.postMessage")[0], *slack.calls_to("chat.update")]
+    shows = [slack.calls_to("chat.postMessage")[0], *slack.calls_to("chat.update")[:-1]]  # The last is the report's.
     assert len(shows) > 1
     assert all(later.at - earlier.at >= 2.99 for earlier, later in pairwise(shows))
     assert not [call for call in slack.calls if "Stream" in call.method or call.error]

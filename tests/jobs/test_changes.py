@@ -10,8 +10,8 @@ from tests.samples import IDLE, SPEC
 from tests.standins.claude_rules import user_text
 from tests.standins.claude_script import fetch, say
 from tests.standins.server import wait_for
-from tests.standins.slack import BOT, BOT_ID, envelope
-from tests.standins.slack_rules import shown
+from tests.standins.slack_payloads import BOT, BOT_ID, envelope
+from tests.standins.slack_rules import buttons, shown
 
 
 def stalled(slack, claude, text="Why?", **fields):
@@ -21,10 +21,6 @@ def stalled(slack, claude, text="Why?", **fields):
     return question
 
 
-def whisper(slack):
-    return shown(wait_for(lambda: slack.whispers).pop())
-
-
 def on_disk(bot):
     return b"".join(path.read_bytes() for path in Path(bot.database).parent.iterdir())
 
@@ -32,8 +28,8 @@ def on_disk(bot):
 def test_stop_ends_the_stream_and_counts_an_estimate_but_only_for_the_asker(bot, slack, claude):
     question = stalled(slack, claude)
     progress = slack.progress(question)
-    slack.press(progress, "UOTHER")
-    assert (whisper(slack), claude.streaming) == ("Only the person who asked can do that.", 1)
+    slack.press(progress, user="UOTHER")
+    assert (slack.whisper(), claude.streaming) == ("Only the person who asked can do that.", 1)
 
     slack.press(progress)
     assert [shown(reply) for reply in slack.answer(question)] == ["Stopped."]
@@ -41,7 +37,7 @@ def test_stop_ends_the_stream_and_counts_an_estimate_but_only_for_the_asker(bot,
     ((dollars, ceiling),) = bot.rows("select dollars, ceiling from spending")
     assert (dollars > 0.01, ceiling) == (True, 0)
     slack.press(progress)
-    assert whisper(slack) == "The research has already ended."
+    assert slack.whisper() == "The research has already ended."
 
 
 def test_waiting_question_is_told_so_and_can_be_stopped_before_its_turn(bot, slack, claude):
@@ -82,7 +78,7 @@ def test_edit_restarts_the_research_once_and_a_second_is_offered(bot, slack, cla
     done.set()
 
     offer, report = slack.answer(question)
-    assert (shown(offer).endswith("Answer again"), "Because." in shown(report)) == (True, True)
+    assert (list(buttons(offer)), "Because." in shown(report)) == (["again"], True)
     assert ["Why?</question>" in user_text(request) for request in claude.requests] == [False, True]
 
 
@@ -94,11 +90,11 @@ def test_edit_after_the_answer_offers_once_to_answer_the_latest_words(bot, slack
     _, offer = slack.replies(question)
     assert len(claude.requests) == 1
 
-    slack.press(offer, "UOTHER")
-    assert "Only the person" in whisper(slack)
+    slack.press(offer, user="UOTHER")
+    assert "Only the person" in slack.whisper()
     slack.press(offer)
     slack.press(offer)
-    assert "already taken up" in whisper(slack)
+    assert "already taken up" in slack.whisper()
     wait_for(lambda: bot.is_idle() and offer not in slack.replies(question))
     assert (len(slack.replies(question)), len(claude.requests)) == (2, 2)
     assert user_text(claude.requests[1]).endswith("How much?</question>")
@@ -115,7 +111,7 @@ def test_edit_when_too_little_money_is_left_for_a_restart_is_offered_instead(bot
     question = slack.mention(f"Why? <{SPEC}>")
     wait_for(lambda: len(claude.requests) == 2)
     slack.edit(question, f"<@{BOT}> How?")
-    wait_for(lambda: "Answer again" in shown(slack.replies(question)[-1]))
+    wait_for(lambda: "again" in buttons(slack.replies(question)[-1]))
     assert len(claude.requests) == 2
 
 
@@ -231,7 +227,7 @@ def test_lists_bind_questions_and_buttons(footnote, slack, claude):
     footnote.kill()
     footnote.serve(FOOTNOTE_ALLOWED_CHANNELS="dm")
     slack.press(slack.replies(question)[1])
-    assert "An admin has limited" in whisper(slack)
+    assert "An admin has limited" in slack.whisper()
     assert "An answer." in shown(slack.answer(slack.say("Why?", "D1"))[0])
     assert "How?" not in json.dumps(claude.requests)
 

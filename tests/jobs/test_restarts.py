@@ -14,7 +14,7 @@ from bot.store.replicas import sole_bot
 from tests.standins.claude_rules import user_text
 from tests.standins.claude_script import Reply, say
 from tests.standins.server import wait_for
-from tests.standins.slack import envelope
+from tests.standins.slack_payloads import envelope
 from tests.standins.slack_rules import shown
 
 

@@ -6,8 +6,9 @@ from tests.samples import IDLE, READS, STREAMS, WRITES, html_page, long_pdf, pdf
 from tests.standins.claude_rules import source_texts, user_text
 from tests.standins.claude_script import read, say, search, snippet
 from tests.standins.server import wait_for
-from tests.standins.slack import BOT, WORKSPACE, envelope
+from tests.standins.slack_payloads import BOT, envelope
 from tests.standins.slack_rules import links, shown
+from tests.standins.slack_service import WORKSPACE
 
 OWN_SITE = {"FOOTNOTE_DOWNLOADS": "true", "FOOTNOTE_PRIVATE_HOSTS": "127.0.0.1"}
 
@@ -116,7 +117,7 @@ def test_report_is_posted_with_its_snippet_and_then_edited_even_after_a_crash(fo
     claude.will(search("x", url), say("60 seconds", snippet(url, STREAMS, "Streams")))
     slack.faults["chat.update"].extend(["429"] * 30)
     question = slack.mention("How long?")
-    (report,) = slack.answer(question)
+    report = slack.report(question)
     assert "1 search snippet not checked" in shown(report)
 
     wait_for(lambda: any(call.arguments["ts"] == report["ts"] for call in slack.calls_to("chat.update")))

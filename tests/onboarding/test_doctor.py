@@ -4,7 +4,7 @@ from bot.onboarding.doctor import doctor
 from bot.settings import load_settings
 from tests.standins.claude_rules import tool
 from tests.standins.claude_script import Refusal
-from tests.standins.slack import APP_TOKEN, BOT_TOKEN
+from tests.standins.slack_service import APP_TOKEN, BOT_TOKEN
 
 
 def test_healthy_installation_passes_on_one_small_request_of_the_real_shape(footnote, claude):

@@ -11,7 +11,7 @@ import yaml
 
 from tests.standins.claude import API_KEY
 from tests.standins.process import COMMAND
-from tests.standins.slack import APP_TOKEN, BOT_TOKEN
+from tests.standins.slack_service import APP_TOKEN, BOT_TOKEN
 
 NO_TOKENS = {"SLACK_BOT_TOKEN": None, "SLACK_APP_TOKEN": None, "ANTHROPIC_API_KEY": None}
 

@@ -13,7 +13,7 @@ from tests.samples import IDLE, SPEC
 from tests.standins.claude_script import say
 from tests.standins.process import COMMAND
 from tests.standins.server import free_port, wait_for
-from tests.standins.slack import BOT, envelope
+from tests.standins.slack_payloads import BOT, envelope
 from tests.standins.slack_rules import shown
 
 PROJECT = Path(__file__).parents[2]

@@ -55,6 +55,7 @@ async def test_steps_are_reported_as_they_happen(ask, claude):
     assert steps == [
         Progress(step="searching", subject="idle timeout"),
         Progress(step="reading", subject="example.org"),
+        Progress(step="reviewing"),
     ]
 
 

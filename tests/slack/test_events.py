@@ -4,7 +4,7 @@ from bot.settings import load_settings
 from bot.slack.api import Identity
 from bot.slack.events import read_event
 from tests.samples import GUIDE, SPEC
-from tests.standins.slack import BOT, BOT_ID, PERSON, TEAM, edited, envelope
+from tests.standins.slack_payloads import BOT, BOT_ID, PERSON, TEAM, edited, envelope
 
 ME = Identity(BOT, BOT_ID, TEAM)
 PERMALINK = "https://team.slack.com/archives/C2/p1700000000000100"

@@ -5,7 +5,7 @@ import pytest
 
 from bot.errors import SlackError
 from bot.slack.api import slack_api
-from tests.standins.slack import BOT_TOKEN
+from tests.standins.slack_service import BOT_TOKEN
 
 
 @pytest.fixture

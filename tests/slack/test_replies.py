@@ -8,8 +8,9 @@ from bot.slack.events import read_event
 from bot.slack.progress import ProgressMessages
 from bot.slack.replies import Replies
 from tests.samples import IDLE, SPEC, note, report_of
-from tests.standins.slack import BOT, BOT_TOKEN, envelope
+from tests.standins.slack_payloads import BOT, envelope
 from tests.standins.slack_rules import shown
+from tests.standins.slack_service import BOT_TOKEN
 
 TWO_PARTS = report_messages(report_of("The answer [1] [2] [3] [4] [5] [6]", *map(note, range(1, 7))))
 
@@ -71,7 +72,7 @@ async def test_lasting_refusal_is_raised(slack, new_replies):
 @pytest.mark.parametrize("fault", ["lost", "429", "dropped"])
 async def test_progress_message_never_holds_up_or_outlives_the_answer(slack, question, new_replies, fault):
     slack.faults["chat.postMessage"].append(fault)
-    replies, progress = new_replies(), ProgressMessages()
+    replies, progress = new_replies(), ProgressMessages("$5.00")
     await progress.show(replies, [])
     await progress.remove(replies)
     assert len(slack.calls_to("chat.postMessage")) == 1
@@ -81,7 +82,7 @@ async def test_progress_message_never_holds_up_or_outlives_the_answer(slack, que
 async def test_progress_message_whose_fate_was_unknown_is_still_removed(slack, question, new_replies):
     slack.faults["chat.postMessage"].append("lost")
     slack.faults["conversations.replies"].append("429")
-    replies, progress = new_replies(), ProgressMessages()
+    replies, progress = new_replies(), ProgressMessages("$5.00")
     await progress.show(replies, [])
     await progress.remove(replies)
     assert not slack.replies(question)

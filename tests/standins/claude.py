@@ -9,7 +9,7 @@ from collections import deque
 from aiohttp import web
 
 from tests.standins.claude_rules import MODELS, request_error
-from tests.standins.claude_script import Recording, Refusal, Reply, Turn, say
+from tests.standins.claude_script import Recording, Refusal, Reply, Turn, fill, say
 from tests.standins.server import Server
 
 API_KEY = "sk-ant-standin-secret"
@@ -22,9 +22,15 @@ class Claude(Server):
         self.script = deque()
         self.otherwise = Reply([say("An answer.")])
         self.requests = []
-        self.scans = []  # the requests for structured output, which take no turn from the script
+        # Scans and second readings take no turn from the script.
+        self.scans = []
         self.relevant = lambda passage: False  # what the scanning model picks
         self.scan_faults = deque()
+        self.readings = []
+        self.judge = lambda statement: ("supported", "")  # the second reader's finding, and its reason
+        self.translate = lambda quote: None
+        self.reading_usage = {"input_tokens": 0, "output_tokens": 0}  # so that other costs come out round
+        self.reading_faults = deque()  # replies, or functions of the usual reply
         self.mistakes = []  # broken rules, and scripts that the request does not allow
         self.finished_at = []
         self.streaming = 0
@@ -41,9 +47,11 @@ class Claude(Server):
 
     async def _messages(self, http):
         request = await http.json()
-        scanning = "format" in request.get("output_config", {})
-        (self.scans if scanning else self.requests).append(request)
-        reply = self._objection(http, request) or (self._scan(request) if scanning else self._next(request))
+        asked = request.get("output_config", {}).get("format", {}).get("schema", {}).get("properties", {})
+        kinds = {"passages": (self.scans, self._scan), "judgements": (self.readings, self._reading)}
+        record, answer = next((kinds[name] for name in asked if name in kinds), (self.requests, self._next))
+        record.append(request)
+        reply = self._objection(http, request) or answer(request)
         if isinstance(reply, Refusal):
             error = {"type": reply.type, "message": reply.message, "details": reply.details}
             return web.json_response({"type": "error", "error": error}, status=reply.status, headers=reply.headers)
@@ -57,7 +65,9 @@ class Claude(Server):
             self.mistakes.append(str(mistake))
         self.streaming += 1
         try:
-            return await self._stream(http, reply, list(events(_message(turn, reply.stop, reply.usage))))
+            response = await self._stream(http, reply, list(events(_message(turn, reply.stop, reply.usage))))
+            self.finished_at += [time.monotonic()] * (record is not self.readings)
+            return response
         finally:
             self.streaming -= 1
 
@@ -68,7 +78,25 @@ class Claude(Server):
     def _scan(self, request):
         passages = re.findall(r'(?s)<passage number="(\d+)">(.*?)</passage>', request["messages"][0]["content"])
         picked = [int(number) for number, text in passages if self.relevant(text)]
-        return (self.scan_faults and self.scan_faults.popleft()) or Reply([say(json.dumps({"passages": picked}))])
+        return (self.scan_faults and self.scan_faults.popleft()) or Reply([fill(passages=picked)])
+
+    def _reading(self, request):
+        def tagged(tag):
+            return re.findall(rf'(?s)<{tag} \w+="(\d+)"[^>]*>(.*?)</{tag}>', request["messages"][0]["content"])
+
+        judged = ((int(number), self.judge(text)) for number, text in tagged("statement"))
+        translated = ((int(number), self.translate(text)) for number, text in tagged("quote"))
+        usual = Reply(
+            [
+                fill(
+                    judgements=[{"statement": n, "finding": said[0], "reason": said[1]} for n, said in judged if said],
+                    translations=[{"footnote": number, "text": text} for number, text in translated if text],
+                )
+            ],
+            usage=self.reading_usage,
+        )
+        fault = self.reading_faults and self.reading_faults.popleft()
+        return fault(usual) if callable(fault) else fault or usual
 
     def _objection(self, http, request):
         if http.content_length > 32 * 2**20:
@@ -96,7 +124,6 @@ class Claude(Server):
             http.transport.abort()
         elif reply.fault != "ended":
             await response.write(frames([OVERLOADED] if reply.fault else [delta, stop]))
-        self.finished_at.append(time.monotonic())
         return response
 
 

@@ -103,6 +103,11 @@ def _parameters(request):
         yield "thinking.type: not supported"
     if request.get("tool_choice", {}).get("type") in ("any", "tool"):
         yield "tool_choice: not supported"
+    for part in walk(request.get("output_config", {}).get("format")):
+        if part.get("type") == "object" and part.get("additionalProperties") is not False:
+            yield "output_config.format.schema: additionalProperties must be false"
+        if part.keys() & {"maxItems", "maxLength", "minimum", "maximum"}:
+            yield "output_config.format.schema: a constraint is not supported"
     if sum("cache_control" in part for part in walk(request)) > 4:
         yield "A maximum of 4 blocks with cache_control may be provided"
 

@@ -2,6 +2,7 @@
 
 import base64
 import html
+import json
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -136,6 +137,22 @@ def say(text, *citations):
         turn.content.append({"type": "text", "text": text, **({"citations": cited} if cited else {})})
 
     return step
+
+
+def fill(**fields):
+    """Structured output."""
+
+    def step(turn):
+        schema = turn.request.get("output_config", {}).get("format", {}).get("schema", {})
+        assert set(fields) == set(schema.get("required", ())), "the request asks for other fields"
+        turn.content.append({"type": "text", "text": json.dumps(fields)})
+
+    return step
+
+
+def verdict(number, name):
+    """What begins the explanation of a fact-check's claim."""
+    return say(f'\n<claim number="{number}" verdict="{name}"/> ')
 
 
 def _locate(turn, passage):

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from tests.standins.claude import API_KEY
 from tests.standins.server import wait_for
-from tests.standins.slack import APP_TOKEN, BOT_TOKEN
+from tests.standins.slack_service import APP_TOKEN, BOT_TOKEN
 
 OUR_PREFIXES = ("ANTHROPIC_", "SLACK_", "FOOTNOTE_")
 # `make installed` names a copy outside the checkout.

@@ -1,5 +1,6 @@
 """What Slack accepts in a message. ASSUMED marks a rule that is inferred and not documented."""
 
+import json
 import re
 
 # ASSUMED: the lowest size that Slack has been seen to refuse, counted the harshest way: bytes, and URLs too.
@@ -37,6 +38,19 @@ def message_error(message, *, update=False):
     return None
 
 
+def view_error(view):
+    """ASSUMED: a dialog takes rich_text as a message does."""
+    labels = [view[name] for name in ("title", "close") if name in view]
+    fit = all(label["type"] == "plain_text" and 1 <= len(label["text"]) <= 24 for label in labels)
+    if view.get("type") != "modal" or not fit or len(view["blocks"]) > 100 or not all(map(_block, view["blocks"])):
+        return "invalid_arguments"
+    return "view_too_large" if len(json.dumps(view)) > 250_000 else None
+
+
+def buttons(message):
+    return {part["action_id"]: part for part in walk(message.get("blocks") or []) if part.get("type") == "button"}
+
+
 def _text_object(text):
     return text.get("type") in ("plain_text", "mrkdwn") and 1 <= len(text.get("text", "")) <= 3_000
 
@@ -47,7 +61,8 @@ def _block(block):
         case "divider":
             return True
         case "actions":
-            return 1 <= len(elements) <= 25 and all(map(_button, elements))
+            ids = {element.get("action_id") for element in elements}
+            return 1 <= len(elements) == len(ids) <= 25 and all(map(_button, elements))
         case "section":
             return _text_object(block.get("text") or {})
         case "context":
@@ -63,6 +78,10 @@ def _block(block):
 def _button(button):
     label = button.get("text") or {}
     fits = len(label.get("text", "")) <= 75 and len(button.get("value", "")) <= 2_000
+    confirm, limits = button.get("confirm"), {"title": 100, "text": 300, "confirm": 30, "deny": 30}
+    fits &= not confirm or all(
+        _text_object(confirm[name]) and len(confirm[name]["text"]) <= most for name, most in limits.items()
+    )
     return button.get("type") == "button" and label.get("type") == "plain_text" and _text_object(label) and fits
 
 
@@ -102,7 +121,7 @@ def links(message):
 
 
 def shown(message):
-    """A message's words as a reader sees them."""
+    """A message's words as a reader sees them, without its buttons."""
 
     def words(part):
         if isinstance(part.get("text"), str):
@@ -112,4 +131,8 @@ def shown(message):
         children = [part["text"]] if "text" in part else part.get("elements", [])
         return ("" if part.get("type") in PARTS else "\n").join(map(words, children))
 
-    return re.sub("[\u200e\u200f\u2066-\u2069]", "", "\n".join(map(words, message.get("blocks") or [])))
+    return re.sub(
+        "[\u200e\u200f\u2066-\u2069]",
+        "",
+        "\n".join(words(b) for b in message.get("blocks") or [] if b["type"] != "actions"),
+    )

@@ -1,0 +1,92 @@
+"""An answer's statements, the words that it quotes, and where their marks go."""
+
+import pytest
+
+from bot.citations.quoted_words import may_quote, misquotes
+from bot.citations.statements import prose_in
+from bot.content import Content
+from bot.render.formats import render
+from bot.report import Doubt, Source
+from tests.samples import IDLE, SPEC, note, report_of
+
+PAGE = (
+    f'{IDLE} The vendor calls it a [safety net](/net) for 1.5 million users. הוא כתב: צה"ל לא הגיב לפנייה. 这是安全网。'
+)
+
+
+def statements_in(answer):
+    return [statement for prose in prose_in(answer) for statement in prose.statements()]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (
+            "**Raise it.** It is 25 s [1] [2], and fixed [3].",
+            [("Raise it.", []), ("It is 25 s", [1, 2]), ("and fixed", [3])],
+        ),
+        ("It is 25 s. [1] Nobody minds.", [("It is 25 s.", [1]), ("Nobody minds.", [])]),
+        ("# Limits\n\n- Dr. Smith said 1.5 s [1]", [("Limits", []), ("Dr. Smith said 1.5 s", [1])]),
+        ("| Kind | Tries |\n|---|---|\n| Read | 2 [1] |\n| Write | |", [("Read, Tries: 2", [1])]),
+        ("```\nping -i 20\n```\n\n[1]", [("ping -i 20", [1])]),
+        ("זה 25 שניות [1]. אין עוד.", [("זה 25 שניות", [1]), ("אין עוד.", [])]),
+    ],
+)
+def test_answer_is_cut_at_markers_and_sentence_ends(answer, expected):
+    assert [(statement.text, statement.footnotes) for statement in statements_in(answer)] == expected
+
+
+def test_each_mark_follows_its_statement_and_nothing_is_deleted():
+    answer = "**One. Two [1].**\n\n```\ncode\n```\n\n| A | B |\n|---|---|\n| x | y [1] |\n\n- Last"
+    doubts = [
+        Doubt(kind="beyond", statement="", reason=each.text, position=each.position) for each in statements_in(answer)
+    ]
+    text = render(report_of(answer, note(1), doubts=doubts), "text").replace("⚠ goes beyond its source: ", "")
+    assert text.startswith("One. (One.) Two [1] (Two).\n\n    code\n\nA | B\nx | y [1] (x, B: y)\n\n• Last (Last)\n")
+
+
+def doubted(answer, problem=None, **fields):
+    source = Source(url=SPEC, status="read", problem=problem, content=Content(text=PAGE))
+    report = report_of(answer, note(1, **fields), sources=[source])
+    assert may_quote(answer) or not misquotes(report)
+    return [(doubt.kind, doubt.statement) for doubt in misquotes(report)]
+
+
+@pytest.mark.parametrize("marks", ['""', "“”", "‘’", "''", "«»", "„“", "״״", "「」"])
+def test_quoted_words_are_looked_for_in_all_of_the_source(marks):
+    assert doubted(f"It is {marks[0]}a safety net for 1.5 million users{marks[1]} [1].") == []
+    assert doubted(f"It is {marks[0]}a net for 15 million users{marks[1]} [1].") == [
+        ("misquoted", "a net for 15 million users")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        ('It "closes any … idle for 25 seconds" [1].', None),
+        ('It "closes [every link] that has been idle" [1].', None),
+        ('It "closes any … busy for 25 seconds" [1].', "closes any … busy for 25 seconds"),
+        ('It says "never, ever [1]".', "never, ever"),
+        ('It says "Never. Not once." [1]', "Never. Not once."),
+        ('The "Gateway specification" says so [1].', None),
+        ('It is 25 s [1]. Call it "short".', None),
+        ('Set `mode="fast"` for it [1].', None),
+        ("It's the vendors' limit, and isn't the '90s one [1].", None),
+        ('A 27" screen and a 32" one [1].', None),
+        ('לפי צה"ל וארה"ב, ב־5 ש"ח ו־7 ש"ח [1].', None),
+        ('נכתב ש"צה"ל לא הגיב" [1].', None),
+        ('נכתב ש"צה"ל הגיב מיד" [1].', 'צה"ל הגיב מיד'),
+        ("他说“这是安全网”和“不存在的话” [1]。", "不存在的话"),
+    ],
+)
+def test_what_counts_as_quoted_words(answer, words):
+    assert doubted(answer) == ([("misquoted", words)] if words else [])
+
+
+def test_words_are_not_called_absent_from_a_source_that_is_not_held_whole():
+    assert doubted('It is "fine" [1].', status="snippet") == [("words_unchecked", "fine")]
+    assert doubted('It is "fine" [1].', problem="cut") == [("words_unchecked", "fine")]
+
+
+def test_quote_that_was_not_found_bears_out_no_words():
+    assert doubted('It is "fine" [1].', status="missing", quote="It is fine.") == [("misquoted", "fine")]

@@ -1,0 +1,94 @@
+"""Deep research, from a button or a mention to the thread."""
+
+import threading
+
+import pytest
+
+from tests.samples import GUIDE, PARTS, deep_script
+from tests.standins.claude_script import Refusal, Reply, fetch, search
+from tests.standins.server import wait_for
+from tests.standins.slack_rules import buttons, shown
+
+DEEP = "Streams last a minute [1], reads are retried [2] and idling is short [3]"
+STALLED = dict.fromkeys(PARTS, Reply([search("x", GUIDE), fetch(GUIDE)], fault="stalled"))
+
+
+@pytest.fixture
+def answered(bot, slack):
+    question = slack.mention("How does it behave?")
+    return question, slack.answer(question)[0]
+
+
+def test_button_shows_its_cap_and_gives_one_deep_report_at_the_pressers_cost(bot, slack, claude, answered):
+    question, report = answered
+    button = buttons(report)["deeper"]
+    assert (button["text"]["text"], "up to $5.00" in button["confirm"]["text"]["text"]) == (
+        "Go deeper (up to $5.00)",
+        True,
+    )
+    claude.otherwise = deep_script()
+    slack.press(report, "deeper", "UOTHER")
+    slack.press(report, "deeper")
+    assert slack.whisper().startswith("I've already taken this question deeper")
+    wait_for(bot.is_idle)
+    _, deep = slack.replies(question)
+    assert (DEEP in shown(deep), list(buttons(deep)), len(claude.requests)) == (True, ["context", "export"], 6)
+    assert bot.rows("select person from spending order by question_id") == [("UASKER",), ("UOTHER",)]
+
+    claude.otherwise = Reply([])
+    slack.answer(slack.mention("Shorter", thread_ts=question["ts"]))
+    said = [message["content"] for message in claude.requests[6]["messages"] if message["role"] == "assistant"]
+    assert [text[:10] for text in said] == ["An answer.", "Streams la"]
+
+
+def test_progress_has_the_cap_from_the_start_and_a_line_for_each_part(bot, slack, claude):
+    first, second, _ = PARTS
+    slow = Reply([search("x", GUIDE), fetch(GUIDE)], hold=(done := threading.Event()))
+    claude.otherwise = deep_script({first: Refusal(400, "billing_error"), second: slow}, closing=Reply([]))
+    question = slack.mention("deep: How does it behave?")
+    progress = slack.progress(question)
+    assert shown(slack.calls_to("chat.postMessage")[0].arguments) == "Deep research, for up to $5.00. Researching…"
+    assert wait_for(lambda: "failed" in shown(progress) and shown(progress)).splitlines()[1:] == [
+        "1. How long may a connection idle? — failed",
+        "2. What is retried? — Reading docs.example.com",
+        "3. How long do streams last? — done",
+    ]
+    assert bot.rows("select ceiling from spending") == [(5,)]
+    done.set()
+
+
+def test_stop_ends_every_part_and_the_button_then_works_again(bot, slack, claude, answered):
+    question, report = answered
+    claude.otherwise = deep_script(STALLED)
+    slack.press(report, "deeper")
+    wait_for(lambda: claude.streaming == 3)
+    slack.press(slack.replies(question)[-1])
+    assert (shown(slack.answer(question)[-1]), claude.streaming) == ("Stopped.", 0)
+    ((dollars, ceiling),) = bot.rows("select dollars, ceiling from spending where question_id like '%deeper'")
+    assert (dollars > 3 * 0.025, ceiling) == (True, 0)
+
+    claude.otherwise = deep_script()
+    slack.press(report, "deeper")
+    wait_for(bot.is_idle)
+    assert DEEP in shown(slack.replies(question)[-1])
+
+
+def test_deep_research_survives_a_crash_within_its_one_cap(footnote, slack, claude):
+    footnote.serve()
+    claude.otherwise = deep_script(STALLED)
+    question = slack.mention("deep: How does it behave?")
+    wait_for(lambda: claude.streaming == 3)
+    footnote.kill()
+    ((before,),) = footnote.rows("select dollars from spending")
+    claude.otherwise = deep_script(usage={"input_tokens": 50_000, "output_tokens": 0})
+    footnote.serve()
+    (report,) = slack.answer(question)
+    assert (DEEP in shown(report), before > 3 * 0.015) == (True, True)
+    assert footnote.rows("select dollars from spending") == [(pytest.approx(before + 0.53),)]
+
+
+def test_deep_research_counts_against_the_daily_cap(footnote, slack, claude):
+    footnote.serve(FOOTNOTE_DAILY_CAP_USD="1.1")
+    claude.otherwise = deep_script(usage={"input_tokens": 100_000, "output_tokens": 0})
+    assert DEEP in shown(slack.answer(slack.mention("deep: How?"))[0])
+    assert "daily spending cap of $1.10" in shown(slack.answer(slack.mention("Why?"))[0])
