@@ -40,7 +40,11 @@ def test_json_is_the_report(asked, claude):
     report = json.loads(asked("--format", "json"))
     start = claude.web[SPEC].text.index(IDLE)
     where = {"url": SPEC, "link": LINK, "page": None, "start": start, "end": start + len(IDLE)}
-    where |= {"unit": "page", "page_label": None, "columns": None}
+    where |= {"unit": "page", "page_label": None, "columns": None, "translation": None}
+    where["context"] = {
+        "text": f"Gateway\nIt sits before every service. {IDLE} Pings count as traffic.",
+        "quoted": [[38, 106]],
+    }
     assert report["footnotes"] == [
         {"number": 1, "quote": IDLE, "title": "Gateway specification", "status": "found", **where}
     ]
