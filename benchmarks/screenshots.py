@@ -11,10 +11,10 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WEB, WIKI, WRITES, long_pdf
+from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WEB, WIKI, WRITES, deep_script, long_pdf
 from tests.sources.extract.files import image
 from tests.standins.claude import Claude
-from tests.standins.claude_script import Page, Refusal, Reply, fetch, say, search, snippet
+from tests.standins.claude_script import Page, Refusal, Reply, fetch, fill, say, search, snippet, verdict
 from tests.standins.process import Footnote
 from tests.standins.server import wait_for
 from tests.standins.slack import Slack
@@ -62,10 +62,39 @@ FROM_FILES = [
     say(". The fault was seen there", "on the east cluster"),
     say("."),
 ]
+MARKED = [
+    say("**It is the shortest limit in the industry.** "),
+    say("Idle connections close after 60 seconds", IDLE),
+    say('. Writes are "dropped for ever"', WRITES),
+    say("."),
+]
+FINDINGS = {
+    "It is the shortest limit in the industry.": ("unsourced", "No quote compares it with others"),
+    "Idle connections close after 60 seconds": ("contradicted", "The specification says 25 seconds"),
+}
+TRANSLATIONS = {IDLE: "השער סוגר כל חיבור שלא היה פעיל במשך 25 שניות."}
+CLAIMS = ["Connections may idle for a minute.", "Reads are retried.", "The vendor is in Oslo."]
+VERDICTS = [
+    *(verdict(1, "contradicted"), say("The limit is 25 seconds", IDLE), say(".")),
+    *(verdict(2, "supported"), say("They are retried twice", READS), say(".")),
+    *(verdict(3, "no_evidence"), say("No source says where the vendor is.")),
+]
+
+
+def checked(request):
+    return Reply([*RESEARCH, *VERDICTS] if "tools" in request else [fill(texts=[1], claims=CLAIMS, more=False)])
+
+
 SCENES = {
     "english": (f"Why do our requests time out? <{WIKI}>", Reply([fetch(WIKI), *RESEARCH, *ENGLISH], seconds=3)),
     "hebrew": (f"למה הבקשות שלנו נכשלות? <{WIKI}>", Reply([fetch(WIKI), *RESEARCH, *HEBREW])),
     "table": ("What is retried? As a table.", Reply([*RESEARCH, *TABLE])),
+    "marked": ("How long may it idle?", Reply([*RESEARCH, *MARKED])),
+    "check": ("check: " + " ".join(CLAIMS), checked),
+    "deep": (
+        "deep: How does the gateway behave?",
+        deep_script({"What is retried?": Refusal(529, "overloaded_error")}, cited=[STREAMS, IDLE]),
+    ),
     "failure": ("What is retried?", Refusal(402, "billing_error")),
 }
 
@@ -73,11 +102,18 @@ SCENES = {
 def threads():
     with tempfile.TemporaryDirectory() as folder, Slack(rates={}) as slack, Claude() as claude:
         claude.web = WEB | {HEBREW_PAGE: Page(HEBREW_QUOTE, "מדריך השער")}
+        claude.judge = lambda statement: FINDINGS.get(statement, ("supported", ""))
         footnote = Footnote(Path(folder), slack, claude).serve()
         try:
             for name, (question, reply) in SCENES.items():
                 claude.otherwise = reply
-                yield name, slack.answer(slack.mention(question))
+                claude.translate = TRANSLATIONS.get if name == "hebrew" else lambda quote: None
+                slack.answer(asked := slack.mention(question))
+                wait_for(footnote.is_idle)
+                yield name, slack.replies(asked)
+                if name in ("english", "hebrew"):
+                    slack.press(slack.replies(asked)[-1], "context")
+                    yield f"{name}-context", [wait_for(lambda: slack.views).pop()]
             claude.otherwise = Reply([], fault="stalled")
             first = slack.mention("Why?")
             wait_for(lambda: claude.streaming)

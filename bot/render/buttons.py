@@ -1,6 +1,7 @@
 """Our buttons. Each one's value is the id of the request that it belongs to."""
 
 from bot.render.blocks import Json, plain_text
+from bot.render.direction import directed_text
 from bot.render.wording import Words
 from bot.report import Report, Request
 
@@ -32,9 +33,7 @@ def report_buttons(report: Report, request: Request, deep_cap: str) -> list[Json
         buttons.append(button(EXPORT, request.id, words))
     if report.mode == "answer" and report.second_reading:
         names = {"title": "title", "text": "text", "confirm": "yes", "deny": "no"}
-        confirm = {
-            field: plain_text(words(f"button.deeper_{name}", deep_cap=deep_cap)) for field, name in names.items()
-        }
+        confirm = {field: label(f"button.deeper_{name}", words, deep_cap=deep_cap) for field, name in names.items()}
         buttons.append(button(DEEPER, request.id, words, deep_cap=deep_cap) | {"confirm": confirm})
     if report.awaits_reading:
         buttons.append(button(STOP, request.id, words))
@@ -45,9 +44,13 @@ def button(action: str, value: str, words: Words, **values: str) -> Json:
     return {
         "type": "button",
         "action_id": action,
-        "text": plain_text(words(f"button.{action}", **values)),
+        "text": label(f"button.{action}", words, **values),
         "value": value,
     }
+
+
+def label(key: str, words: Words, **values: str) -> Json:
+    return plain_text(directed_text(words(key, **values), words.right_to_left))
 
 
 def actions(buttons: list[Json]) -> Json:

@@ -45,10 +45,8 @@ def groups_of(report: Report, words: Words, *, in_context: bool = False) -> list
     groups = []
     for key, footnotes in grouped.items():
         source, all_snippets = sources.get(key), all(footnote.status == "snippet" for footnote in footnotes)
-        read_at = source.retrieved_at if source and not all_snippets else None
-        heading = _heading(
-            footnotes[0], source, read_at or (in_context and report.written_at) or None, all_snippets, words
-        )
+        read_at = (source and source.retrieved_at) or (report.written_at if in_context else None)
+        heading = _heading(footnotes[0], source, None if all_snippets else read_at, all_snippets, words)
         notes = [
             Note(note, _quote(note, all_snippets, in_context, words), _translation(note, words)) for note in footnotes
         ]

@@ -1,7 +1,7 @@
 """The dialog that shows each quote within its paragraph."""
 
-from bot.render.blocks import Json, block_kit, plain_text
-from bot.render.buttons import NEXT, PREVIOUS, actions, button
+from bot.render.blocks import Json, block_kit
+from bot.render.buttons import NEXT, PREVIOUS, actions, button, label
 from bot.render.quotes import groups_of
 from bot.render.split import into_messages
 from bot.render.wording import Words
@@ -29,7 +29,7 @@ def dialog(blocks: list[Json], language: str) -> Json:
     words = Words(language)
     return {
         "type": "modal",
-        "title": plain_text(words("context.title")),
-        "close": plain_text(words("button.close")),
+        "title": label("context.title", words),
+        "close": label("button.close", words),
         "blocks": blocks,
     }
