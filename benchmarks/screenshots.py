@@ -70,7 +70,7 @@ MARKED = [
 ]
 FINDINGS = {
     "It is the shortest limit in the industry.": ("unsourced", "No quote compares it with others"),
-    "Idle connections close after 60 seconds": ("contradicted", "The specification says 25 seconds"),
+    "Idle connections close after 60 seconds.": ("contradicted", "The specification says 25 seconds"),
 }
 TRANSLATIONS = {IDLE: "השער סוגר כל חיבור שלא היה פעיל במשך 25 שניות."}
 CLAIMS = ["Connections may idle for a minute.", "Reads are retried.", "The vendor is in Oslo."]
@@ -82,7 +82,9 @@ VERDICTS = [
 
 
 def checked(request):
-    return Reply([*RESEARCH, *VERDICTS] if "tools" in request else [fill(texts=[1], claims=CLAIMS, more=False)])
+    return Reply(
+        [*RESEARCH, *VERDICTS] if "tools" in request else [fill(evidence=[], texts=[1], claims=CLAIMS, more=False)]
+    )
 
 
 SCENES = {

@@ -29,6 +29,7 @@ Notice = Literal[
     "more_claims",
     "long_draft",
 ]
+DoubtKind = Literal["beyond", "contradicted", "unsourced", "disputed", "misquoted", "words_unchecked"]
 Mode = Literal["answer", "check", "deep"]
 Finding = Literal["supported", "contradicted", "mixed", "no_evidence"]
 
@@ -93,9 +94,9 @@ class Footnote(BaseModel):
 
 
 class Doubt(BaseModel):
-    """A mark on the answer. The second reader makes the first three kinds, and code the other two."""
+    """A mark on the answer. Code makes the last two kinds, and the second reader the others."""
 
-    kind: Literal["beyond", "contradicted", "unsourced", "misquoted", "words_unchecked"]
+    kind: DoubtKind
     statement: str
     reason: str = ""
     footnotes: list[int] = []
@@ -113,6 +114,7 @@ class Verdict(BaseModel):
 
     claim: str
     verdict: Finding
+    reached: bool = Field(default=True, description="False where the research ended without a word on the claim.")
     footnotes: list[int] = []
 
 

@@ -126,11 +126,11 @@ def test_docx_is_refused_in_a_terminal_before_anything_is_spent(footnote, claude
 @pytest.mark.parametrize("arguments", [("--check", "draft.txt"), ("check:", "draft.txt"), ("", "draft.txt", "--check")])
 def test_check_takes_a_draft(footnote, claude, tmp_path, arguments):
     (tmp_path / "draft.txt").write_text(f"Connections may idle for a minute, says {SPEC}")
-    claude.will(fill(texts=[2], claims=["Connections may idle for a minute."], more=False))
+    claude.will(fill(evidence=[], texts=[2], claims=["Connections may idle for a minute."], more=False))
     claude.will(fetch(SPEC), verdict(1, "contradicted"), say("The limit is 25 seconds", IDLE))
     report = json.loads(footnote.run("ask", *arguments, "--format", "json").stdout)
     assert report["verdicts"] == [
-        {"claim": "Connections may idle for a minute.", "verdict": "contradicted", "footnotes": [1]}
+        {"claim": "Connections may idle for a minute.", "verdict": "contradicted", "reached": True, "footnotes": [1]}
     ]
     assert "### ✗ Contradicted: Connections may idle for a minute." in report["answer"]
 

@@ -4,47 +4,75 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from bot.citations.readable import BREAK
+from bot.citations.readable import BREAK, Readable
 from bot.content import Range
 from bot.report import Context
 from bot.text.characters import printable
 
 SIDE_CHARS = 600
-# A quote that is nearly all of its paragraph gets the one beside it too: a heading, or the line that introduces a list.
+# A quote that is nearly all of its paragraph gets those beside it too.
 _BARE_CHARS, _NEIGHBOUR_CHARS = 120, 300
+_MOST_ITEMS = 100
 _CUTS = [re.compile(pattern) for pattern in (r"[.!?؟।][\"'”’»)]*\s+|[。！？]", r"\s+")]
 _SPACE = re.compile(r"\s+")
 
 
-def context_of(text: str, runs: Sequence[Range]) -> Context:
-    """`text` is readable text, and `runs` are the stretches of it that the quote shows."""
-    pieces = [_before(text, runs[0][0]), text[slice(*runs[0])]]
+def context_of(page: Readable, runs: Sequence[Range]) -> Context:
+    """`runs` are the stretches of the page's text that the quote shows."""
+    text = page.text
+    pieces = [_before(page, runs[0][0]), text[slice(*runs[0])]]
     for (_, end), run in pairwise(runs):
         gap = text[end : run[0]]
         if len(gap) > 2 * SIDE_CHARS:
-            gap = f"{_after(text, end).removesuffix(' …')}{BREAK}…{BREAK}{_before(text, run[0]).removeprefix('… ')}"
+            gap = f"{_after(page, end).removesuffix(' …')}{BREAK}…{BREAK}{_before(page, run[0]).removeprefix('… ')}"
         pieces += [gap, text[slice(*run)]]
-    pieces = [_tidy(piece) for piece in (*pieces, _after(text, runs[-1][1]))]
+    pieces = [_tidy(piece) for piece in (*pieces, _after(page, runs[-1][1]))]
     pieces[0], pieces[-1] = pieces[0].lstrip(), pieces[-1].rstrip()
     ends = list(accumulate(map(len, pieces)))
     return Context(text="".join(pieces), quoted=list(zip(ends[:-1:2], ends[1::2], strict=True)))
 
 
-def _before(text: str, start: int) -> str:
-    near = text[max(start - SIDE_CHARS, 0) : start]
+def _before(page: Readable, start: int) -> str:
+    near = page.text[max(start - SIDE_CHARS, 0) : start]
     *others, own = near.split(BREAK)
     if not others and start > SIDE_CHARS:
-        return "… " + near[next((found.end() for cut in _CUTS if (found := cut.search(near))), 0) :]
+        return _from_a_sentence(near)
+    if page.is_item(start - len(own)):
+        return _introduction(page, start - len(own)) + own
     return others[-1] + BREAK + own if others and _belongs(others[-1], own) else own
 
 
-def _after(text: str, end: int) -> str:
-    near = text[end : end + SIDE_CHARS]
+def _introduction(page: Readable, item: int) -> str:
+    """The line above a list, which may turn all of its items round: "These are not covered:"."""
+    end = item - len(BREAK)
+    for skipped in range(_MOST_ITEMS):
+        if end <= 0:
+            break
+        start = found + len(BREAK) if (found := page.text.rfind(BREAK, 0, end)) >= 0 else 0
+        if not page.is_item(start):
+            line = (
+                page.text[start:end]
+                if end - start <= _NEIGHBOUR_CHARS
+                else _from_a_sentence(page.text[end - _NEIGHBOUR_CHARS : end])
+            )
+            return line + BREAK + f"…{BREAK}" * bool(skipped)
+        end = start - len(BREAK)
+    return ""
+
+
+def _from_a_sentence(text: str) -> str:
+    return "… " + text[next((found.end() for cut in _CUTS if (found := cut.search(text.rstrip()))), 0) :]
+
+
+def _after(page: Readable, end: int) -> str:
+    near = page.text[end : end + SIDE_CHARS]
     own, *others = near.split(BREAK)
-    if not others and end + SIDE_CHARS < len(text):
+    if not others and end + SIDE_CHARS < len(page.text):
         ends = next(filter(None, ([found.end() for found in cut.finditer(near)] for cut in _CUTS)), [len(near)])
         return near[: ends[-1]].rstrip() + " …"
-    return own + BREAK + others[0] if others and _belongs(others[0], own) else own
+    following = end + len(own) + len(BREAK)
+    belongs = others and others[0] and _belongs(others[0], own) and not page.is_heading(following, following + 1)
+    return own + BREAK + others[0] if belongs else own
 
 
 def _belongs(neighbour: str, own: str) -> bool:

@@ -126,13 +126,13 @@ class Document:
 
     def _context(self, runs: list[Range]) -> Context:
         if self.text == self.source.text:
-            return context_of(self.readable.text, runs)
+            return context_of(self.readable, runs)
         # The paragraph may run on outside the window. Markup can take up most of the raw text.
         raw = [(self.offset + start, self.offset + end) for start, end in starmap(self.readable.to_raw, runs)]
         margin = SIDE_CHARS * (4 if self.source.content.form == "markdown" else 2)
         wider = Document(self.source, (max(raw[0][0] - margin, 0), raw[-1][1] + margin))
         moved = [wider.readable.from_raw(start - wider.offset, end - wider.offset) for start, end in raw]
-        return context_of(wider.readable.text, moved)
+        return context_of(wider.readable, moved)
 
     def _with_cuts_shown(self, quote: str, start: int, end: int) -> str:
         """A window may begin or end in mid-sentence, at a page's edge above all."""

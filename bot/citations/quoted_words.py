@@ -1,6 +1,8 @@
 """Looking in the source for words that the answer itself puts in quotation marks beside a footnote."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -19,7 +21,8 @@ _QUOTED = re.compile(
     rf"{_OPENS}(?:[\"״](?=\S)((?:[^\"״]|{_INNER})+?)[\"״](?!{_LETTER})|“([^“”]+)”|„([^„“”]+)[“”]|«([^«»]+)»|»(?=\w)([^«»]+)«"
     rf"|‘((?:[^‘’]|’(?=\w))+?)’(?!\w)|'(?=[^\W\d])((?:[^']|(?<=\w)'(?=\w))+?)(?<=\S)'(?!\w))|「([^「」]+)」|『([^『』]+)』"
 )
-_LEFT_OUT = re.compile(r"…|\.\.\.|\[[^\]]*\]")  # and what the answer put in their place
+_LEFT_OUT = re.compile(rf"…|\.\.\.|{_LETTER}*\[[^\]]*\]{_LETTER}*")  # and what the answer has put in, as in [t]he
+_HEBREW_WORDS = re.compile(r"\s*[א-ת]\D*")
 _ANY_MARK = re.compile(r"[\"״“„«»‘「『]|(?<!\w)'")
 
 
@@ -29,13 +32,10 @@ def may_quote(answer: str) -> bool:
 
 def misquotes(report: Report) -> list[Doubt]:
     """The report's sources have their text with them."""
-    quotations = (
-        doubt
-        for prose in prose_in(report.answer)
-        if not (prose.is_heading and report.verdicts)  # The words of the text that was checked.
-        for doubt in _quotations(prose)
-    )
-    return looked_for(list(quotations), report)
+    # A fact-check quotes the text under check as well.
+    claims = Locator(" ".join(verdict.claim for verdict in report.verdicts))
+    quotations = (doubt for prose in prose_in(report.answer) for doubt in _quotations(prose))
+    return looked_for([doubt for doubt in quotations if not claims.find(doubt.statement)], report)
 
 
 def looked_for(doubts: Sequence[Doubt], report: Report) -> list[Doubt]:
@@ -49,16 +49,31 @@ def looked_for(doubts: Sequence[Doubt], report: Report) -> list[Doubt]:
         # A quote that was itself not found proves nothing.
         near = [footnote.title, footnote.context.text if footnote.context else ""]
         near += [footnote.quote] * (footnote.status != "missing")
-        return any(Locator(text).find(words) for text in near) or (key in sources and bool(whole(key).find(words)))
+        cut = bool(_HEBREW_WORDS.fullmatch(words))  # Its first word may have lost a prefix.
+        return any(Locator(text).find(words, cut=cut) for text in near) or bool(
+            key in sources and whole(key).find(words, cut=cut)
+        )
 
     left = []
     for doubt in doubts:
         cited = [footnotes[number] for number in doubt.footnotes]
         parts = [part for part in _LEFT_OUT.split(doubt.statement) if fold(part)]
+        if _is_translation(doubt.statement, cited):
+            continue
         if not any(all(holds(footnote, part) for part in parts) for footnote in cited):
             sure = all(_is_whole(sources.get(page_key(footnote.url)), footnote) for footnote in cited)
             left.append(doubt.model_copy(update={"kind": "misquoted" if sure else "words_unchecked"}))
     return left
+
+
+def _is_translation(words: str, cited: Sequence[Footnote]) -> bool:
+    """Words in another script than their quotes do not pass for the source's own."""
+
+    def scripts(text: str) -> set[str]:
+        return {unicodedata.name(letter, "?").split()[0] for letter in set(text) if letter.isalpha()}
+
+    own = Counter(script for letter in words for script in scripts(letter))
+    return bool(own) and own.most_common(1)[0][0] not in scripts(" ".join(note.quote or words for note in cited))
 
 
 def _is_whole(source: Source | None, footnote: Footnote) -> bool:

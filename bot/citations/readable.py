@@ -16,6 +16,7 @@ _LINE_OPENING = re.compile(
     r"(?P<signs>(?:>[ \t]*+(?![=\d]))*(?:[*+•-][ \t]+(?![\d.,]+\s*[%°]))*)"
     r"(?P<item>(?P<number>\d{1,3})[.)][ \t]+)?\[?(?P<heading>#{1,6}[ \t]+)?"
 )
+_BULLET = re.compile(r"[ \t>]*(?:[*+•◦▪–-]|\(?(?:\d{1,3}|[a-zא-ת])[.)])\s")
 _RULE = re.compile(r"[-=*_|: \t]+")
 _FRONT_MATTER = re.compile(r"\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)
 _LINK_HEADING = re.compile(r"\)\[(#{1,6} )")
@@ -50,6 +51,13 @@ class Readable:
 
     def is_heading(self, start: int, end: int) -> bool:
         return _holds(self._headings, self.to_raw(start, end)[0])
+
+    def is_item(self, start: int) -> bool:
+        """Whether the block that begins there is a list's."""
+        if start >= len(self.text):
+            return False
+        at = self.to_raw(start, start + 1)[0]
+        return bool(_BULLET.match(self._raw, self._raw.rfind("\n", max(at - 200, 0), at) + 1 or max(at - 200, 0)))
 
     def is_apart(self, start: int, end: int) -> bool:
         """Whether the range is front matter, or nothing but a link's words."""

@@ -12,7 +12,8 @@ from bot.text.document import Block, Span, plain
 from bot.text.from_markdown import read_answer
 
 _MARKERS = re.compile(r"[ \0]*\0")
-_AT_MARKERS = re.compile(r"[\s\"'”’»)]*\0")
+_BEFORE_WORDS = re.compile(r"^[.,;:!?)”’]+(?:\s|$)")
+_MARKERS_AFTER_STOP = re.compile(r"[.!?。！？][\"'”’»)]*[ \0]*\0(?=\s*(?:$|[^\s\0.,;:a-z]))")
 
 
 @dataclass(frozen=True)
@@ -49,22 +50,20 @@ class Prose:
         """Markers that follow a full stop belong to the sentence before it."""
         text = self.masked
         ends = (end for _, end in sentences_in(text.replace("\0", "X"), 0, len(text)))
-        moved = (
-            following.end()
-            if (near := _AT_MARKERS.match(text, end)) and (following := _MARKERS.match(text, near.end() - 1))
-            else end
-            for end in ends
-        )
-        return sorted({*moved, len(text)})
+        cited = [found.span() for found in _MARKERS_AFTER_STOP.finditer(text)]
+        own = (end for end in ends if not any(first < end < last for first, last in cited))
+        return sorted({*own, *(last for _, last in cited), len(text)})
 
     def statements(self) -> Iterator[Statement]:
+        """A sentence is cut after each run of markers but its last, since a marker may come before a claim's end."""
         text = self.masked
-        for start, end in pairwise(
-            sorted({0, *self.sentence_ends, *(found.end() for found in _MARKERS.finditer(text))})
-        ):
-            words, numbers = one_line(text[start:end]).lstrip(".,;:!?)”’ "), self.footnotes_within(start, end)
-            if re.search(r"\w", words) or (numbers and self.about):
-                yield Statement(f"{self.about} {words}".strip(), numbers, self.offset + end)
+        for first, last in pairwise([0, *self.sentence_ends]):
+            cuts = [found.end() for found in _MARKERS.finditer(text, first, last)]
+            for start, end in pairwise([first, *cuts[:-1], last]):
+                words = _BEFORE_WORDS.sub("", one_line(_MARKERS.sub("", text[start:end])))
+                numbers = self.footnotes_within(start, end)
+                if re.search(r"\w" if numbers or self.about else r"[^\W\d]", words) or (numbers and self.about):
+                    yield Statement(f"{self.about} {words}".strip(), numbers, self.offset + end)
 
 
 def prose_in(answer: str) -> Iterator[Prose]:

@@ -22,7 +22,7 @@ def warnings_of(report: Report, words: Words, *, advice: bool) -> list[Block]:
             unread[source.problem].append(source)
     lines = [[Span(words(f"notice.{notice}"))] for notice in report.notices if notice in _FIRST]
     if report.failure:
-        lines[0].append(Span(" " + words(f"cause.{report.failure}")))
+        lines[0].append(Span(" " + (words.get(f"cause.{report.failure}") or words("cause.other"))))
     for why, sources in unread.items():
         lines.append(_about(sources, "report.unread", words) + [Span(" " + words(f"remedy.{why}"))] * advice)
     failed = {source.url for sources in unread.values() for source in sources}

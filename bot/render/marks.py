@@ -38,12 +38,21 @@ def with_verdicts(answer: list[Block], report: Report, words: Words) -> list[Blo
         return answer
     count = Counter[str](verdict.verdict for verdict in report.verdicts)
     tally = " · ".join(words(f"check.count_{name}", count=count[name]) for name in _SIGNS if name in count)
-    labels = (f"{_SIGNS[each.verdict]} {words(f'check.{each.verdict}')}: " for each in report.verdicts)
-    labelled = (
-        replace(block, spans=[Span(next(labels, "")), *block.spans]) if block.kind == "heading" else block
-        for block in answer
-    )
-    return [Block("paragraph", [Span(words("check.tally", tally=tally), bold=True)]), *labelled]
+    verdicts = iter(report.verdicts)
+    blocks = [Block("paragraph", [Span(words("check.tally", tally=tally), bold=True)])]
+    for block in answer:
+        if block.kind == "heading" and (verdict := next(verdicts, None)):
+            blocks.append(replace(block, spans=[Span(_label(verdict.verdict, words)), *block.spans]))
+            blocks += [Block("paragraph", [Span(WARNING + words("check.not_reached"), italic=True)])] * (
+                not verdict.reached
+            )
+        else:
+            blocks.append(block)
+    return blocks
+
+
+def _label(verdict: str, words: Words) -> str:
+    return f"{_SIGNS[verdict]} {words(f'check.{verdict}')}: "
 
 
 def reading_line(report: Report, words: Words) -> str:
@@ -61,10 +70,11 @@ def contradictions(report: Report, words: Words) -> list[Block]:
     links = {footnote.number: footnote.link for footnote in report.footnotes}
     items = []
     for doubt in report.doubts:
-        if doubt.kind == "contradicted":
+        if doubt.kind in ("contradicted", "disputed"):
+            label = _label("contradicted", words) * (doubt.kind == "disputed")
             markers = [span for number in doubt.footnotes for span in (Span(" "), marker_span(number, links[number]))]
             reason = [Span("\n"), Span(disarm_markers(doubt.reason), italic=True)] * bool(doubt.reason)
-            items.append(Block("item", [Span(disarm_markers(doubt.statement)), *markers, *reason]))
+            items.append(Block("item", [Span(label + disarm_markers(doubt.statement)), *markers, *reason]))
     return [Block("paragraph", [Span(WARNING + words("reading.contradiction"))]), *items] if items else []
 
 

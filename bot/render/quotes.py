@@ -62,6 +62,8 @@ def _heading(
     details = [site_of(first.url) if not source or source.kind == "web" else ""]
     if read_at:
         details.append(words("report.copy", date=words.date(read_at)))
+    if source and source.checked:
+        details.append(words("check.draft"))
     if all_snippets:
         details.append(words("report.snippet"))
     elif source and source.coverage and source.problem in (None, "passages"):

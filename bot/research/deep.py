@@ -5,6 +5,7 @@ What a part's researcher writes is dropped. Only the passages that it read and c
 
 import asyncio
 import logging
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -13,7 +14,7 @@ from bot.report import Footnote, Part, Post, Progress, Question, Report
 from bot.research import forms, prompts
 from bot.research.conversation import Conversation, as_said, group_quotes
 from bot.research.inquiry import Draft, Inquiry, unless_refused
-from bot.research.investigation import DOWN, best_draft, closing_request
+from bot.research.investigation import closing_request, first_draft
 from bot.research.passages_only import only_passages
 from bot.research.shelf import Held
 from bot.research.tags import tagged
@@ -85,8 +86,9 @@ async def _research(lead: Inquiry, part: str, number: int, dollars: float) -> _R
     tell(Progress(step="part", subject=part))
     try:
         with closing(inquiry.findings):
-            footnotes = (await best_draft(inquiry)).footnotes
-        result = _Result(inquiry, footnotes, None if footnotes or _read_by(inquiry) else "empty")
+            draft, stopped, _ = await first_draft(inquiry)
+        found = draft.footnotes or any(_found_by(inquiry))
+        result = _Result(inquiry, draft.footnotes, None if found else stopped.failure if stopped else "empty")
     except ResearchError as error:
         result = _Result(inquiry, [], error.failure)
     except Exception:
@@ -98,6 +100,11 @@ async def _research(lead: Inquiry, part: str, number: int, dollars: float) -> _R
     return result
 
 
+def _found_by(part: Inquiry) -> Iterator[Held]:
+    """What it fetched or asked for, as against what every part was handed."""
+    return (held for held in part.findings.shelf if held.asked_for or held not in part.earlier + part.listed)
+
+
 def _read_by(part: Inquiry) -> list[Held]:
     return [held for held in part.findings.shelf if held.given or held.source.content.pictures]
 
@@ -106,7 +113,10 @@ async def _brought_together(lead: Inquiry, results: list[_Result]) -> list[Footn
     """Puts the parts' sources on one shelf, with the passages that they cited first in line. Returns their quotes."""
     for result in results:
         await lead.findings.take_over(result.inquiry.findings)
-        lead.notices += result.inquiry.notices
+        # A part that failed is named as such.
+        lead.notices += [
+            notice for notice in result.inquiry.notices if not (result.failure and notice == "stopped_early")
+        ]
         lead.meter.capped |= result.inquiry.meter.capped
     quoted = []
     for result in results:
@@ -117,6 +127,11 @@ async def _brought_together(lead: Inquiry, results: list[_Result]) -> list[Footn
             # A quote from another copy of the page has offsets into a text that is not kept.
             if held or footnote.status == "snippet":
                 quoted.append(footnote)
+    for theirs in (held for result in results for held in result.inquiry.findings.shelf):
+        if held := _same_copy(lead, theirs):
+            held.asked_for += theirs.asked_for
+    if lead.settings.downloads:  # The part that was to fetch them may have failed.
+        await lead.intake.take_in([], lead.unopened, probing=False)
     return quoted
 
 
@@ -131,13 +146,13 @@ async def _write(lead: Inquiry, results: list[_Result], quoted: list[Footnote]) 
     lead.conversation = Conversation(lead.question, "\n".join([prompts.PARTS, *parts]))
     try:
         draft = await closing_request(lead, quoted)
+        if not draft.answer:
+            raise ResearchError("empty")
     except ResearchError as error:
-        if error.failure not in DOWN or not quoted:
-            raise
         passages = [footnote for quotes in group_quotes(quoted) for footnote in quotes.footnotes]
+        if error.failure == "refused" or not passages:
+            raise
         draft = only_passages(passages, [], error.failure)  # They have been paid for.
-    if not draft.answer:
-        raise ResearchError("empty")
     for theirs in (held for result in results for held in _read_by(result.inquiry)):
         if held := _same_copy(lead, theirs):  # What a part read has been read.
             held.given |= theirs.given

@@ -16,13 +16,14 @@ from bot.research.handout import shared_out
 from bot.research.inquiry import Draft, Inquiry, unless_refused
 from bot.research.investigation import best_draft, investigate
 from bot.research.tags import tagged
+from bot.research.verdicts import is_copy
 from bot.sources.links import with_links
 from bot.text.characters import one_line
-from bot.text.urls import find_urls, page_key, strip_urls
+from bot.text.urls import find_addresses, find_urls, is_bare_host, page_key, site_of, strip_urls
 
 _EARLIER_POSTS = 20
 _CLAIM_CHARS = 600
-_COPY_CLAIMS, _COPY_SHARE = 3, 0.8  # A file that has so many of the claims word for word is another copy of the draft.
+_LINK = "link"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,59 +35,72 @@ class _Text:
 
 async def checked_draft(inquiry: Inquiry) -> Draft:
     post = inquiry.question.post
-    says_something = any(map(str.isalnum, "".join(map(words_of, post.with_forwards())))) or list(inquiry.findings.shelf)
-    if says_something or not inquiry.unopened:
-        await _split(inquiry)
-    if not inquiry.claims and inquiry.unopened:  # Then it is the page that is to be checked.
+    has_words = any(map(str.isalnum, "".join(map(words_of, post.with_forwards()))))
+    pasted = {page_key(url) for part in post.with_forwards() for url in part.links}
+    only_links = not (has_words or post.files) and not pasted.isdisjoint(map(page_key, inquiry.unopened))
+    checked = None if only_links else await _split(inquiry, inquiry.unopened)
+    if inquiry.unopened and (not checked or any(text.kind == _LINK for text in checked)):  # A page is to be checked.
         inquiry.conversation = Conversation(Question(post=Post(text=prompts.ONLY_FETCH)))
         await investigate(inquiry)
-        await _split(inquiry)
-    if not inquiry.claims:
+        checked = await _split(inquiry, [])
+    if not checked:
         inquiry.notices.append("no_claims")
         return Draft("", [], inquiry.findings.sources([]))
+    await _set_aside(inquiry, checked)
     # No message of the thread is given: one that says the same would be cited for it.
     listed = [prompts.CLAIMS, *(f"{number}. {claim}" for number, claim in enumerate(inquiry.claims, 1))]
-    inquiry.conversation = Conversation(Question(post=Post(text="\n".join(listed), from_bot=True), mode="check"))
+    names = "; ".join(f"{t.source.title} ({site_of(t.source.url)})" for t in checked if t.source.kind == "web")
+    asked = Question(post=Post(text="\n".join(listed), from_bot=True), mode="check")
+    inquiry.conversation = Conversation(asked, prompts.CLAIMED_IN.format(names=names) if names else "")
     return await best_draft(inquiry)
 
 
-async def _split(inquiry: Inquiry) -> None:
-    texts = _texts(inquiry)
+async def _split(inquiry: Inquiry, links: Sequence[str]) -> list[_Text]:
+    """Sets the inquiry's claims, and returns the texts that they are from: none if there are no claims."""
+    texts, inquiry.claims = _texts(inquiry, links), []
     if not any(text.source.text.strip() or text.source.content.pictures for text in texts):
-        return
+        return []
     inquiry.on_progress(Progress(step="splitting"))
     message = await inquiry.ask(forms.SPLIT.request(_content(texts), inquiry.settings.model, 8_000))
     unless_refused(message)
     if not (split := forms.SPLIT.read(message)):
         raise ResearchError("empty")
-    cleaned = (one_line(strip_urls(claim, hosts=False), _CLAIM_CHARS) for claim in split.claims)
-    claims = list(dict.fromkeys(filter(fold, cleaned)))
-    if not claims:
-        return
-    inquiry.claims = claims[: forms.MOST_CLAIMS]
-    checked = _under_check(texts, [text for number, text in enumerate(texts, 1) if number in split.texts], claims)
-    if split.more or len(claims) > forms.MOST_CLAIMS:
-        inquiry.notices.append("more_claims")
+    claims = list(dict.fromkeys(filter(fold, (_cleaned(claim, texts) for claim in split.claims))))
+    checked = _under_check(texts, split) if claims else []
+    if checked and not any(text.kind == _LINK for text in checked):
+        inquiry.claims = claims[: forms.MOST_CLAIMS]
+        if split.more or len(claims) > forms.MOST_CLAIMS:
+            inquiry.notices.append("more_claims")
+    return checked
+
+
+def _cleaned(claim: str, texts: Sequence[_Text]) -> str:
+    """A name such as Booking.com stays, if the text has it."""
+    names = (address for _, address in find_addresses(claim) if is_bare_host(address))
+    own = {page_key(name): None for name in names if any(name in text.source.text for text in texts)}
+    return one_line(strip_urls(one_line(claim), own), _CLAIM_CHARS)
+
+
+async def _set_aside(inquiry: Inquiry, checked: Sequence[_Text]) -> None:
     if any(text.shown < len(text.source.text) or text.source.problem == "cut" for text in checked):
         inquiry.notices.append("long_draft")
     for text in checked:
         if text.kind != "request":
             inquiry.findings.set_aside(text.source)
-    for held in [held for held in inquiry.findings.shelf if held.source.checked]:  # by an earlier fact-check
-        inquiry.findings.shelf.remove(held)
     await _read_their_links(inquiry, [text.source for text in checked])
 
 
-def _texts(inquiry: Inquiry) -> list[_Text]:
+def _texts(inquiry: Inquiry, links: Sequence[str]) -> list[_Text]:
     """Everything that the request may point to, with as much of each as there is room for."""
     question, limit = inquiry.question, inquiry.settings.source_chars
     earlier = [part for post in question.earlier_posts[-_EARLIER_POSTS:] for part in post.with_forwards()]
     posts = {"earlier message": earlier, "request": [question.post], "forwarded message": question.post.forwards}
     texts = [_Text(kind, as_source(post)) for kind, own in posts.items() for post in own]
     for held in inquiry.findings.shelf:
-        if held not in inquiry.listed:
-            kind = "file" if held.source.kind == "file" else "page"
-            texts.append(_Text(f"earlier {kind}" if held in inquiry.earlier else kind, held.source))
+        if held not in inquiry.listed or held.source.checked:
+            kind = "draft" if held.source.checked else "file" if held.source.kind == "file" else "page"
+            texts.append(_Text(f"earlier {kind}" if held in inquiry.earlier + inquiry.listed else kind, held.source))
+    texts += [_Text(_LINK, Source(url=url, title=url, status="read")) for url in links]
     room = min(2 * limit, inquiry.meter.source_bytes(closing=False) // 3)
     shares = shared_out({text: min(len(text.source.text), limit) for text in texts}, room)
     return [_Text(text.kind, text.source, shares[text]) for text in texts]
@@ -105,22 +119,18 @@ def _content(texts: Sequence[_Text]) -> list[ContentBlockParam]:
     return content
 
 
-def _under_check(texts: Sequence[_Text], named: list[_Text], claims: Sequence[str]) -> list[_Text]:
+def _under_check(texts: Sequence[_Text], split: forms.Split) -> list[_Text]:
     """A draft that stayed among the sources would bear out its own claims, so Claude's word for it is not enough."""
-    documents = [text for text in texts if text.source.kind != "message"]
-    wanted = terms_of(" ".join(claims))
-
-    def share_in(found: Sequence[_Text]) -> float:
-        return len(wanted & terms_of(" ".join(text.source.text[: text.shown] for text in found))) / max(len(wanted), 1)
-
-    in_messages = share_in([text for text in texts if text not in documents]) >= 0.5
-    if documents and not in_messages and not any(text in named for text in documents):
-        named = [*named, max(documents, key=lambda text: share_in([text]))]
-    if len(claims) < _COPY_CLAIMS or not any(text in named for text in documents):
-        return named
-    folded = {text: fold(text.source.text[: text.shown]) for text in documents if text not in named}
+    numbered = dict(enumerate(texts, 1))
+    named = [text for number, text in numbered.items() if number in split.texts or text.kind == "request"]
+    unnamed = [text for number, text in numbered.items() if text not in named and number not in split.evidence]
+    wanted, said = terms_of(" ".join(split.claims)), terms_of(" ".join(text.source.text for text in named))
+    if len(wanted & said) * 5 < len(wanted):  # The claims are from somewhere else.
+        named += sorted(unnamed, key=lambda text: -len(wanted & terms_of(text.source.text[: text.shown])))[:1]
+    named += [text for text in unnamed if text.source.checked and text not in named]
+    drafts = [text.source for text in named if text.source.kind != "message"]
     return named + [
-        text for text, own in folded.items() if sum(fold(claim) in own for claim in claims) >= _COPY_SHARE * len(claims)
+        text for text in texts if text not in named and any(is_copy(text.source, draft) for draft in drafts)
     ]
 
 

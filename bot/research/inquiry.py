@@ -26,7 +26,6 @@ from bot.research.shelf import Held
 from bot.research.verdicts import read_verdicts
 from bot.sources.links import ReadingList, reading_list
 from bot.sources.rewrites import rewrite_of
-from bot.text.urls import page_key
 
 OnProgress = Callable[[Progress], None]
 
@@ -60,6 +59,7 @@ class Draft:
     chat: bool = False
     denies: bool = False  # that a source holds something
     verdicts: Sequence[Verdict] = ()
+    open_claims: int = 0  # that Claude gave no verdict on, or one without a quote
     failure: Failure | None = None  # Why it holds passages and no answer.
 
 
@@ -182,11 +182,14 @@ class Inquiry:
     ) -> Draft:
         findings = self.findings
         runs = [self._as_written(run, documents) for run in runs_of(blocks)]
-        barred = {page_key(source.url) for source in findings.sources([]) if source.checked}
-        answer, footnotes, verdicts = read_verdicts(runs, self.claims, documents, findings.linkable, barred)
+        checked = [source for source in findings.sources([]) if source.checked]
+        answer, footnotes, verdicts, open_claims = read_verdicts(
+            runs, self.claims, documents, findings.linkable, checked
+        )
         denies = any(each.verdict == "no_evidence" for each in verdicts)
         sources = findings.sources(footnotes, documents, idle=denies)
-        return Draft(answer, footnotes, sources, stop_reason not in _COMPLETE, denies=denies, verdicts=verdicts)
+        cut_off = stop_reason not in _COMPLETE
+        return Draft(answer, footnotes, sources, cut_off, denies=denies, verdicts=verdicts, open_claims=open_claims)
 
     def _as_written(self, claims: Sequence[Claim], documents: Sequence[Document | Quotes]) -> list[Claim]:
         return [replace(claim, text=restored(_TAGS.sub("", claim.text), documents, self.question)) for claim in claims]

@@ -21,19 +21,25 @@ _SCANNED_UNASKED = 6_000_000  # characters: a few thousand pages
 
 
 async def best_draft(inquiry: Inquiry) -> Draft:
+    draft, stopped, found_more = await first_draft(inquiry)
+    # An answer that is complete is not worth going beyond the cap for.
+    improvable = found_more or draft.open_claims or not (draft.footnotes or draft.chat)
+    if stopped or (improvable and (not draft.answer or inquiry.meter.allows())):
+        draft = await _close(inquiry, draft) or draft
+    if not draft.answer:
+        raise stopped or ResearchError("unfinished" if draft.cut_off else "empty")
+    return draft
+
+
+async def first_draft(inquiry: Inquiry) -> tuple[Draft, ResearchError | None, bool]:
+    """With what stopped the research early, and whether a scan has since found passages that the draft did not see."""
     draft, stopped = await investigate(inquiry)
     if stopped and stopped.failure != "question_cap":
         inquiry.notices.append("stopped_early")
     found_more = False
     if draft.denies and not stopped:
         draft, found_more = await _put_to_a_scan(inquiry, draft)
-    # An answer that is complete is not worth going beyond the cap for.
-    improvable = found_more or not (draft.footnotes or draft.chat)
-    if stopped or (improvable and (not draft.answer or inquiry.meter.allows())):
-        draft = await _close(inquiry, draft) or draft
-    if not draft.answer:
-        raise stopped or ResearchError("unfinished" if draft.cut_off else "empty")
-    return draft
+    return draft, stopped, found_more
 
 
 async def investigate(inquiry: Inquiry) -> tuple[Draft, ResearchError | None]:
@@ -97,7 +103,7 @@ async def _close(inquiry: Inquiry, draft: Draft) -> Draft | None:
         if error.failure == "refused" and not draft.answer:
             raise
         return None
-    return closed if closed.footnotes or not draft.answer else None
+    return closed if (closed.footnotes and closed.open_claims <= draft.open_claims) or not draft.answer else None
 
 
 async def closing_request(inquiry: Inquiry, quoted: Sequence[Footnote]) -> Draft:

@@ -64,7 +64,8 @@ How to write
 The question lists numbered claims to fact-check. Read its links and sources first, then search for each claim that \
 they leave open. The text that makes a claim, or a copy of it, is no evidence for it.
 - For each claim in turn, begin a line with a tag such as <claim number="1" verdict="supported"/>, and then say in \
-one to three sentences what the sources say, with a citation for each. Write nothing else, and do not repeat the claim.
+one to three sentences what the sources say, with a citation for each. \
+Write nothing else: no summary, and not the claim.
 - The verdict is supported if the passages cited bear out all of the claim, contradicted if they show it false, \
 mixed if the sources disagree or bear out only part, and no_evidence if you found nothing that bears on it. \
 What you remember is no evidence: a verdict without a citation is shown as no_evidence.
@@ -136,6 +137,7 @@ AGAINST = "Whatever this draft answer missed, or wrongly says that the document 
 
 ONLY_FETCH = "Fetch these links, and then reply with the one word OK."
 CLAIMS = "Fact-check these claims:"
+CLAIMED_IN = "They were taken from this, which is no evidence for them: {names}"
 PART = "{part}\n\n(This is one part of a larger question, whose other parts are being researched: {question})"
 PARTS = "The research had these parts:"
 FAILED_PART = "(This one could not be researched.)"

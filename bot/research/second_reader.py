@@ -7,7 +7,7 @@ from typing import Any
 from bot.citations.locate import fold
 from bot.citations.statements import Statement, prose_in
 from bot.errors import ResearchError
-from bot.report import Doubt, Footnote, Report, SecondReading
+from bot.report import Doubt, DoubtKind, Footnote, Report, SecondReading
 from bot.research import forms, prompts
 from bot.research.claude import Watcher
 from bot.research.cost import Meter
@@ -48,12 +48,12 @@ async def read_again(report: Report, services: Services, fund: Fund) -> Report:
 
 
 def _statements(report: Report) -> Iterator[Statement]:
-    """A fact-check's heading is a statement of ours only where its claim is said to be supported."""
+    """A fact-check's claim is judged too where its verdict takes a side."""
     verdicts = iter(report.verdicts)
     for prose in prose_in(report.answer):
         if not (prose.is_heading and (verdict := next(verdicts, None))):
             yield from prose.statements()
-        elif verdict.verdict == "supported":
+        elif verdict.verdict in ("supported", "contradicted"):
             yield Statement(verdict.claim, verdict.footnotes, prose.offset + len(prose.masked))
 
 
@@ -80,22 +80,8 @@ def _with_opinion(report: Report, statements: Sequence[Statement], opinion: form
     judged = {each.statement: each for each in opinion.judgements if 1 <= each.statement <= len(statements)}
     if not judged:
         return report.not_read("failed")
-    doubts = list(report.doubts)
-    for number, judgement in judged.items():
-        statement, finding = statements[number - 1], judgement.finding
-        if finding == "supported" and not report.footnotes:
-            finding = "unsourced"
-        if finding not in ("supported", "no_claim"):
-            # Whether a statement cites anything is not the reader's to say.
-            lacking = "beyond" if statement.footnotes else "unsourced"
-            doubt = Doubt(
-                kind="contradicted" if finding == "contradicted" and report.footnotes else lacking,
-                statement=one_line(statement.text, _STATEMENT_CHARS),
-                reason=one_line(strip_urls(one_line(judgement.reason), hosts=False), _REASON_CHARS),
-                footnotes=statement.footnotes,
-                position=statement.position,
-            )
-            doubts.append(doubt)
+    found = (_doubt(report, statements[number - 1], judgement) for number, judgement in judged.items())
+    doubts = [*report.doubts, *filter(None, found)]
     translations = {each.footnote: each.text for each in opinion.translations}
     return report.model_copy(
         update={
@@ -103,6 +89,28 @@ def _with_opinion(report: Report, statements: Sequence[Statement], opinion: form
             "doubts": sorted(doubts, key=lambda doubt: doubt.position),
             "footnotes": [_translated(note, translations.get(note.number, "")) for note in report.footnotes],
         }
+    )
+
+
+def _doubt(report: Report, statement: Statement, judgement: forms.Judgement) -> Doubt | None:
+    finding = "unsourced" if judgement.finding == "supported" and not report.footnotes else judgement.finding
+    kind: DoubtKind
+    if any((each.claim, each.verdict) == (statement.text, "contradicted") for each in report.verdicts):
+        if finding != "supported":
+            return None
+        kind = "disputed"
+    elif finding in ("supported", "no_claim"):
+        return None
+    elif finding == "contradicted" and report.footnotes:
+        kind = "contradicted"
+    else:  # Whether a statement cites anything is not the reader's to say.
+        kind = "beyond" if statement.footnotes else "unsourced"
+    return Doubt(
+        kind=kind,
+        statement=one_line(statement.text, _STATEMENT_CHARS),
+        reason=one_line(strip_urls(one_line(judgement.reason), hosts=False), _REASON_CHARS),
+        footnotes=statement.footnotes,
+        position=statement.position,
     )
 
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from bot.citations.context import SIDE_CHARS, context_of
 from bot.citations.evidence import Citation, Document
+from bot.citations.readable import Readable
 from bot.content import Content
 from bot.report import Source
 from tests.samples import IDLE, SPEC, filler
@@ -28,6 +29,8 @@ def shown(text, window=None, form="markdown"):
         (f"Far above.\n\n# Myths\n\n- {IDLE}\n\nNext.\n\nFar below.", f"Myths\n«{IDLE}»\nNext."),
         (f"{'Long. ' * 70}\n\n{IDLE}\n\n{'Long. ' * 70}", f"«{IDLE}»"),
         (f"Above.\n\n{'Words. ' * 30}{IDLE}", f"{'Words. ' * 30}«{IDLE}»"),
+        (f"Not true:\n\n1. One.\n2. Two.\n3. {IDLE}\n\n# Facts", f"Not true:\n…\n«{IDLE}»"),
+        (f"{'Long. ' * 70}Not true:\n\n- {IDLE}", f"… {'Long. ' * 48}Not true:\n«{IDLE}»"),
     ],
 )
 def test_quote_stands_in_its_paragraph_and_a_bare_one_between_short_neighbours(text, expected):
@@ -46,11 +49,15 @@ def test_paragraph_runs_on_outside_the_passage_that_claude_was_given(form):
     assert shown(text, (16, 16 + len(IDLE)), form) == f"This was wrong. «{IDLE}» It never did."
 
 
-@given(st.lists(st.sampled_from(["word ", "End. ", "\n\n", "\n", "词", "x" * 700, "\x1b"]), min_size=1), st.data())
+@given(
+    st.lists(st.sampled_from(["word ", "End. ", "\n\n", "\n", "词", "- ", "# ", "x" * 700, "\x1b"]), min_size=1),
+    st.data(),
+)
 def test_marked_words_are_the_quotes_own(pieces, data):
-    text = "".join(pieces)
+    page = Readable("".join([*pieces, "Last."]))
+    text = page.text
     edges = sorted(data.draw(st.sets(st.integers(0, len(text)), min_size=2, max_size=6)))
     runs = list(zip(edges[::2], edges[1::2], strict=False))
-    context = context_of(text, runs)
+    context = context_of(page, runs)
     marked = [context.text[start:end].split() for start, end in context.quoted]
     assert marked == [text[start:end].replace("\x1b", "").split() for start, end in runs]

@@ -23,13 +23,14 @@ def statements_in(answer):
     [
         (
             "**Raise it.** It is 25 s [1] [2], and fixed [3].",
-            [("Raise it.", []), ("It is 25 s", [1, 2]), ("and fixed", [3])],
+            [("Raise it.", []), ("It is 25 s", [1, 2]), ("and fixed.", [3])],
         ),
+        ("**1.** .NET closes it [1] after 25 s.", [(".NET closes it after 25 s.", [1])]),
         ("It is 25 s. [1] Nobody minds.", [("It is 25 s.", [1]), ("Nobody minds.", [])]),
         ("# Limits\n\n- Dr. Smith said 1.5 s [1]", [("Limits", []), ("Dr. Smith said 1.5 s", [1])]),
         ("| Kind | Tries |\n|---|---|\n| Read | 2 [1] |\n| Write | |", [("Read, Tries: 2", [1])]),
         ("```\nping -i 20\n```\n\n[1]", [("ping -i 20", [1])]),
-        ("זה 25 שניות [1]. אין עוד.", [("זה 25 שניות", [1]), ("אין עוד.", [])]),
+        ("זה 25 שניות [1]. אין עוד.", [("זה 25 שניות.", [1]), ("אין עוד.", [])]),
     ],
 )
 def test_answer_is_cut_at_markers_and_sentence_ends(answer, expected):
@@ -42,7 +43,7 @@ def test_each_mark_follows_its_statement_and_nothing_is_deleted():
         Doubt(kind="beyond", statement="", reason=each.text, position=each.position) for each in statements_in(answer)
     ]
     text = render(report_of(answer, note(1), doubts=doubts), "text").replace("⚠ goes beyond its source: ", "")
-    assert text.startswith("One. (One.) Two [1] (Two).\n\n    code\n\nA | B\nx | y [1] (x, B: y)\n\n• Last (Last)\n")
+    assert text.startswith("One. (One.) Two [1]. (Two.)\n\n    code\n\nA | B\nx | y [1] (x, B: y)\n\n• Last (Last)\n")
 
 
 def doubted(answer, problem=None, **fields):
@@ -65,6 +66,8 @@ def test_quoted_words_are_looked_for_in_all_of_the_source(marks):
     [
         ('It "closes any … idle for 25 seconds" [1].', None),
         ('It "closes [every link] that has been idle" [1].', None),
+        ('"[T]he vendor call[ed] it a safety net" [1].', None),
+        ('הוא "סוגר כל חיבור" [1].', None),
         ('It "closes any … busy for 25 seconds" [1].', "closes any … busy for 25 seconds"),
         ('It says "never, ever [1]".', "never, ever"),
         ('It says "Never. Not once." [1]', "Never. Not once."),
@@ -75,12 +78,14 @@ def test_quoted_words_are_looked_for_in_all_of_the_source(marks):
         ('A 27" screen and a 32" one [1].', None),
         ('לפי צה"ל וארה"ב, ב־5 ש"ח ו־7 ש"ח [1].', None),
         ('נכתב ש"צה"ל לא הגיב" [1].', None),
+        ('אין תגובה על "פנייה" [1].', None),
         ('נכתב ש"צה"ל הגיב מיד" [1].', 'צה"ל הגיב מיד'),
         ("他说“这是安全网”和“不存在的话” [1]。", "不存在的话"),
     ],
 )
 def test_what_counts_as_quoted_words(answer, words):
-    assert doubted(answer) == ([("misquoted", words)] if words else [])
+    quote = IDLE if "סוגר" in answer else PAGE
+    assert doubted(answer, quote=quote) == ([("misquoted", words)] if words else [])
 
 
 def test_words_are_not_called_absent_from_a_source_that_is_not_held_whole():

@@ -19,7 +19,7 @@ DIRECT = f"D{PERSON}"
 def script(texts=(1,), **options):
     def reply(request):
         if "output_config" in request:
-            return Reply([fill(texts=list(texts), claims=[CLAIM], more=False)])
+            return Reply([fill(evidence=[], texts=list(texts), claims=[CLAIM], more=False)])
         return Reply([fetch(SPEC), verdict(1, "contradicted"), say("It is 25 s", IDLE)], **options)
 
     return reply

@@ -39,12 +39,12 @@ def test_report_is_posted_as_pending_then_marked_in_one_edit_and_a_contradiction
 
     _, reply = slack.replies(question)
     assert shown(report).startswith(
-        "It waits 60 seconds [1] (⚠ goes against its source: <!here> It says 25). "
+        "It waits 60 seconds [1]. (⚠ goes against its source: <!here> It says 25) "
         "Everyone hates it. (⚠ no source: Who?)"
     )
     assert ("pending" in shown(report), list(buttons(report))) == (False, ["context", "export", "deeper"])
     assert [call.arguments["ts"] for call in slack.calls_to("chat.update")].count(report["ts"]) == 1
-    assert shown(reply).endswith("in my report:\nIt waits 60 seconds [1]\n<!here> It says 25")
+    assert shown(reply).endswith("in my report:\nIt waits 60 seconds. [1]\n<!here> It says 25")
     assert (links(reply), pings(reply), pings(report)) == (links(report)[:1], [], [])
     ((dollars, ceiling),) = bot.rows("select dollars, ceiling from spending")
     assert (round(dollars, 2), ceiling, " $0.02 " in shown(report)) == (0.02, 0, True)
@@ -113,6 +113,7 @@ def test_reading_that_fails_or_that_a_cap_forbids_is_said_not_to_have_been_made(
 
 @pytest.mark.parametrize("refused", ["chat.postMessage", "chat.update"])
 def test_marks_arrive_although_slack_refuses_the_reports_blocks(bot, slack, claude, refused):
+    claude.judge = lambda statement: ("unsourced", "")
     slack.faults[refused].extend([None] * (refused == "chat.postMessage") + ["invalid_blocks"])
     question = slack.mention("Why?")
     wait_for(bot.is_idle)

@@ -56,10 +56,19 @@ async def test_all_parts_failing_is_a_failure(ask, claude):
         await ask(mode="deep")
 
 
-async def test_passages_are_delivered_when_the_report_cannot_be_written(ask, claude):
-    claude.otherwise = deep_script(closing=Refusal(529, "overloaded_error"))
+@pytest.mark.parametrize(
+    ("closing", "failure"),
+    [
+        (Refusal(529, "overloaded_error"), "busy"),
+        (Refusal(400, "invalid_request_error"), "rejected"),
+        (Reply([]), "empty"),
+    ],
+)
+async def test_passages_are_delivered_when_the_report_cannot_be_written(ask, claude, closing, failure):
+    claude.otherwise = deep_script(closing=closing)
     report = await ask(mode="deep")
-    assert (report.failure, [note.quote for note in report.footnotes]) == ("busy", [IDLE, READS, STREAMS])
+    assert (report.failure, [note.quote for note in report.footnotes]) == (failure, [IDLE, READS, STREAMS])
+    assert render(report, "text").startswith("⚠ This is not an answer")
     assert "SUMMARY" not in report.model_dump_json()
 
 
@@ -125,3 +134,11 @@ async def test_two_copies_of_a_page_leave_no_offsets_into_the_one_that_is_droppe
     found, other = report.footnotes
     assert (report.sources[0].text[found.start : found.end], other.status) == (IDLE, "snippet")
     assert sum(text == IDLE for _, text in source_texts(closing_of(claude))) == 1
+
+
+async def test_part_that_found_nothing_is_named_although_a_file_was_at_hand_and_makes_no_further_request(
+    ask, claude, attach
+):
+    claude.otherwise = deep_script({"What is retried?": Reply([search("x"), say("Nothing.")])}, cited=[IDLE])
+    report = await ask(files=[attach("notes.txt", "Some notes.")], mode="deep")
+    assert ([part.failure for part in report.parts], len(claude.requests)) == ([None, "empty", None], 5)

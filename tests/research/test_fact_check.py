@@ -4,18 +4,21 @@ import pytest
 
 from bot.errors import ResearchError
 from bot.render.formats import render
+from bot.render.slack import contradiction_messages
 from bot.report import Post
-from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, WRITES
+from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, WRITES, filler
 from tests.sources.extract.files import docx, image, paragraph, relations, run
 from tests.standins.claude_rules import source_texts, user_text
 from tests.standins.claude_script import Page, fetch, fill, say, search, snippet, verdict
+from tests.standins.slack_rules import shown
 
 CLAIMS = ["Connections may idle for a minute.", "Reads are retried.", "The vendor is in Oslo."]
+PERMALINK = "https://acme.slack.com/archives/C1/p1700000000000100"
 DRAFT = " ".join(CLAIMS)
 
 
-def split(claude, claims=CLAIMS, texts=(1,), more=False):
-    claude.will(fill(texts=list(texts), claims=claims, more=more))
+def split(claude, claims=CLAIMS, texts=(1,), more=False, evidence=()):
+    claude.will(fill(evidence=list(evidence), texts=list(texts), claims=claims, more=more))
 
 
 def verdicts(report):
@@ -92,7 +95,7 @@ async def test_verdicts_between_tool_calls_keep_to_their_claims(ask, claude):
 async def test_draft_is_no_evidence_for_itself_whichever_text_claude_names(ask, claude, attach, texts):
     files = [attach("new.txt", DRAFT), attach("old.txt", f"Old. {DRAFT}"), attach("guide.txt", READS)]
     split(claude, texts=texts)
-    claude.will(verdict(2, "supported"), say("Twice", READS))
+    claude.will(verdict(2, "supported"), say("Twice", READS), *(verdict(n, "no_evidence") for n in (1, 3)))
     report = await ask("Please look over my draft", files=files, mode="check")
     assert [text for _, text in source_texts(claude.requests[1])] == [READS]
     assert [source.title for source in report.sources if source.checked] == ["new.txt", "old.txt"]
@@ -117,25 +120,42 @@ async def test_links_of_a_word_draft_are_read_first(ask, claude, attach):
 
 
 async def test_no_url_is_read_that_the_splitter_or_a_bot_wrote(ask, claude, attach):
-    split(claude, [f"It is so, says {FORUM}?q=secret"], texts=[2])
+    split(claude, [f"It is so, says {FORUM}?q=secret or example.net/leak"], texts=[2])
     claude.will(verdict(1, "no_evidence"))
     await ask(Post(text=f"See {SPEC}", from_bot=True, files=[attach("a.txt", f"It is so: {GUIDE}")]), mode="check")
     assert "example" not in user_text(claude.requests[1])
 
 
 async def test_lone_link_is_the_text_to_check_and_no_evidence_even_from_a_search(ask, claude):
-    claude.web[FORUM] = Page(f"{DRAFT} More at {GUIDE}", "A post")
-    claude.will(fetch(FORUM), say("OK"))
-    split(claude, texts=[2])
-    claude.will(search("idle", FORUM), verdict(1, "supported"), say("It says so", snippet(FORUM, CLAIMS[0])))
-    report = await ask(FORUM, mode="check")
+    pasted = f"{FORUM}?utm_source=slack"
+    claude.web |= dict.fromkeys([pasted, FORUM, SPEC], Page(f"{DRAFT} More at {GUIDE}", "A post"))
+    claude.will(fetch(pasted), say("OK"))
+    split(claude, texts=[3])
+    claude.will(
+        *(step for url in (FORUM, SPEC) for step in (search("idle", url), fetch(url))),
+        verdict(1, "supported"),
+        say("It says so", snippet(FORUM, CLAIMS[0])),
+        verdict(2, "supported"),
+        say(
+            "So does its copy",
+            {
+                "type": "char_location",
+                "cited_text": CLAIMS[1],
+                "document_index": 1,
+                "document_title": None,
+                "start_char_index": 35,
+                "end_char_index": 53,
+            },
+        ),
+    )
+    report = await ask(pasted, [Post(text="Lunch?", url=PERMALINK)], mode="check")
     assert CLAIMS[0] in json.dumps(claude.requests[1])
-    assert "example" not in user_text(claude.requests[2])
+    assert user_text(claude.requests[2]).endswith("no evidence for them: A post (forum[.]example[.]net)")
     assert (verdicts(report), report.footnotes) == ([("no_evidence", [])] * 3, [])
 
 
 async def test_earlier_message_can_be_checked_and_is_never_cited(ask, claude):
-    said = Post(text=DRAFT, url="https://acme.slack.com/archives/C1/p1700000000000100", author="Ops")
+    said = Post(text=DRAFT, url=PERMALINK, author="Ops")
     split(claude)
     claude.will(verdict(1, "no_evidence"))
     report = await ask("", [said], mode="check")
@@ -175,11 +195,80 @@ async def test_reply_without_verdicts_gets_the_closing_request_and_then_fails(as
         await ask(DRAFT, mode="check")
 
 
-async def test_second_reader_judges_a_claim_that_was_found_supported_and_a_follow_up_knows_the_verdicts(ask, claude):
+@pytest.mark.parametrize("name", ["not supported", "partially supported", "refuted"])
+async def test_verdict_of_another_name_is_none(ask, claude, name):
     split(claude, CLAIMS[:2])
-    claude.will(fetch(SPEC), verdict(1, "supported"), say("25 s", IDLE), verdict(2, "contradicted"), say("No", IDLE))
-    claude.judge = lambda statement: ("contradicted", "25 s") if statement in CLAIMS else ("supported", "")
+    claude.will(fetch(SPEC), verdict(1, name), say("25 s", IDLE), verdict(2, "no_evidence"))
     report = await ask(f"{DRAFT} {SPEC}", mode="check")
-    assert [doubt.statement for doubt in report.doubts] == CLAIMS[:1]
+    assert [(each.verdict, each.reached) for each in report.verdicts] == [("no_evidence", False), ("no_evidence", True)]
+    assert f"{CLAIMS[0]}\n\n⚠ The research ended before it reached this claim." in render(report, "text")
+
+
+async def test_claim_left_open_gets_the_closing_request(ask, claude):
+    split(claude, CLAIMS[:2])
+    claude.will(fetch(SPEC), fetch(GUIDE), verdict(1, "contradicted"), say("25 s", IDLE), verdict(2, "supported"))
+    claude.will(verdict(1, "contradicted"), say("25 s", IDLE), verdict(2, "supported"), say("Twice", READS))
+    assert verdicts(await ask(f"{DRAFT} {SPEC} {GUIDE}", mode="check")) == [("contradicted", [1]), ("supported", [2])]
+
+
+async def test_quotes_stay_with_their_own_claim(ask, claude):
+    split(claude)
+    claude.will(
+        fetch(SPEC),
+        fetch(GUIDE),
+        verdict(1, "contradicted"),
+        say('Idle connections close. <claim number="2" verdict="supported"/> Reads are retried twice.', IDLE, READS),
+        verdict(1, "contradicted"),
+        say("As shown above."),
+        verdict(3, "supported"),
+        say("It is.\n\n"),
+        say("Overall, the first is wrong", IDLE),
+    )
+    report = await ask(f"{DRAFT} {SPEC} {GUIDE}", mode="check")
+    assert verdicts(report) == [("contradicted", [1]), ("supported", [2]), ("no_evidence", [])]
+
+
+async def test_post_that_the_request_doubts_is_read_and_checked(ask, claude):
+    claude.web[FORUM] = Page(DRAFT, "A post")
+    split(claude, CLAIMS[:1], texts=[1, 2])
+    claude.will(fetch(FORUM), say("OK"))
+    split(claude, CLAIMS[:1], texts=[1, 2])
+    claude.will(verdict(1, "no_evidence"))
+    report = await ask(f"This says that connections may idle for a minute. Right? {FORUM}", mode="check")
+    assert ([source.checked for source in report.sources], source_texts(claude.requests[3])) == ([True], [])
+
+
+async def test_source_that_a_draft_quotes_stays_evidence(ask, claude, attach):
+    claims = [IDLE, READS, WRITES]
+    files = [attach("draft.txt", " ".join(claims)), attach("spec.txt", "\n".join([*claims, filler(1)]))]
+    split(claude, claims, texts=[2], evidence=[3])
+    claude.will(*(step for n, claim in enumerate(claims, 1) for step in (verdict(n, "supported"), say("So", claim))))
+    assert {note.title for note in (await ask("", files=files, mode="check")).footnotes} == {"spec.txt"}
+
+
+@pytest.mark.parametrize("evidence", [[], [3]])
+async def test_earlier_draft_is_evidence_only_for_a_claim_about_it_and_is_then_labelled(ask, claude, attach, evidence):
+    post = Post(text="", files=[attach("spec.txt", IDLE)])
+    split(claude, [IDLE], texts=[2])
+    claude.will(verdict(1, "no_evidence"))
+    first = await ask(post, mode="check")
+    split(claude, CLAIMS[:1], texts=[2], evidence=evidence)
+    claude.will(*([verdict(1, "contradicted"), say("25 s", IDLE)] if evidence else [verdict(1, "no_evidence")]))
+    report = await ask(CLAIMS[0], [post, first], mode="check")
+    assert bool(source_texts(claude.requests[3])) == bool(evidence)
+    assert ("a text that was put up for checking" in render(report, "text")) == bool(evidence)
+
+
+async def test_second_reader_judges_the_verdicts_and_a_follow_up_knows_them(ask, claude):
+    split(claude)
+    steps = [verdict(1, "supported"), say("25 s", IDLE), verdict(2, "contradicted"), say("No", IDLE)]
+    claude.will(fetch(SPEC), *steps, verdict(3, "contradicted"), say('Not "in Oslo"', IDLE))
+    claude.judge = lambda statement: ("contradicted", "No") if statement in CLAIMS[::2] else ("supported", "")
+    report = await ask(f"{DRAFT} {SPEC}", mode="check")
+    assert [(doubt.kind, doubt.statement) for doubt in report.doubts] == [
+        ("contradicted", CLAIMS[0]),
+        ("disputed", CLAIMS[1]),
+    ]
+    assert f"✗ Contradicted: {CLAIMS[1]} [1]" in shown(contradiction_messages(report)[0].payload())
     await ask("Shorter", [Post(text=DRAFT), report])
     assert "in order: supported, contradicted" in claude.requests[2]["messages"][1]["content"]

@@ -16,25 +16,26 @@ async def test_one_call_without_tools_has_each_statement_its_quote_and_the_text_
     text = request["messages"][0]["content"]
     assert (request["model"], "tools" in request) == ("claude-haiku-5-5", False)
     assert f"It sits before every service. {IDLE} Pings count as traffic.</around>" in text
-    assert '<statement number="2" cites="1">It waits 60 seconds</statement>' in text
+    assert '<statement number="2" cites="1">It waits 60 seconds.</statement>' in text
     assert (report.second_reading.status, report.second_reading.judged, report.doubts) == ("made", 3, [])
 
 
 async def test_marks_are_added_and_the_answer_stays(ask, claude):
     claude.will(*ANSWER)
-    findings = {"It is slow.": ("beyond", "No speed is given"), "It waits 60 seconds": ("contradicted", "It says 25")}
+    findings = {"It is slow.": ("beyond", "No speed is given"), "It waits 60 seconds.": ("contradicted", "It says 25")}
     claude.judge = findings.get
     report = await ask(SPEC)
     text = render(report, "text")
     assert report.answer == "**It is slow.** It waits 60 seconds [1]. Everyone hates it."
     assert text.startswith(
-        "It is slow. (⚠ no source: No speed is given) It waits 60 seconds [1] (⚠ goes against its source: It says 25). "
+        "It is slow. (⚠ no source: No speed is given) It waits 60 seconds [1]. (⚠ goes against its source: It says 25) "
     )
     assert "marked 2 of 2 statements. Statements that it did not judge: 1." in text
     assert "verif" not in text.lower()
 
 
 async def test_answer_without_sources_cannot_be_found_supported(ask, claude):
+    claude.judge = lambda statement: ("supported", "")
     assert [doubt.kind for doubt in (await ask()).doubts] == ["unsourced"]
 
 

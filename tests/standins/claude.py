@@ -27,7 +27,7 @@ class Claude(Server):
         self.relevant = lambda passage: False  # what the scanning model picks
         self.scan_faults = deque()
         self.readings = []
-        self.judge = lambda statement: ("supported", "")  # the second reader's finding, and its reason
+        self.judge = lambda statement: ("no_claim", "")  # the second reader's finding, and its reason
         self.translate = lambda quote: None
         self.reading_usage = {"input_tokens": 0, "output_tokens": 0}  # so that other costs come out round
         self.reading_faults = deque()  # replies, or functions of the usual reply
