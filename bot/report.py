@@ -210,6 +210,8 @@ class Request(BaseModel):
     direct: bool
     question: Question
     subject: str = Field(default="", description="For an export, the id of the request whose report it is.")
+    successor: str = Field(default="", description="The id of the request that took over, in a direct message.")
+    reworded: bool = Field(default=False, description="The message has since been edited to other words.")
     run: int = Field(default=0, description="How many times the message has been put to us again, after edits.")
     edited_at: str = Field(default="", description="Slack's ts of the edit that gave it these words.")
     late: bool = Field(default=False, description="Slack had to send it again, so it may have been deleted since.")

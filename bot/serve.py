@@ -25,6 +25,7 @@ from bot.slack.tokens import check_bot_token, check_scopes, check_way_in
 from bot.status import Health, serving_port
 from bot.store.changes import Changes
 from bot.store.database import Database
+from bot.store.errands import Errands
 from bot.store.questions import Store
 from bot.store.replicas import Replicas, sole_bot
 from bot.store.spending import Ledger
@@ -53,7 +54,8 @@ async def serve(settings: Settings) -> None:
             services, store, Ledger(database, replica), History(api, me), Places(settings.concurrency)
         )
         progress = ProgressMessages(settings.caps_in_words["deep_cap"])
-        answerer = Answerer(researcher, store, Changes(database, replica), api, me, progress)
+        errands = Errands(database, replica, settings.concurrency)
+        answerer = Answerer(researcher, store, Changes(database, replica), errands, api, me, progress)
         queue = await parts.enter_async_context(running_queue(settings, replica, answerer.job))
         desk = Desk(settings, answerer, queue)
         listener = Listener(settings, api, me, desk.submit)

@@ -9,27 +9,27 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from bot.errors import SlackError, Withdrawn
-from bot.jobs.delivery import deliver, post_failure, revise, unless_passing, warn
+from bot.jobs.delivery import deliver, post_failure, revise, warn
+from bot.jobs.diversion import divert
 from bot.jobs.export import export
 from bot.jobs.researcher import Researcher
 from bot.jobs.tasks import Tasks, persevere
 from bot.logs import about
-from bot.render.slack import diversion_message
 from bot.report import Progress, Report
 from bot.settings import Settings
 from bot.slack.api import Identity, SlackApi
-from bot.slack.private import begin_thread
 from bot.slack.progress import PART, ProgressMessages
 from bot.slack.replies import QUESTION_DELETED, Replies
 from bot.store.changes import Changes
+from bot.store.errands import Errands
 from bot.store.questions import Store, Stored
 from bot.store.reports import message_item
 
 logger = logging.getLogger(__name__)
 
-_DIVERTED = "diverted"
 _GREETING_SECONDS = 0.05
 _TRIES_WHILE_BEHIND = 5  # Its research could not begin anyway.
 
@@ -39,6 +39,7 @@ class Answerer:
     researcher: Researcher
     store: Store
     changes: Changes
+    errands: Errands
     api: SlackApi
     me: Identity
     progress: ProgressMessages
@@ -62,7 +63,7 @@ class Answerer:
         if replies.orphaned:
             await self._note_deletion(held)
         elif not can_post:  # No research is paid for that nobody could be shown.
-            await persevere(partial(self._divert, held))
+            await self._divert(held)
             await persevere(partial(self.store.advance, held, "finished"))
             return False
         # If a post failed with its outcome unknown, whoever tidies up must look.
@@ -97,7 +98,7 @@ class Answerer:
                 await replies.read_back()
                 await post_failure("internal", replies, held.request.question.language, self.settings)
                 await self.progress.remove(replies)
-            await persevere(partial(self.store.advance, held, "finished"))
+            await persevere(partial(self.store.advance, held, "finished", **_in_vain(held)))
 
     async def _answer_up_to(self, request_id: str) -> None:
         """A conversation's questions are answered in the order of their asking, whichever reached the queue first."""
@@ -119,7 +120,8 @@ class Answerer:
         async with self.progress.following(replies, stale=resumed or bool(held.waits_for)) as on_progress:
             held = await self.researcher.settle(held, on_progress)
         posted = await self._deliver(held, replies)
-        held = await persevere(partial(self.store.advance, held, "closing", _shown(replies)))
+        values = {} if posted else _in_vain(held)
+        held = await persevere(partial(self.store.advance, held, "closing", _shown(replies), **values))
         # The job ends here, so that neither the next question nor a free place waits for a rate limit on deletions.
         self.tasks.start(held.id, self._tidy(held, replies, posted, resumed=concluded))
 
@@ -135,6 +137,8 @@ class Answerer:
         replies = Replies(
             self.api, self.me, held.request, None if held.state == "new" and not held.attempt else may_post
         )
+        replies.disown = lambda ts: self.store.untie(held, message_item(held.request.channel, ts))
+        replies.withheld = held.forgotten and held.state == "closing" and bool(held.report)
         unknown = held.state != "new" and held.request.kind == "question" and held.progress_ts is None
         replies.in_doubt = replies.had_doubt = unknown
         if held.progress_ts:
@@ -156,20 +160,12 @@ class Answerer:
         if replies.orphaned:
             await self._note_deletion(held)
         elif replies.shut_out and not posted and not held.signal:
-            await persevere(partial(self._divert, held))
+            await self._divert(held)
         return posted
 
     async def _divert(self, held: Stored) -> None:
-        """A fact-check that cannot be posted becomes a request of its own, in the asker's direct messages."""
-        request = held.request
-        if request.kind != "question" or request.question.mode != "check" or request.errand == _DIVERTED:
-            return
-        with unless_passing():
-            channel, ts = await begin_thread(self.api, self.me, request, diversion_message(request))
-            place = {"channel": channel, "ts": ts, "thread_ts": ts, "direct": True}
-            diverted = request.model_copy(update=place | {"errand": _DIVERTED, "run": 0, "repeat": 0, "late": False})
-            if added := await self.changes.divert(held, diverted, self.settings.concurrency):
-                self.take_up(added)
+        if successor := await persevere(partial(divert, held, self.errands, self.api, self.me)):
+            self.take_up(successor)
 
     async def _tidy(self, held: Stored, replies: Replies, report: Report | None, *, resumed: bool) -> None:
         revising = [self._revise(held, report, replies, resumed)] if report else []
@@ -181,7 +177,8 @@ class Answerer:
 
     async def _revise(self, held: Stored, report: Report, replies: Replies, resumed: bool) -> None:
         """The checked snippets and the second reading go in as one edit."""
-        reviewed = await self.researcher.review(held, report)
+        held = await self.researcher.review(held, report)
+        reviewed, replies.withheld = held.report or report, held.forgotten
         shown = None if resumed else report  # A crash may have come between the saving and the edit.
         try:
             await asyncio.gather(
@@ -192,6 +189,11 @@ class Answerer:
             raise
         except Exception:
             logger.exception("The report could not be revised")
+
+
+def _in_vain(held: Stored) -> dict[str, Any]:
+    """An errand whose result nobody got may be asked for again."""
+    return {"forget": True} if held.request.errand else {}
 
 
 def _shown(replies: Replies) -> list[str]:

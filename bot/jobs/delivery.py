@@ -55,7 +55,13 @@ def _messages(report: Report, request: Request, settings: Settings) -> list[Mess
 
 
 async def post_failure(failure: Failure, replies: Replies, language: str, settings: Settings) -> None:
-    await replies.post_all([reply_message(f"failure.{failure}", language, **settings.caps_in_words)], "failure")
+    message = reply_message(f"failure.{failure}", language, **settings.caps_in_words)
+    if (
+        replies.request.errand and failure == "daily_cap"
+    ):  # The thread does not show whose errand, and so whose cap, it is.
+        await replies.whisper(message)
+    else:
+        await replies.post_all([message], "failure")
 
 
 async def _post(held: Stored, replies: Replies, settings: Settings) -> Report | None:

@@ -38,7 +38,7 @@ class Desk:
             case FileDeletion():
                 await changes.delete_file(happening.file_id)
             case Retraction():
-                self._follow_up(await changes.stop(happening.request_id))
+                self._follow_up(await changes.stop(happening.request_id, reworded=True))
             case Press():
                 await Presses(self.answerer, self._follow_up).press(happening)
             case Shortcut():

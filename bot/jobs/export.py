@@ -9,8 +9,8 @@ from bot.errors import SlackError
 from bot.jobs.tasks import persevere
 from bot.render.slack import reply_message
 from bot.report import Report
-from bot.slack.api import Identity, SlackApi
-from bot.slack.private import whisper
+from bot.slack.api import Identity, SlackApi, shuts_out
+from bot.slack.private import tell_asker
 from bot.slack.upload import share_file
 from bot.store.questions import Store, Stored
 from bot.text.characters import one_line
@@ -30,15 +30,16 @@ async def export(held: Stored, store: Store, api: SlackApi, me: Identity) -> Non
             files.append(await share_file(api, me, request, _file_name(report), data, in_doubt=held.attempt > 0))
         except SlackError as error:
             logger.error("The Word file could not be posted: %s", error.code)
-            refusal = "export_scope" if error.code == "missing_scope" else "export_failed"
+            refusal = (
+                "export_scope" if error.code == "missing_scope" else "shut_out" if shuts_out(error) else "export_failed"
+            )
     await persevere(partial(store.advance, held, "finished", files, failure=None if files else "undelivered"))
     if not files:
-        message = reply_message(f"reply.{refusal}", request.question.language)
-        await whisper(api, message, user=request.user, channel=request.channel, thread_ts=request.thread_ts)
+        await tell_asker(api, request, reply_message(f"reply.{refusal}", request.question.language))
 
 
 async def _once_read(request_id: str, store: Store) -> Report | None:
-    while (stored := await persevere(partial(store.get, request_id))) and stored.report:
+    while (stored := await persevere(partial(store.get, request_id))) and stored.report and not stored.forgotten:
         if not stored.report.awaits_reading or stored.state == "finished":
             return stored.report.not_read("failed")
         await asyncio.sleep(_POLL_SECONDS)

@@ -13,7 +13,8 @@ from bot.render.wording import said_in
 from bot.report import Post, Question, Report, Request
 from bot.slack.buttons import Press, show_view, take_away
 from bot.slack.events import Shortcut
-from bot.slack.private import whisper
+from bot.slack.people import is_outsider
+from bot.slack.private import tell_asker, whisper
 from bot.store.changes import Change
 from bot.store.questions import Stored
 
@@ -44,18 +45,12 @@ class Presses:
         request = shortcut.request
         if reply := await self._check(shortcut):
             message = reply_message(f"reply.{reply}", request.question.language)
-            # Slack shows no whisper in a thread that does not exist yet.
-            place = {
-                "user": request.user,
-                "channel": request.channel,
-                "thread_ts": request.thread_ts * request.in_thread,
-            }
-            self.answerer.tasks.start(request.id, whisper(self.answerer.api, message, **place))
+            self.answerer.tasks.start(request.id, tell_asker(self.answerer.api, request, message))
 
     async def _check(self, shortcut: Shortcut) -> str | None:
         request, settings = shortcut.request, self.answerer.settings
         post = request.question.post
-        if shortcut.outsider and not settings.allow_external:
+        if await self._is_barred(request.user, shortcut.home, shared=True):
             return "external"
         if not settings.allows(request.user, request.channel, direct=request.direct):
             return "not_allowed"
@@ -73,15 +68,18 @@ class Presses:
             return await self._for_the_asker(press, stored) if stored else "expired"
         if not stored or not stored.report or stored.forgotten:
             return "report_expired"
-        outsider = self.answerer.me.is_outsider(press.home, shared=stored.request.question.outsiders_see)
-        if outsider and press.user != stored.request.user and not settings.allow_external:
-            return "external"
+        request = stored.request
+        if press.user != request.user:
+            if await self._is_barred(press.user, press.home, shared=request.question.outsiders_see):
+                return "external"
+            if request.reworded and press.action in (DEEPER, EXPORT):  # Both would use the words that were taken back.
+                return "reworded"
         return await self._for_anyone(press, stored.request, stored.report)
 
     async def _for_the_asker(self, press: Press, stored: Stored) -> str | None:
         answerer = self.answerer
         if stored.request.user != press.user:
-            return "not_yours"
+            return "not_your_errand" if stored.request.errand else "not_yours"
         if press.action == STOP:
             self.follow_up(change := await answerer.changes.stop(stored.id))
             return None if change else "too_late"
@@ -94,7 +92,7 @@ class Presses:
 
     async def _for_anyone(self, press: Press, request: Request, report: Report) -> str | None:
         """Whoever presses Go deeper pays for it, and may stop it."""
-        theirs = {"user": press.user, "repeat": 0}
+        theirs = {"user": press.user, "repeat": 0, "reworded": False}
         if press.action == DEEPER:
             question = request.question.model_copy(update={"mode": "deep"})
             deeper = request.model_copy(update=theirs | {"errand": DEEPER, "question": question, "late": True})
@@ -109,8 +107,14 @@ class Presses:
         self.answerer.tasks.start(request.id, self._show_context(press, request, report))
         return None
 
+    async def _is_barred(self, user: str, home: str | None, *, shared: bool) -> bool:
+        answerer = self.answerer
+        return not answerer.settings.allow_external and await is_outsider(
+            answerer.api, answerer.me, user, home, shared=shared
+        )
+
     async def _errand(self, request: Request) -> bool:
-        if held := await self.answerer.changes.add_errand(request, self.answerer.settings.concurrency):
+        if held := await self.answerer.errands.add(request):
             self.answerer.take_up(held)
         return bool(held)
 

@@ -50,8 +50,8 @@ class Researcher:
             logger.info("Research ended", extra={"outcome": ended})
         return held
 
-    async def review(self, held: Stored, report: Report) -> Report:
-        """Whatever happens, the report no longer says that its second reading is pending."""
+    async def review(self, held: Stored, report: Report) -> Stored:
+        """Whatever happens, its report no longer says that the second reading is pending."""
         reviewed = report.not_read("stopped" if held.signal else "failed")
         if not held.signal and held.attempt <= _REVIEWED_ATTEMPTS:
             private = not held.request.question.outsiders_see
@@ -64,9 +64,7 @@ class Researcher:
             else:
                 reviewed = task.result()
                 metrics.DOLLARS.inc(max((reviewed.cost_usd or 0) - (report.cost_usd or 0), 0))
-        if reviewed is not report:
-            await persevere(partial(self.store.revise, held, reviewed))
-        return reviewed
+        return held if reviewed is report else await persevere(partial(self.store.revise, held, reviewed))
 
     async def watch(self) -> None:
         """A signal may be given on any replica."""

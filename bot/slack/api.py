@@ -116,6 +116,13 @@ def is_passing(error: SlackError) -> bool:
     return error.code in (UNREACHABLE, "ratelimited", "invalid_auth", "token_revoked", "token_expired", *moving)
 
 
+def shuts_out(error: SlackError) -> bool:
+    """Whether the bot may not post in that channel or thread."""
+    return error.code.startswith(
+        ("channel_not_found", "not_in_channel", "is_archived", "restricted_action", "cannot_reply_to_message")
+    )
+
+
 def order_of(ts: str) -> tuple[int, ...]:
     return tuple(map(int, ts.split(".")))
 

@@ -10,6 +10,7 @@ from bot.settings import Settings
 from bot.slack.api import Identity, Json
 from bot.slack.posts import is_from_bot, is_own, read_post
 
+CHECK = "check"  # the shortcut's errand
 # The others are notices: joins, topic changes, tombstones.
 SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
 
@@ -38,7 +39,7 @@ class Shortcut:
     """A fact-check, asked for from a message's menu."""
 
     request: Request
-    outsider: bool
+    home: str | None  # the asker's workspace
     of_ours: bool
 
 
@@ -74,10 +75,10 @@ def read_shortcut(body: Json, me: Identity) -> Shortcut:
         user=user,
         direct=channel.startswith("D"),
         question=Question(post=post, language=language, mode="check", outsiders_see=True),
-        errand=f"check-{user}",
+        errand=CHECK,
     )
     home = body["user"].get("team_id") or (body.get("team") or {}).get("id")
-    return Shortcut(request, outsider=me.is_outsider(home, shared=True), of_ours=is_own(message, me))
+    return Shortcut(request, home, of_ours=is_own(message, me))
 
 
 def read_withdrawal(body: Json, me: Identity, settings: Settings) -> Deletion | FileDeletion | Retraction | None:

@@ -42,12 +42,7 @@ class History:
             }
         else:  # Earlier direct messages are context, but may be about something else: their links need not be read.
             posts = {ts: _as_background(post) for ts, post in posts.items()}
-        reports: dict[str, dict[str, Report]] = defaultdict(dict)  # A message has its latest report of each mode.
-        for earlier, report in answered:
-            reports[earlier.ts] |= {report.mode: report} if report else {}
-        history: list[Post | Report] = []
-        for ts in sorted(posts, key=order_of):
-            history += [posts[ts], *reports[ts].values()]
+        history = _in_order(posts, answered)
         question = request.question.model_copy(deep=True)
         question.history, question.history_unread = history, unread
         # A question without words of its own takes the conversation's language.
@@ -62,6 +57,18 @@ class History:
             self._people.name(posts_read[1:]), *(_describe_files(post, self._api) for post in posts_read)
         )
         return question
+
+
+def _in_order(posts: dict[str, Post], answered: Sequence[tuple[Request, Report | None]]) -> list[Post | Report]:
+    """A question has its latest report. That of an errand follows the questions that had been asked by then."""
+    own = {earlier.ts: report for earlier, report in answered if not earlier.errand}
+    later: dict[str, list[Post | Report]] = defaultdict(list)
+    newest = "0"
+    for earlier, report in answered:
+        newest = max(newest, earlier.ts, key=order_of)
+        if earlier.errand and report:
+            later[newest] += [*[Post(text=posts[earlier.ts].text)] * (newest != earlier.ts), report]
+    return [entry for ts in sorted(posts, key=order_of) for entry in (posts[ts], own.get(ts), *later[ts]) if entry]
 
 
 async def _describe_files(post: Post, api: SlackApi) -> None:

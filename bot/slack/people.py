@@ -1,4 +1,4 @@
-"""People's names. Slack's messages mostly carry only ids."""
+"""Who people are. Slack's messages mostly carry only ids."""
 
 import asyncio
 import re
@@ -7,12 +7,22 @@ from contextlib import suppress
 
 from bot.errors import SlackError
 from bot.report import Post
-from bot.slack.api import SlackApi
+from bot.slack.api import Identity, SlackApi
 from bot.text.characters import encodable, one_line
 
 _ID = re.compile(r"(?<=@)[UW][A-Z0-9]{2,}\b")
 _MOST_ASKED, _MOST_KEPT = 40, 5_000
 _SECONDS = 2
+
+
+async def is_outsider(api: SlackApi, me: Identity, user: str, home: str | None, *, shared: bool) -> bool:
+    """For a press or a shortcut, whose payload does not tell a sibling workspace from another organisation."""
+    if not (home and me.enterprise_id and me.is_outsider(home, shared=True)):
+        return me.is_outsider(home, shared=shared)
+    with suppress(SlackError):
+        found = (await api.call("users.info", wait=False, attempts=1, user=user)).get("user") or {}
+        return bool((found.get("enterprise_user") or {}).get("enterprise_id") != me.enterprise_id)
+    return True
 
 
 class People:

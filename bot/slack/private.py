@@ -6,7 +6,8 @@ from bot.errors import SlackError
 from bot.render.slack import Message
 from bot.report import Request
 from bot.slack.api import Identity, Json, SlackApi, is_passing
-from bot.slack.replies import marked_for, marker_of
+from bot.slack.events import CHECK
+from bot.slack.markers import marked_for, marker_of
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +26,12 @@ async def whisper(api: SlackApi, message: Message, *, user: str, channel: str, t
             await api.call("chat.postMessage", attempts=1, channel=await _channel_with(api, user), **message.payload())
     except SlackError as error:
         logger.warning("A private reply could not be given: %s", error.code)
+
+
+async def tell_asker(api: SlackApi, request: Request, message: Message) -> None:
+    """Slack shows no whisper in a thread that does not exist yet, as under a message that a shortcut was used on."""
+    has_thread = request.in_thread or request.errand != CHECK
+    await whisper(api, message, user=request.user, channel=request.channel, thread_ts=request.thread_ts * has_thread)
 
 
 async def begin_thread(api: SlackApi, me: Identity, request: Request, message: Message) -> tuple[str, str]:

@@ -2,21 +2,20 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from bot.errors import SlackError
 from bot.render.slack import Message
 from bot.report import Request
-from bot.slack.api import UNREACHABLE, Identity, Json, SlackApi, is_passing
-from bot.slack.posts import is_own
+from bot.slack.api import UNREACHABLE, Identity, Json, SlackApi, is_passing, shuts_out
+from bot.slack.markers import marked_for, marker_of
+from bot.slack.private import tell_asker
 
 logger = logging.getLogger(__name__)
 
 QUESTION_DELETED = "question_deleted"
-_EVENT_TYPE = "footnote_reply"
-_SHUT_OUT = ("channel_not_found", "not_in_channel", "is_archived", "restricted_action", "cannot_reply_to_message")
 _ATTEMPTS = 5
 _READ_ATTEMPTS = 10
 LATE_SECONDS = 3
@@ -45,6 +44,8 @@ class Replies:
         self.orphaned = False  # whether the question has been seen to be deleted
         self.had_doubt = False  # whether a post ever ended without a sure outcome
         self.shut_out = False  # whether Slack has said that we may not post there
+        self.withheld = False  # Someone has deleted a part of the report or a source, so no more of it is posted.
+        self.disown: Callable[[str], Awaitable[None]] | None = None  # is given a report's ts before we delete it
         self._copies: set[str] = set()
 
     async def read_back(self, *, patient: bool = True) -> None:
@@ -96,14 +97,14 @@ class Replies:
     async def post(self, message: Message, part: str, *, wait: bool = True) -> None:
         """Without `wait` there is one try, for a message that is not worth holding the answer up for."""
         for attempt in range(_ATTEMPTS if wait else 1):
-            if part in self.posted:
+            if part in self.posted or self.withheld:
                 return
             if self.orphaned:
                 raise SlackError(QUESTION_DELETED)
             try:
                 await self._send(message, part, wait)
             except SlackError as error:
-                self.shut_out |= error.code.startswith(_SHUT_OUT)
+                self.shut_out |= shuts_out(error)
                 if error.code != UNREACHABLE:
                     raise
                 # The message may have arrived although its response did not.
@@ -128,7 +129,7 @@ class Replies:
                 await self._replace(part, message)
         for part in parts:
             if part not in wanted:
-                await self.delete(part)
+                await self._withdraw(part)
 
     async def edit(self, part: str, message: Message, *, wait: bool = False) -> None:
         place: Json = {"channel": self.request.channel, "ts": self.posted[part]}
@@ -137,6 +138,9 @@ class Replies:
     async def delete(self, part: str) -> None:
         await self._unless("message_not_found", "chat.delete", ts=self.posted[part])
         del self.posted[part]
+
+    async def whisper(self, message: Message) -> None:
+        await tell_asker(self._api, self.request, message)
 
     async def react(self, emoji: str) -> None:
         await self._unless("already_reacted", "reactions.add", timestamp=self.request.ts, name=emoji)
@@ -149,11 +153,16 @@ class Replies:
         try:
             await self.edit(part, message, wait=True)
         except SlackError as error:
-            if error.code in _BLOCKS_REFUSED and "plain" not in part:
-                await self._post_plainly(message, part)
-                await self.delete(part)
-            elif error.code != "message_not_found":  # Someone has deleted it.
+            if is_passing(error) or self.withheld or "plain" in part:
                 raise
+            if error.code != "message_not_found":  # It cannot be edited, so it is posted anew.
+                await self._post_plainly(message, part)
+                await self._withdraw(part)
+
+    async def _withdraw(self, part: str) -> None:
+        if self.disown:
+            await self.disown(self.posted[part])
+        await self.delete(part)
 
     async def _send(self, message: Message, part: str, wait: bool) -> None:
         request = self.request
@@ -184,18 +193,6 @@ class Replies:
         except SlackError as error:
             if error.code != done_already:
                 raise
-
-
-def marker_of(request: Request, part: str) -> Json:
-    return {"event_type": _EVENT_TYPE, "event_payload": {"request": request.id, "part": part}}
-
-
-def marked_for(request: Request, messages: Sequence[Json], me: Identity) -> Iterator[tuple[str, str]]:
-    """The name and the ts of each part that is among these."""
-    for message in messages:
-        marker = (message.get("metadata") or {}).get("event_payload") or {}
-        if marker.get("request") == request.id and is_own(message, me):
-            yield marker["part"], message["ts"]
 
 
 def _plain_parts(message: Message, part: str) -> dict[str, Message]:

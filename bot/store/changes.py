@@ -1,4 +1,4 @@
-"""What people do to a message after writing it: stop, edit or delete it, or send us on an errand. And expiry."""
+"""What people do to a question after asking it: stop it, edit it, delete it. And what time does to it."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from bot.report import Post, Question, Request
 from bot.store.database import Database, lock
-from bot.store.questions import IN_LINE, Signal, Stored, change, insert_request, load, locked_row
-from bot.store.reports import delete_reports, items_in, message_item, origin_of, tie, write_report
+from bot.store.questions import IN_LINE, Signal, Stored, amend, change, insert_request, locked, requests_of
+from bot.store.reports import delete_reports, message_item
 from bot.store.spending import is_half_spent
 from bot.store.tables import questions, spending, ties
 
@@ -29,49 +29,18 @@ class Changes:
         self._database = database
         self._replica = replica
 
-    async def stop(self, request_id: str) -> Change | None:
+    async def stop(self, request_id: str, *, reworded: bool = False) -> Change | None:
         """Its research, or its report's second reading. None if it is too late for both."""
 
         def update(db: sa.Connection) -> Change | None:
-            stored = _locked(db, request_id)
-            if not stored or stored.signal == "deleted" or stored.state == "finished":
+            stored = locked(db, request_id)
+            if not stored or stored.signal == "deleted":
                 return None
-            researching, reading = (
-                stored.state in IN_LINE and not stored.outcome,
-                stored.report and stored.report.awaits_reading,
-            )
+            if reworded:
+                amend(db, stored, reworded=True)
+            researching = stored.state in IN_LINE and not stored.outcome
+            reading = stored.state != "finished" and stored.report and stored.report.awaits_reading
             return self._signal(db, stored, "stopped") if researching or reading else None
-
-        return await self._database.run(update)
-
-    async def add_errand(self, errand: Request, places: int) -> Stored | None:
-        """None if it has been done, or is being done. One that failed, or whose result is gone, is done again."""
-
-        def update(db: sa.Connection) -> Stored | None:
-            lock(db, message_item(errand.channel, errand.ts))
-            runs = _of_message(db, errand.channel, errand.ts)
-            same = [run for run in runs if (run.request.errand, run.request.run) == (errand.errand, errand.run)]
-            if last := max(same, key=lambda run: run.request.repeat, default=None):
-                owed = last.state == "finished" and errand.kind == "question" and not last.report
-                failed = isinstance(last.outcome, str) or last.forgotten or owed
-                if last.signal == "deleted" or not (failed or not errand.question.says_the_same(last.request.question)):
-                    return None
-            repeat = last.request.repeat + 1 if last else 0
-            return insert_request(db, errand.model_copy(update={"repeat": repeat}), self._replica, places)
-
-        return await self._database.run(update)
-
-    async def divert(self, held: Stored, request: Request, places: int) -> Stored | None:
-        """`request` takes over from `held`, with its outcome if it has one. None if it has done so before."""
-
-        def update(db: sa.Connection) -> Stored | None:
-            added = insert_request(db, request, self._replica, places)
-            if not added or not held.outcome:
-                return added
-            if held.report:
-                write_report(db, added.id, held.report)
-                tie(db, added.id, items_in(held.report) | origin_of(request))
-            return change(db, added.id, state="closing", progress_ts="", failure=None if held.report else held.outcome)
 
         return await self._database.run(update)
 
@@ -83,7 +52,7 @@ class Changes:
 
         def update(db: sa.Connection) -> Change | None:
             lock(db, message_item(edited.channel, edited.ts))
-            runs = [run for run in _of_message(db, edited.channel, edited.ts) if not run.request.errand]
+            runs = [run for run in requests_of(db, edited.channel, edited.ts) if not run.request.errand]
             last = next((run for run in runs if run.request.kind in ("question", "offer")), None)
             if not last or last.signal == "deleted" or (edited.edited_at or "~") <= last.request.edited_at:
                 return None
@@ -91,13 +60,14 @@ class Changes:
                 return None
             request = edited.model_copy(update={"kind": last.request.kind, "run": last.request.run})
             running = last.state == "running"
-            runs_on = running and (
-                last.restarted or is_half_spent(db, last.id)
-            )  # The rest might not pay for a restart.
-            has_run = last.outcome or last.state not in IN_LINE or runs_on
+            # What is left might not pay for a restart. And deep research shows its cap before it begins.
+            runs_on = running and (last.restarted or is_half_spent(db, last.id))
+            dearer = edited.question.mode == "deep" != last.request.question.mode
+            has_run = last.outcome or last.state not in IN_LINE or runs_on or dearer
             if last.request.kind == "offer" or not has_run:
                 signal = "edited" if running else last.signal
                 return Change(change(db, last.id, request=request.model_dump(mode="json"), signal=signal))
+            amend(db, last, reworded=True)
             offer = request.model_copy(update={"kind": "offer", "run": request.run + 1})
             added = insert_request(db, offer, self._replica, 1)
             return Change(added, adopted=True) if added else None
@@ -111,7 +81,9 @@ class Changes:
             lock(db, message_item(channel, ts))
             if asked and insert_request(db, _blank(asked), self._replica, 1):
                 change(db, asked.id, state="finished", finished_at=datetime.now(UTC), owner=None)
-            runs = _of_message(db, channel, ts)
+            runs = requests_of(db, channel, ts)
+            for successor in filter(None, [locked(db, run.request.successor) for run in runs if run.request.successor]):
+                runs += requests_of(db, successor.request.channel, successor.request.ts)
             forgotten = _forget(db, message_item(channel, ts))
             delete_reports(db, [run.id for run in runs])
             changes = [
@@ -128,7 +100,7 @@ class Changes:
     async def delete_file(self, file_id: str) -> None:
         def update(db: sa.Connection) -> bool:
             for request_id in db.scalars(sa.select(ties.c.question_id).where(ties.c.item == file_id)).all():
-                if stored := _locked(db, request_id):  # Its name goes too.
+                if stored := locked(db, request_id):  # Its name goes too.
                     for post in stored.request.question.post.with_forwards():
                         post.files = [file for file in post.files if file.id != file_id]
                     change(db, request_id, request=stored.request.model_dump(mode="json"))
@@ -152,17 +124,6 @@ class Changes:
         if adopted := stored.state == "queued":
             values |= {"state": "closing", "owner": self._replica}
         return Change(change(db, stored.id, signal=signal, **values), adopted)
-
-
-def _locked(db: sa.Connection, request_id: str) -> Stored | None:
-    return load(db, request_id) if locked_row(db, request_id) else None
-
-
-def _of_message(db: sa.Connection, channel: str, ts: str) -> list[Stored]:
-    """The newest first, and a question before the offer that led to it."""
-    ids = db.scalars(sa.select(questions.c.id).where(questions.c.channel == channel, questions.c.ts == ts)).all()
-    runs = filter(None, (_locked(db, request_id) for request_id in sorted(ids)))
-    return sorted(runs, key=lambda run: (-run.request.run, run.request.kind == "offer"))
 
 
 def _forget(db: sa.Connection, item: str) -> bool:

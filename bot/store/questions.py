@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from bot.errors import Failure, Withdrawn
 from bot.report import Report, Request
 from bot.store.database import Database, upsert
-from bot.store.reports import delete_reports, items_in, load_contents, origin_of, tie, write_report
+from bot.store.reports import delete_reports, items_in, load_contents, tie, write_report
 from bot.store.spending import release
 from bot.store.tables import questions, replicas, reports, spending, ties
 
@@ -109,19 +109,27 @@ class Store:
         """They are about to be read. The report will keep only the ties to what it holds."""
         await self._run(lambda db: tie(db, held.id, items))
 
+    async def untie(self, held: Stored, item: str) -> None:
+        """We are about to delete a message of ours, which must not count as the report's deletion."""
+        await self._run(
+            lambda db: db.execute(sa.delete(ties).where(ties.c.question_id == held.id, ties.c.item == item))
+        )
+
     async def conclude(self, held: Stored, outcome: Report | Failure | None) -> Stored:
         """Research has ended, or was interrupted. A signal that came in the meantime outranks its outcome."""
 
         def update(db: sa.Connection) -> Stored:
             row = _held_row(db, held)
-            release(db, spending.c.question_id == held.id)
+            # The second reading would otherwise have to wait for whoever reserved the money meanwhile.
+            if row.signal or not (isinstance(outcome, Report) and outcome.awaits_reading):
+                release(db, spending.c.question_id == held.id)
             values: dict[str, object] = {"crashes": held.crashes}
             if row.signal == "edited":
                 values |= {"signal": None, "restarted": True}
             elif not row.signal and isinstance(outcome, Report):
                 write_report(db, held.id, outcome)
                 db.execute(sa.delete(ties).where(ties.c.question_id == held.id))
-                tie(db, held.id, items_in(outcome) | origin_of(held.request))
+                tie(db, held.id, items_in(outcome))
             elif not row.signal:
                 values["failure"] = outcome
             if not row.signal:  # the conversation's language, for whoever posts a failure
@@ -131,12 +139,14 @@ class Store:
 
         return await self._run(update)
 
-    async def revise(self, held: Stored, report: Report) -> None:
-        def update(db: sa.Connection) -> None:
-            if _held_row(db, held).signal != "deleted":
+    async def revise(self, held: Stored, report: Report) -> Stored:
+        def update(db: sa.Connection) -> Stored:
+            row = _held_row(db, held)
+            if row.signal != "deleted":
                 write_report(db, held.id, report)
+            return replace(held, outcome=report, forgotten=row.forget)
 
-        await self._run(update)
+        return await self._run(update)
 
     async def advance(self, held: Stored, state: State, posted: Iterable[str] = (), **values: object) -> Stored:
         """`posted` has the item of each message or file that shows the report."""
@@ -178,7 +188,7 @@ class Store:
         return await self._run(update)
 
     async def answered_before(self, request: Request) -> list[tuple[Request, Report | None]]:
-        """The earlier questions of the same conversation, oldest first. One that failed has no report."""
+        """The earlier questions of the same conversation, as they arrived. One that failed has no report."""
         query = _WITH_REPORT.where(
             questions.c.channel == request.channel,
             questions.c.ts < request.ts,
@@ -194,12 +204,13 @@ class Store:
 
         def earlier_ones(db: sa.Connection) -> list[tuple[Request, Report | None]]:
             earlier = []
-            for stored in map(_stored_in, db.execute(query.order_by(*(column.desc() for column in _IN_ORDER))).all()):
+            rows = db.execute(query.order_by(*(column.desc() for column in _IN_ORDER))).all()
+            for stored in map(_stored_in, sorted(rows, key=lambda row: row.received_at)):
                 if report := stored.report:
                     load_contents(db, stored.id, report)
                 if stored.request.kind == "question":
                     earlier.append((stored.request, report))
-            return earlier[::-1]
+            return earlier
 
         return await self._run(earlier_ones)
 
@@ -249,6 +260,21 @@ def locked_row(db: sa.Connection, request_id: str) -> Row | None:
 
 def load(db: sa.Connection, request_id: str) -> Stored:
     return _stored_in(db.execute(_WITH_REPORT.where(questions.c.id == request_id)).one())
+
+
+def locked(db: sa.Connection, request_id: str) -> Stored | None:
+    return load(db, request_id) if locked_row(db, request_id) else None
+
+
+def requests_of(db: sa.Connection, channel: str, ts: str) -> list[Stored]:
+    """The newest first, and a question before the offer that led to it."""
+    ids = db.scalars(sa.select(questions.c.id).where(questions.c.channel == channel, questions.c.ts == ts)).all()
+    runs = filter(None, (locked(db, request_id) for request_id in sorted(ids)))
+    return sorted(runs, key=lambda run: (-run.request.run, run.request.kind == "offer"))
+
+
+def amend(db: sa.Connection, stored: Stored, **fields: object) -> None:
+    change(db, stored.id, request=stored.request.model_copy(update=fields).model_dump(mode="json"))
 
 
 def _held_row(db: sa.Connection, held: Stored) -> Row:

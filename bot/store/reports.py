@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import sqlalchemy as sa
 
 from bot.content import Content
-from bot.report import Report, Request
+from bot.report import Report
 from bot.store.database import upsert
 from bot.store.tables import reports, sources, ties
 
@@ -29,11 +29,6 @@ def item_of(permalink: str) -> str | None:
 
 def items_in(report: Report) -> set[str]:
     return set(filter(None, (item_of(source.url) for source in report.sources if source.kind != "web")))
-
-
-def origin_of(request: Request) -> set[str]:
-    """The message whose words a request holds, where it is answered somewhere else."""
-    return set(filter(None, [item_of(request.question.post.url)])) - {message_item(request.channel, request.ts)}
 
 
 def tie(db: sa.Connection, question_id: str, items: Iterable[str]) -> None:

@@ -37,7 +37,7 @@ def direct_thread(slack):
 
 def test_shortcut_checks_a_message_in_its_thread_once_at_the_askers_cost(bot, slack, claude, message):
     slack.fact_check(message)
-    slack.fact_check(message)
+    slack.fact_check(message, "UOTHER")
     assert slack.whisper().startswith("I've already checked this message")
     (report,) = slack.answer(message)
     assert VERDICT in shown(report)
@@ -73,7 +73,18 @@ def test_where_the_bot_cannot_post_the_asker_gets_it_by_direct_message(bot, slac
     assert VERDICT in shown(slack.answer(opening)[0])
     assert shown(opening).startswith("I can't post where you asked")
     assert links(opening) == [f"https://stand-in.slack.com/archives/C1/p{message['ts'].replace('.', '')}"]
+    slack.fact_check(message)
+    wait_for(lambda: "already checked" in shown(slack.messages[DIRECT][-1]))
     assert len(claude.requests) == 2
+
+    slack.fact_check(message, "UOTHER")
+    wait_for(bot.is_idle)
+    assert VERDICT in shown(slack.messages["DUOTHER"][-1])
+    slack.delete(message)
+    assert ("minute" in str(bot.rows("select request from questions")), bot.rows("select 1 from reports")) == (
+        False,
+        [],
+    )
 
 
 def test_report_that_was_written_before_the_bot_was_shut_out_is_not_paid_for_again(bot, slack, claude, message):
@@ -114,8 +125,8 @@ def test_fact_check_is_refused_at_the_daily_cap(footnote, slack, claude, message
     claude.otherwise = script(usage={"input_tokens": 250_000})
     slack.fact_check(message)
     slack.answer(message)
-    slack.fact_check(other := slack.write(CLAIM))
-    assert ("daily spending cap" in shown(slack.answer(other)[0]), len(claude.requests)) == (True, 2)
+    slack.fact_check(slack.write(CLAIM))
+    assert ("your daily spending cap" in slack.whisper(), len(claude.requests)) == (True, 2)
 
 
 def test_shortcut_that_cannot_be_followed_gets_a_private_reply(footnote, slack, claude, message):
@@ -141,3 +152,39 @@ def test_follow_up_knows_the_fact_check_and_deleting_the_message_deletes_it(bot,
     wait_for(bot.is_idle)
     slack.delete(message)
     assert not bot.rows(f"select 1 from reports where question_id like '{message['ts']}%'")
+
+
+def test_check_that_had_no_result_can_be_asked_for_again(bot, slack, claude):
+    claude.otherwise = script(texts=[2])
+    message = slack.write("", files=[slack.upload("draft.md", f"{CLAIM} {SPEC}".encode())])
+    slack.scopes.remove("files:read")
+    slack.fact_check(message)
+    assert "files:read" in shown(slack.answer(message)[0])
+    slack.scopes.add("files:read")
+    slack.faults["chat.postMessage"].extend([None, "too_many_attachments"])
+    for ending in ("Slack wouldn't take all of it", VERDICT):
+        slack.fact_check(message)
+        wait_for(bot.is_idle)
+        assert ending in shown(slack.replies(message)[-1])
+
+
+def test_check_after_an_expired_one_has_its_whole_cap(bot, slack, message):
+    slack.fact_check(message)
+    wait_for(bot.is_idle)
+    bot.rows("update spending set dollars = 0.95")
+    for table in ("reports", "sources", "ties", "questions"):
+        bot.rows(f"delete from {table}")
+    slack.fact_check(message)
+    wait_for(bot.is_idle)
+    assert VERDICT in shown(slack.replies(message)[1])
+
+
+def test_in_an_enterprise_a_sibling_workspace_may_use_the_shortcut_and_another_organisation_may_not(
+    footnote, slack, message
+):
+    slack.enterprise = "EHOME"
+    footnote.serve()
+    slack.fact_check(message, "USTRANGER", "TOTHER")
+    assert slack.whisper().startswith("I only answer people from the organisation")
+    slack.fact_check(message, team="TSIBLING")
+    assert VERDICT in shown(slack.answer(message)[0])

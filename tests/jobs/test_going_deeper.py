@@ -5,8 +5,9 @@ import threading
 import pytest
 
 from tests.samples import GUIDE, PARTS, deep_script
-from tests.standins.claude_script import Refusal, Reply, fetch, search
+from tests.standins.claude_script import Refusal, Reply, fetch, say, search
 from tests.standins.server import wait_for
+from tests.standins.slack_payloads import BOT
 from tests.standins.slack_rules import buttons, shown
 
 DEEP = "Streams last a minute [1], reads are retried [2] and idling is short [3]"
@@ -26,19 +27,21 @@ def test_button_shows_its_cap_and_gives_one_deep_report_at_the_pressers_cost(bot
         "Go deeper (up to $5.00)",
         True,
     )
+    slack.answer(slack.mention("And?", thread_ts=question["ts"]))
+    claude.requests.pop()
     claude.otherwise = deep_script()
     slack.press(report, "deeper", "UOTHER")
     slack.press(report, "deeper")
     assert slack.whisper().startswith("I've already taken this question deeper")
     wait_for(bot.is_idle)
-    _, deep = slack.replies(question)
+    deep = slack.replies(question)[2]
     assert (DEEP in shown(deep), list(buttons(deep)), len(claude.requests)) == (True, ["context", "export"], 6)
-    assert bot.rows("select person from spending order by question_id") == [("UASKER",), ("UOTHER",)]
+    assert bot.rows("select person from spending order by question_id") == [("UASKER",), ("UOTHER",), ("UASKER",)]
 
     claude.otherwise = Reply([])
     slack.answer(slack.mention("Shorter", thread_ts=question["ts"]))
     said = [message["content"] for message in claude.requests[6]["messages"] if message["role"] == "assistant"]
-    assert [text[:10] for text in said] == ["An answer.", "Streams la"]
+    assert [text[:10] for text in said] == ["An answer.", "An answer.", "Streams la"]
 
 
 def test_progress_has_the_cap_from_the_start_and_a_line_for_each_part(bot, slack, claude):
@@ -92,3 +95,32 @@ def test_deep_research_counts_against_the_daily_cap(footnote, slack, claude):
     claude.otherwise = deep_script(usage={"input_tokens": 100_000, "output_tokens": 0})
     assert DEEP in shown(slack.answer(slack.mention("deep: How?"))[0])
     assert "daily spending cap of $1.10" in shown(slack.answer(slack.mention("Why?"))[0])
+
+
+def test_edit_that_asks_for_deep_research_is_only_offered(bot, slack, claude):
+    claude.will(fault="stalled")
+    question = slack.mention("Why?")
+    wait_for(lambda: claude.streaming)
+    slack.edit(question, f"<@{BOT}> deep: Why?")
+    wait_for(lambda: "again" in buttons(slack.replies(question)[-1]))
+    assert bot.rows("select ceiling from spending") == [(1,)]
+
+
+def test_deep_research_that_takes_what_is_left_starves_no_second_reading(footnote, slack, claude):
+    footnote.serve(FOOTNOTE_DAILY_CAP_USD="4")
+    claude.will(say("Because."), hold=(done := threading.Event()))
+    claude.otherwise = deep_script(STALLED)
+    first = slack.mention("Why?")
+    wait_for(lambda: claude.streaming)
+    slack.progress(slack.mention("deep: How?"))
+    slack.faults["chat.postMessage"].append("429")
+    done.set()
+    assert "marked no statement" in shown(slack.answer(first)[0])
+
+
+def test_presser_is_told_when_the_bot_can_no_longer_post(bot, slack, claude, answered):
+    slack.closed["C1"] = "not_in_channel"
+    for action in ("deeper", "export"):
+        slack.press(answered[1], action)
+        assert shown(wait_for(lambda: slack.messages["DUASKER"]).pop()).startswith("I can't post in that conversation")
+    assert len(claude.requests) == 1

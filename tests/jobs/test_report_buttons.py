@@ -8,7 +8,7 @@ import pytest
 from tests.samples import IDLE, SPEC, filler, word_text
 from tests.standins.claude_script import Page, fetch, say
 from tests.standins.server import wait_for
-from tests.standins.slack_payloads import envelope, pressed
+from tests.standins.slack_payloads import BOT, envelope, pressed
 from tests.standins.slack_rules import buttons, pings, shown, walk
 
 ALL = ("context", "export", "deeper")
@@ -140,3 +140,24 @@ def test_buttons_are_refused_to_those_who_may_not_and_on_an_expired_report(footn
 def test_small_talk_has_no_buttons(bot, slack, claude):
     claude.will(say("<chat/>Hello."))
     assert not buttons(slack.answer(slack.mention("Hi"))[0])
+
+
+@pytest.mark.parametrize("words", ["Never mind", f"<@{BOT}> Never mind"])
+def test_words_that_were_edited_away_are_sent_out_again_only_by_their_author(bot, slack, asked, words):
+    question, report = asked("Is Zanzibar safe?")
+    slack.edit(question, words)
+    for action in ("export", "deeper"):
+        slack.press(report, action, "UOTHER")
+        assert slack.whisper().startswith("The question has been edited since this report")
+    slack.press(report, "export")
+    wait_for(lambda: files_in(slack, question))
+
+
+def test_file_that_is_deleted_while_the_export_waits_is_not_quoted_in_it(bot, slack, claude):
+    claude.will(say("It is 25 s", IDLE))
+    claude.reading_faults.append(lambda usual: replace(usual, hold=threading.Event()))
+    question = slack.mention("How long?", files=[file := slack.upload("limits.txt", IDLE.encode())])
+    slack.press(slack.report(question), "export")
+    slack.whisper()
+    slack.send(envelope({"type": "file_deleted", "file_id": file["id"]}))
+    assert (slack.whisper()[:28], files_in(slack, question)) == ("I no longer have this report", [])

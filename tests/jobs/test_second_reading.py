@@ -111,11 +111,33 @@ def test_reading_that_fails_or_that_a_cap_forbids_is_said_not_to_have_been_made(
     assert len(claude.readings) == 1
 
 
-@pytest.mark.parametrize("refused", ["chat.postMessage", "chat.update"])
-def test_marks_arrive_although_slack_refuses_the_reports_blocks(bot, slack, claude, refused):
+@pytest.mark.parametrize(
+    ("method", "faults"),
+    [
+        ("chat.postMessage", [None, "invalid_blocks"]),
+        ("chat.update", ["invalid_blocks"]),
+        ("chat.update", ["cant_update_message"]),
+    ],
+)
+def test_marks_arrive_although_slack_refuses_the_blocks_or_the_edit(bot, slack, claude, method, faults):
     claude.judge = lambda statement: ("unsourced", "")
-    slack.faults[refused].extend([None] * (refused == "chat.postMessage") + ["invalid_blocks"])
+    slack.faults[method].extend(faults)
     question = slack.mention("Why?")
     wait_for(bot.is_idle)
     (report,) = slack.replies(question)
     assert ("An answer. (⚠ no source)" in shown(report), "pending" in shown(report)) == (True, False)
+    assert bot.rows("select item from ties") == [(f"C1/{report['ts']}",)]
+
+
+@pytest.mark.parametrize("crash", [False, True])
+def test_report_that_is_deleted_while_it_is_read_does_not_come_back(footnote, slack, pending, crash):
+    footnote.serve()
+    question, report = pending()
+    wait_for(lambda: footnote.rows("select 1 from questions where state = 'closing'"))
+    slack.delete(report)
+    if crash:
+        footnote.kill()
+        footnote.serve()
+    pending.done.set()
+    wait_for(footnote.is_idle)
+    assert (slack.replies(question), footnote.rows("select 1 from reports")) == ([], [])

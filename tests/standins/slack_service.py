@@ -61,6 +61,7 @@ class Service(Server):
         self.files = {}  # by id: what a message says of it, and its bytes or the URL that it redirects to
         self.downloads = []
         self.people = {PERSON: "The Asker"}
+        self.enterprise = None  # whose members are all the people above
         self.whispers = []  # ephemeral messages
         self.views = []  # dialogs, as each is now
         self.closed = {}  # by channel, the error for a bot that is not in it or may not post there
@@ -111,9 +112,9 @@ class Service(Server):
     async def _socket(self, request):
         socket = web.WebSocketResponse()
         await socket.prepare(request)
-        await socket.send_json({"type": "hello", "num_connections": len(self.sockets) + 1})
         self.sockets.append(socket)
         try:
+            await socket.send_json({"type": "hello", "num_connections": len(self.sockets)})
             async for frame in socket:
                 if frame.type == WSMsgType.TEXT:
                     self.acknowledged[frame.json()["envelope_id"]] = time.monotonic()
@@ -197,13 +198,23 @@ class Service(Server):
             "bot_id": BOT_ID,
             "team_id": TEAM,
             "user": "footnote",
+            "enterprise_id": self.enterprise,
             "team": "Stand-in",
             "url": WORKSPACE,
         }
 
     def _users_info(self, arguments):
         name = self.people.get(arguments["user"])
-        return {"user": {"profile": {"display_name": "", "real_name": name}}} if name else "user_not_found"
+        return (
+            {
+                "user": {
+                    "profile": {"display_name": "", "real_name": name},
+                    "enterprise_user": {"enterprise_id": self.enterprise},
+                }
+            }
+            if name
+            else "user_not_found"
+        )
 
     def _files_info(self, arguments):
         return {"file": self.files[arguments["file"]][0]} if arguments["file"] in self.files else "file_not_found"
