@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo test browser postgres faults corpus installed links evidence documents limits screenshots timings pins
+.PHONY: run demo test browser postgres faults corpus installed links evidence limits screenshots bench live pins
 
 run: .venv/run.ready
 	@$(BIN)/footnote setup --if-needed
@@ -54,17 +54,17 @@ links: .venv/browser.ready
 evidence: .venv/run.ready
 	$(BIN)/python -m benchmarks.evidence $(DATA)
 
-documents: .venv/dev.ready
-	$(BIN)/python -m benchmarks.documents
-
 limits: .venv/dev.ready
 	$(BIN)/python -m benchmarks.limits
 
 screenshots: .venv/browser.ready
 	$(BIN)/python -m benchmarks.screenshots
 
-timings: .venv/run.ready
-	$(BIN)/python -m benchmarks.timings
+bench: .venv/dev.ready
+	$(BIN)/python -m benchmarks.bench $(ARGS)
+
+live: .venv/run.ready
+	$(BIN)/python -m live $(ARGS)
 
 pins:
 	uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate pyproject.toml -o constraints.txt

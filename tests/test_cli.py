@@ -109,8 +109,7 @@ def test_html_is_one_page_with_the_quote_in_its_paragraph(asked):
 
 def test_docx_goes_to_standard_output_whole(footnote, claude):
     claude.will(fetch(SPEC), say("It is 25 s", IDLE))
-    command = [COMMAND, "ask", "What is the timeout?", SPEC, "--format", "docx"]
-    printed = subprocess.run(command, capture_output=True, check=True, **footnote.options()).stdout
+    printed = footnote.run("ask", "What is the timeout?", SPEC, "--format", "docx", binary=True).stdout
     assert IDLE in word_text(printed)
 
 

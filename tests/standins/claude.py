@@ -65,7 +65,7 @@ class Claude(Server):
             self.mistakes.append(str(mistake))
         self.streaming += 1
         try:
-            response = await self._stream(http, reply, list(events(_message(turn, reply.stop, reply.usage))))
+            response = await self._stream(http, reply, list(events(message_of(turn, reply.stop, reply.usage))))
             self.finished_at += [time.monotonic()] * (record is not self.readings)
             return response
         finally:
@@ -127,7 +127,7 @@ class Claude(Server):
         return response
 
 
-def _message(turn, stop, scripted_usage):
+def message_of(turn, stop, scripted_usage):
     searches = sum(block.get("name") == "web_search" for block in turn.content)
     usage = {
         "input_tokens": len(json.dumps(turn.blocks)) // 4 + 1500,

@@ -37,8 +37,8 @@ class Footnote:
         ours = {name: value for name, value in (self.settings | settings).items() if value is not None}
         return {"env": inherited | ours, "cwd": self.folder}
 
-    def run(self, *arguments, **settings):
-        streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "encoding": "utf-8"}
+    def run(self, *arguments, binary=False, **settings):
+        streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "encoding": None if binary else "utf-8"}
         return subprocess.run([COMMAND, *arguments], timeout=60, check=False, **streams, **self.options(**settings))
 
     def start(self, command=(COMMAND, "serve"), **settings):

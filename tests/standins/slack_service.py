@@ -229,9 +229,7 @@ class Service(Server):
             arguments = {name: value for name, value in arguments.items() if name != "thread_ts"}
         event = self.write(**{**arguments, "user": BOT, "bot_id": BOT_ID})
         self.messages[event["channel"]][-1]["channel"] = event["channel"]
-        if (
-            self.sockets and not self.latency and not self.sockets[-1].closed
-        ):  # Slack tells an app of its own messages too.
+        if self.sockets and not self.sockets[-1].closed:  # Slack tells an app of its own messages too.
             frame = {"type": "events_api", "envelope_id": f"echo-{event['ts']}", "payload": envelope(event)}
             self._echo = asyncio.ensure_future(self.sockets[-1].send_json(frame))
         return {"channel": event["channel"], "ts": event["ts"], "message": event}
