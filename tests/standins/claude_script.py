@@ -30,7 +30,7 @@ class Turn:
 
     @property
     def documents(self):
-        """ASSUMED: attached documents and successful fetches are counted in one sequence."""
+        """ASSUMED(document-order): attached documents and successful fetches are counted in one sequence."""
         fetched = (
             block["content"].get("content") if block["type"] == "web_fetch_tool_result" else block
             for block in self.blocks
@@ -98,7 +98,7 @@ def fetch_result(url, error=None):
         settings = tool(turn.request, "web_fetch")
         if isinstance(page.text, bytes):
             source = {"type": "base64", "media_type": "application/pdf", "data": base64.b64encode(page.text).decode()}
-        else:  # ASSUMED: 3.4 characters a token, as in the one recorded cut.
+        else:  # ASSUMED(token-size): 3.4 characters a token, as in the one recorded cut.
             limit = int(settings.get("max_content_tokens", 10**9) * 3.4)
             source = {"type": "text", "media_type": "text/plain", "data": page.text[:limit]}
         document = {"type": "document", "title": page.title, "source": source, "citations": settings.get("citations")}

@@ -11,7 +11,7 @@ class Slack(Service):
         """Write a message and send its events: a mention in a channel comes as two."""
         event = self.write(text, channel, **fields)
         self.send(envelope(event))
-        if f"<@{BOT}>" in text and channel[0] != "D":  # ASSUMED: no app_mention in direct messages.
+        if f"<@{BOT}>" in text and channel[0] != "D":  # ASSUMED(dm-mention): no app_mention in direct messages.
             self.send(envelope({**event, "type": "app_mention"}))
         return event
 

@@ -30,7 +30,7 @@ def pressed(message, action=None, user=PERSON, team=TEAM):
 
 
 def shortcut(event, user=PERSON, team=TEAM):
-    """ASSUMED: the shape of a message shortcut's payload, of which there is no recording."""
+    """ASSUMED(shortcut-payload): the shape of a message shortcut's payload, of which there is no recording."""
     message = {key: value for key, value in event.items() if key not in ("channel", "channel_type")}
     place = {"channel": {"id": event["channel"], "name": "a-channel"}, "message": message, "message_ts": event["ts"]}
     return {"type": "message_action", "callback_id": "fact_check", **place, **_by(user, team)}

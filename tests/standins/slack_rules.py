@@ -3,7 +3,7 @@
 import json
 import re
 
-# ASSUMED: the lowest size that Slack has been seen to refuse, counted the harshest way: bytes, and URLs too.
+# ASSUMED(message-size): the lowest size that Slack was seen to refuse, counted the harshest way: bytes, and URLs too.
 BLOCK_BYTES = 11_000
 INLINE = {"text", "link", "user", "channel", "usergroup", "broadcast", "emoji"}
 PARTS = {"rich_text_section", "rich_text_quote", "rich_text_preformatted"}
@@ -32,14 +32,14 @@ def message_error(message, *, update=False):
         return "invalid_blocks"
     if block_bytes(blocks) > BLOCK_BYTES:
         return "msg_blocks_too_long"
-    # ASSUMED: refused, where Slack may only drop the metadata.
+    # ASSUMED(metadata-type): refused, where Slack may only drop the metadata.
     if message.get("metadata") and not re.fullmatch(r"\w+", message["metadata"].get("event_type", "")):
         return "invalid_metadata_format"
     return None
 
 
 def view_error(view):
-    """ASSUMED: a dialog takes rich_text as a message does."""
+    """ASSUMED(dialog-rich-text): a dialog takes rich_text as a message does."""
     labels = [view[name] for name in ("title", "close") if name in view]
     fit = all(label["type"] == "plain_text" and 1 <= len(label["text"]) <= 24 for label in labels)
     if view.get("type") != "modal" or not fit or len(view["blocks"]) > 100 or not all(map(_block, view["blocks"])):
@@ -95,19 +95,19 @@ def _rich_part(part):
     elements = part.get("elements") or []
     if part.get("type") == "rich_text_list":
         sections = all(item.get("type") == "rich_text_section" and _rich_part(item) for item in elements)
-        # ASSUMED: the deepest indent.
+        # ASSUMED(list-indent): the deepest indent.
         return bool(elements) and sections and part.get("style") in ("bullet", "ordered") and part.get("indent", 0) <= 8
     return part.get("type") in PARTS and bool(elements) and all(map(_inline, elements))
 
 
 def _inline(element):
-    if element.get("type") == "link":  # ASSUMED: a link's URL has a button's limit.
+    if element.get("type") == "link":  # ASSUMED(link-length): a link's URL has a button's limit.
         return element.get("text") != "" and 1 <= len(element.get("url", "")) <= 3_000
     return element.get("type") in INLINE and (element["type"] != "text" or bool(element.get("text")))
 
 
 def pings(message):
-    """Whom a message would notify. ASSUMED: rich_text text elements and plain_text never do."""
+    """Whom a message would notify. ASSUMED(no-ping): rich_text text elements and plain_text never do."""
     parts = list(walk(message.get("blocks") or []))
     marked_up = [message.get("text") or "", *(part["text"] for part in parts if part.get("type") == "mrkdwn")]
     tokens = [token for text in marked_up for token in re.findall(r"<[!@][^>]*>", text)]
@@ -115,7 +115,7 @@ def pings(message):
 
 
 def links(message):
-    """Every URL that a reader could click. ASSUMED: Slack links a bare domain in `text`, and none in blocks."""
+    """Every URL that a reader could click. ASSUMED(bare-domain): a bare domain links in `text`, not in blocks."""
     automatic = re.findall(r"https?://\S+|\b[\w-]+\.(?:com|org|net|io)\b", message.get("text") or "")
     return automatic + [part["url"] for part in walk(message.get("blocks") or []) if part.get("type") == "link"]
 

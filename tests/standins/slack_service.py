@@ -34,14 +34,14 @@ SCOPES = {
     "users.info": "users:read",
 }
 HISTORY_SCOPES = {"C": "channels:history", "G": "groups:history", "D": "im:history"}
-# Calls in so many seconds. ASSUMED: sliding windows, and a burst of ten posts in a channel.
+# Calls in so many seconds. ASSUMED(post-burst): sliding windows, and a burst of ten posts in a channel.
 RATES = {
     "chat.postMessage": (10, 10),
     "chat.update": (50, 60),
     "chat.delete": (50, 60),
     "conversations.replies": (50, 60),
 }
-PAGE = 100  # ASSUMED: Slack may return fewer messages than `limit`.
+PAGE = 100  # ASSUMED(short-pages): Slack may return fewer messages than `limit`.
 
 
 @dataclass
@@ -303,7 +303,7 @@ class Service(Server):
         start = int(arguments.get("cursor") or 0)
         end = start + min(int(arguments.get("limit", PAGE)), PAGE)
         hidden = () if arguments.get("include_all_metadata") in ("true", "1") else ("metadata",)
-        # ASSUMED: the parent leads every page.
+        # ASSUMED(parent-leads): the parent leads every page.
         page = [{key: value for key, value in m.items() if key not in hidden} for m in [parent, *replies[start:end]]]
         more = end < len(replies)
         return {"messages": page, "has_more": more, "response_metadata": {"next_cursor": str(end) if more else ""}}

@@ -1,0 +1,56 @@
+"""What a run has found so far, kept on disk as it goes."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from bot.text.urls import host_of
+
+_REAL = {"Claude": ("api.anthropic.com",), "Slack": ("slack.com", "slack-gov.com")}
+
+
+def stand_in_warning(settings):
+    """A gateway cannot be told from a stand-in, so it gets the warning too."""
+    hosts = {"Claude": host_of(settings.anthropic_base_url), "Slack": host_of(settings.slack_api_url)}
+    if not (others := [f"{name} is at {host}" for name, host in hosts.items() if host not in _REAL[name]]):
+        return ""
+    return (
+        f"NOT THE REAL SERVICE: {' and '.join(others)}.\n"
+        "These verdicts and figures are a stand-in's and mean nothing about quality. Do not publish them."
+    )
+
+
+class Results:
+    def __init__(self, settings, purse):
+        self.path = Path("build/live") / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}.json"
+        self.checks, self.questions = [], []
+        self._settings, self._purse = settings, purse
+
+    def without_secrets(self, text):
+        """A gateway's error can repeat the request's headers."""
+        for _, value in self._settings:
+            if isinstance(value, SecretStr):
+                text = text.replace(value.get_secret_value(), "[secret]")
+        return text
+
+    def add_check(self, check, verdict, seen):
+        seen = self.without_secrets(seen)
+        self.checks.append({"name": check.name, "assumption": check.assumption, "verdict": verdict, "seen": seen})
+        self.save()
+        print(f"{verdict:<14} {check.name}: {check.assumption}\n{'':<14} {seen}", flush=True)
+
+    def save(self):
+        found = {
+            "warning": stand_in_warning(self._settings),
+            "settings": self._settings.model_dump(include={"model", "fast_model", "question_cap", "downloads"}),
+            "budget": self._purse.budget,
+            "spent": self._purse.spent,
+            "checks": self.checks,
+            "questions": self.questions,
+        }
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self.path.with_suffix(".part")
+        draft.write_text(self.without_secrets(json.dumps(found, ensure_ascii=False, indent=2)), "utf-8", "replace")
+        draft.replace(self.path)
