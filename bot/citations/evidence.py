@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import starmap
 
 from bot.citations.context import SIDE_CHARS, context_of
-from bot.citations.excerpt import TARGET_CHARS, choose_excerpt
+from bot.citations.excerpt import TARGET_CHARS, Excerpt, choose_excerpt
 from bot.citations.link import Linker, with_fragment, with_lines
 from bot.citations.locate import Locator, fold
 from bot.citations.markup import cut_code
@@ -48,6 +48,10 @@ class Document:
     source: Source
     window: Range | None = None
 
+    @cached_property
+    def _shown(self) -> dict[tuple[Range, tuple[str, ...]], tuple[Excerpt, Context, str]]:
+        return {}
+
     @property
     def title(self) -> str:
         """As Claude knows it."""
@@ -87,7 +91,7 @@ class Document:
         if not citation.chars:
             return None
         text, start = self.text, citation.chars[0]
-        if not text.startswith(citation.text, start):
+        if not text.startswith(citation.text, start) and not text.isascii():
             # Whether Claude counts code points or UTF-16 units is undocumented; an emoji is two of the latter.
             start = len(text.encode("utf-16-le", "replace")[: start * 2].decode("utf-16-le", "ignore"))
         return self._exactly(start, start + len(citation.text)) if text.startswith(citation.text, start) else None
@@ -103,9 +107,22 @@ class Document:
         words = Readable(citation.text, self.source.content.form).text
         return self.locator.find(words, near=self.readable.from_raw(near, len(text))[0] if near else 0)
 
+    def take_over(self, twin: "Document") -> None:
+        """What has been worked out already for the same text."""
+        self.readable, self.linker, self._shown = twin.readable, twin.linker, twin._shown
+
+    def shown(self, span: Range, claims: tuple[str, ...]) -> tuple[Excerpt, Context, str]:
+        """The excerpt for these claims, its paragraph, and the directive that opens it."""
+        if (span, claims) not in self._shown:
+            excerpt = choose_excerpt(self.readable, span, claims)
+            by_words = self.source.linkable and self.source.content.anchors == "words"
+            directive = self.linker.directive(excerpt.anchor) if by_words else ""
+            self._shown[span, claims] = excerpt, self._context(excerpt.runs), directive
+        return self._shown[span, claims]
+
     def footnote(self, span: Range, claims: Sequence[str]) -> Footnote:
         content = self.source.content
-        excerpt = choose_excerpt(self.readable, span, claims)
+        excerpt, context, directive = self.shown(span, tuple(claims))
         start, end = (self.offset + edge for edge in self.readable.to_raw(*excerpt.span))
         page = content.page_at(self.offset + self.readable.to_raw(*excerpt.anchor)[0])
         header = content.header_above(start)
@@ -113,7 +130,7 @@ class Document:
             quote=self._with_cuts_shown(excerpt.quote, start, end),
             title=self.source.title,
             url=self.source.url,
-            link=self._link((start, end), page, excerpt.anchor) if self.source.linkable else None,
+            link=self._link((start, end), page, directive) if self.source.linkable else None,
             page=page,
             unit=content.unit or "page",
             page_label=content.label_of(page),
@@ -121,7 +138,7 @@ class Document:
             start=start,
             end=end,
             status="found",
-            context=self._context(excerpt.runs),
+            context=context,
         )
 
     def _context(self, runs: list[Range]) -> Context:
@@ -152,12 +169,12 @@ class Document:
             quote += " …" * (not quote.endswith("…") and not SENTENCE_END.search(quote[-20:]))
         return quote
 
-    def _link(self, span: Range, page: int | None, anchor: Range) -> str:
+    def _link(self, span: Range, page: int | None, directive: str) -> str:
         content = self.source.content
         address = content.address or self.source.url
         if content.anchors == "lines":
             return with_lines(address, *content.lines_of(*span))
-        return with_fragment(address, page, self.linker.directive(anchor)) if content.anchors == "words" else address
+        return with_fragment(address, page, directive) if content.anchors == "words" else address
 
     def _exactly(self, start: int, end: int) -> Range | None:
         first, last = self.readable.from_raw(start, end)

@@ -15,14 +15,16 @@ from bot.content import Range
 Edit = tuple[int, int, str]
 
 _FENCE = r"(?<![`~])(?P<bar>```|~~~)[\w+#.-]*+\r?\n(?P<body>(?:(?!(?P=bar)).)*+)(?P=bar)"
+_TARGET = r"\((?:[^()\n]++|\([^()\n]*+\))*+(?:\)|\Z)"
 _TOKEN = re.compile(
     r"(?=[\\`~!\[\]*_<&\n])(?:"
     rf"(?P<fence>{_FENCE})"
     r"|(?P<code>(?P<ticks>`++)[^`\n]{1,500}+(?P=ticks))"
     r"|(?P<ticks_alone>`++)"
     r"|(?P<escape>\\[*_\[\]#|`~<>&!-]|(?<=\d)\\\.)"
+    rf"|(?P<link>(?<![A-Za-z0-9\]])\[(?P<words>[^\\`~!\[\]*_<&\n]*+)\]{_TARGET})"  # the usual one, in one step
     r"|(?P<open>!?\[)"
-    r"|(?P<close>\](?P<target>\((?:[^()\n]++|\([^()\n]*+\))*+(?:\)|\Z))?)"
+    rf"|(?P<close>\](?P<target>{_TARGET})?)"
     r"|(?P<emphasis>\*++|(?<!\w)_(?!_)|(?<!_)_(?!\w))"
     r"|(?P<autolink><https?://[^\s<>]++>)"
     r"|(?P<reference><sup>(?=\\?\[)|(?<=[\])])</sup>)"  # Other tags stay: 10<sup>2</sup> is not 102.
@@ -65,7 +67,11 @@ def find_markup(text: str, code: Sequence[Range] = ()) -> Markup:
     brackets: list[Range] = []
     emphases: dict[str, Range] = {}
     for token in _TOKEN.finditer(text):
-        if token.lastgroup == "open":
+        if token.lastgroup == "link":
+            start, end = link = token.span()
+            markup.edits += (start, start + 1, ""), (token.end("words"), end, "")
+            markup.links.append(link)
+        elif token.lastgroup == "open":
             brackets.append(token.span())
         elif token.lastgroup == "close":
             _close_bracket(markup, token, brackets.pop() if brackets else None)

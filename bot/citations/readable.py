@@ -1,8 +1,11 @@
 """A source's text as a reader sees it, with the way back to its offsets in the source."""
 
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from operator import itemgetter
 
 from bot.citations.markup import Edit, Markup, find_markup
 from bot.content import Form, Range
@@ -36,15 +39,15 @@ class Readable:
         self._fences = markup.fences
         self._raw = raw
         self._form = form
-        self._starts: list[int] = []  # of each piece, in `text`
-        self._origins: list[Range] = []  # of each piece, in `raw`
+        # Of each piece of `text`: where it starts there, and where it starts and ends in `raw`.
+        self._starts, self._raw_starts, self._raw_ends = array("q"), array("q"), array("q")
         self.text = self._apply([*markup.edits, *self._line_edits()])
 
     def to_raw(self, start: int, end: int) -> Range:
         first, last = bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1) - 1
         ends_piece = end == (self._starts[last + 1] if last + 1 < len(self._starts) else len(self.text))
-        raw_end = self._origins[last][1] if ends_piece else self._origins[last][0] + end - self._starts[last]
-        return self._origins[first][0] + start - self._starts[first], raw_end
+        raw_end = self._raw_ends[last] if ends_piece else self._raw_starts[last] + end - self._starts[last]
+        return self._raw_starts[first] + start - self._starts[first], raw_end
 
     def from_raw(self, start: int, end: int) -> Range:
         return trimmed(self.text, self._offset(start), self._offset(end))
@@ -66,27 +69,31 @@ class Readable:
         return raw_start < self._front_matter or (in_link and not SENTENCE_END.search(self.text[start:end]))
 
     def _offset(self, raw_offset: int) -> int:
-        piece = bisect_right(self._origins, raw_offset, key=lambda origin: origin[0]) - 1
+        piece = bisect_right(self._raw_starts, raw_offset) - 1
         if piece < 0:
             return 0
         limit = self._starts[piece + 1] if piece + 1 < len(self._starts) else len(self.text)
-        return min(self._starts[piece] + raw_offset - self._origins[piece][0], limit)
+        return min(self._starts[piece] + raw_offset - self._raw_starts[piece], limit)
 
     def _apply(self, edits: list[Edit]) -> str:
-        pieces: list[str] = []
-        done = length = 0
-        for start, end, new in [*sorted(edits, key=lambda edit: (edit[0], -edit[1])), (len(self._raw),) * 2 + ("",)]:
+        raw, done = self._raw, 0
+        pieces: list[tuple[int, int, str]] = []
+        edits.sort(key=itemgetter(1), reverse=True)  # Of two that start together, the longer comes first.
+        for edit in [*sorted(edits, key=itemgetter(0)), (len(raw), len(raw), "")]:
+            start, end, new = edit
             if start < done:  # within an edit already made, such as a link in an image's description
                 done = max(done, end)
                 continue
-            for origin, piece in (((done, start), self._raw[done:start]), ((start, end), new)):
-                if piece:
-                    pieces.append(piece)
-                    self._starts.append(length)
-                    self._origins.append(origin)
-                    length += len(piece)
+            if start > done:
+                pieces.append((done, start, raw[done:start]))
+            if new:
+                pieces.append(edit)
             done = end
-        return "".join(pieces)
+        starts, ends, texts = zip(*pieces, strict=True) if pieces else ((), (), ())
+        self._raw_starts.extend(starts)
+        self._raw_ends.extend(ends)
+        self._starts.extend(accumulate(map(len, texts[:-1]), initial=0) if texts else ())
+        return "".join(texts)
 
     def _line_edits(self) -> Iterator[Edit]:
         raw, previous, heading = self._raw, (0, 0), False
@@ -96,7 +103,7 @@ class Readable:
             joint = BREAK if heading or markup else self._joint(previous, start, literal)
             yield previous[1], start, joint if previous[1] else ""
             yield from markup
-            previous, heading = (start, end), any(raw[edit[0]] == "#" for edit in markup)
+            previous, heading = (start, end), bool(markup) and any(raw[edit[0]] == "#" for edit in markup)
             if heading:
                 self._headings.append(previous)
             elif not literal and (inner := _LINK_HEADING.search(raw, start, end)):  # one card ends, the next begins
@@ -107,6 +114,8 @@ class Readable:
     def _line_markup(self, start: int, end: int) -> list[Edit]:
         """A line's bullets, quote marks and heading signs, a table row's outer bars, or all of a rule."""
         raw = self._raw
+        if raw[start].isalpha() and raw[end - 1] != "|":
+            return []
         if _RULE.fullmatch(raw, start, end):
             return [(start, end, "")]
         ranges = []

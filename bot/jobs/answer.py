@@ -18,6 +18,7 @@ from bot.jobs.export import export
 from bot.jobs.researcher import Researcher
 from bot.jobs.tasks import Tasks, persevere
 from bot.logs import about
+from bot.lull import lull
 from bot.report import Progress, Report
 from bot.settings import Settings
 from bot.slack.api import Identity, SlackApi
@@ -25,11 +26,13 @@ from bot.slack.progress import PART, ProgressMessages
 from bot.slack.replies import QUESTION_DELETED, Replies
 from bot.store.changes import Changes
 from bot.store.errands import Errands
-from bot.store.questions import Store, Stored
+from bot.store.questions import Store
 from bot.store.reports import message_item
+from bot.store.rows import Stored
 
 logger = logging.getLogger(__name__)
 
+_ENDING_WAITS, _REVIEW_WAITS = 3, 10  # seconds, for a lull
 _GREETING_SECONDS = 0.05
 _TRIES_WHILE_BEHIND = 5  # Its research could not begin anyway.
 
@@ -122,6 +125,7 @@ class Answerer:
         posted = await self._deliver(held, replies)
         values = {} if posted else _in_vain(held)
         held = await persevere(partial(self.store.advance, held, "closing", _shown(replies), **values))
+        await lull(_ENDING_WAITS)  # Others may still be waiting for their reports.
         # The job ends here, so that neither the next question nor a free place waits for a rate limit on deletions.
         self.tasks.start(held.id, self._tidy(held, replies, posted, resumed=concluded))
 
@@ -177,6 +181,7 @@ class Answerer:
 
     async def _revise(self, held: Stored, report: Report, replies: Replies, resumed: bool) -> None:
         """The checked snippets and the second reading go in as one edit."""
+        await lull(_REVIEW_WAITS)
         held = await self.researcher.review(held, report)
         reviewed, replies.withheld = held.report or report, held.forgotten
         shown = None if resumed else report  # A crash may have come between the saving and the edit.

@@ -11,7 +11,7 @@ from bot.report import Report, Request
 from bot.settings import Settings
 from bot.slack.api import is_passing
 from bot.slack.replies import QUESTION_DELETED, Replies
-from bot.store.questions import Stored
+from bot.store.rows import Stored
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from bot.slack.buttons import Press
 from bot.slack.events import Deletion, FileDeletion, Retraction, Shortcut
 from bot.slack.listener import Happening
 from bot.store.changes import Change
-from bot.store.questions import Stored
+from bot.store.rows import Stored
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from bot.render.slack import diversion_message, reply_message
 from bot.slack.api import Identity, SlackApi
 from bot.slack.private import begin_thread, tell_asker
 from bot.store.errands import Errands
-from bot.store.questions import Stored
+from bot.store.rows import Stored
 
 _DIVERTED = "diverted"
 

@@ -12,7 +12,8 @@ from bot.report import Report
 from bot.slack.api import Identity, SlackApi, shuts_out
 from bot.slack.private import tell_asker
 from bot.slack.upload import share_file
-from bot.store.questions import Store, Stored
+from bot.store.questions import Store
+from bot.store.rows import Stored
 from bot.text.characters import one_line
 from bot.text.urls import strip_urls
 

@@ -16,7 +16,7 @@ from bot.slack.events import Shortcut
 from bot.slack.people import is_outsider
 from bot.slack.private import tell_asker, whisper
 from bot.store.changes import Change
-from bot.store.questions import Stored
+from bot.store.rows import Stored
 
 logger = logging.getLogger(__name__)
 

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
@@ -22,7 +23,16 @@ _QUEUE = "questions"
 _VERSION = "1"
 _POLL_SECONDS = 0.5  # A job that is enqueued here, or follows one that ended here, does not wait for this.
 _JOBS_A_PLACE = 4  # A job also waits for money, and for Slack.
+_THREADS = 24  # which name look-ups share. Left alone, a burst starts one for each question.
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+
+
+class _JobsConnection(sqlite3.Connection):
+    """It does not wait for the disk. A job that a power cut loses is enqueued again by the sweep."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.execute("PRAGMA synchronous = NORMAL")
 
 
 class Queue:
@@ -124,11 +134,14 @@ async def running_queue(settings: Settings, replica: str, job: Job) -> AsyncIter
         "executor_id": replica,
         "serializer": DBOSPortableJSONSerializer(),  # By default results are pickled.
         "log_level": "WARNING",
+        "max_executor_threads": _THREADS,
     }
     file = None
     if isinstance(place := settings.database, Path):
         file = check_jobs_file(place)
         config["system_database_url"] = sa.URL.create("sqlite", database=str(file)).render_as_string()
+        # With several connections, its threads would take turns by sleeping on SQLite's lock.
+        config |= {"sys_db_pool_size": 1, "db_engine_kwargs": {"connect_args": {"factory": _JobsConnection}}}
     else:
         config |= {"system_database_url": place, "sys_db_pool_size": 6, "use_listen_notify": False}
         config["db_engine_kwargs"] = {"connect_args": dict(POSTGRES_TIMEOUTS)}

@@ -20,8 +20,9 @@ from bot.research.inquiry import OnProgress
 from bot.research.review import review
 from bot.research.services import Services
 from bot.slack.history import History
-from bot.store.questions import Store, Stored
+from bot.store.questions import Store
 from bot.store.reports import item_of, items_in
+from bot.store.rows import Stored
 from bot.store.spending import Allowance, Ledger
 
 logger = logging.getLogger(__name__)

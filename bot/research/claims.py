@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from anthropic.types import ContentBlock, TextCitation
+from anthropic.types import ContentBlock, TextBlock, TextCitation
 
 from bot.citations.evidence import Citation, Claim
 from bot.citations.excerpt import sentences_in
@@ -30,10 +30,14 @@ def runs_of(blocks: Iterable[ContentBlock]) -> list[list[Claim]]:
     runs: list[list[Claim]] = [[]]
     for block in blocks:
         if block.type == "text":
-            runs[-1].append(Claim(block.text, [_citation(citation) for citation in block.citations or []]))
+            runs[-1].append(claim_of(block))
         elif "thinking" not in block.type:
             runs.append([])
     return runs
+
+
+def claim_of(block: TextBlock) -> Claim:
+    return Claim(block.text, [_citation(citation) for citation in block.citations or []])
 
 
 def without_narration(text: str) -> str:

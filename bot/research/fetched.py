@@ -38,9 +38,15 @@ async def pdf_content(encoded: str, services: Services) -> Content:
 
 
 def read_fetched(
-    source: Source, result: WebFetchBlock, pdf: Content | None, rewrite: Rewrite | None, limit: int | None
+    source: Source,
+    result: WebFetchBlock,
+    pdf: Content | None,
+    rewrite: Rewrite | None,
+    limit: int | None,
+    *,
+    article: bool,
 ) -> None:
-    """Fills in `source`. `limit` is the count of tokens at which web fetch cuts a page."""
+    """Fills in `source`. `limit` is the count of tokens at which web fetch cuts a page. An `article` is no wall."""
     with suppress(ValueError):
         copied = datetime.fromisoformat(result.retrieved_at or "")
         source.retrieved_at = copied if copied.tzinfo else copied.replace(tzinfo=UTC)
@@ -54,7 +60,7 @@ def read_fetched(
         source.title = source.title or pdf.title
         if not pdf.text:
             source.status, source.problem = "partial", "no_text"
-    elif wall := content.anchors != "lines" and wall_of(result.url, source.title, content.text):
+    elif wall := not article and content.anchors != "lines" and wall_of(result.url, source.title, content.text):
         source.status, source.problem = "failed", wall
     elif limit and reached_limit(content.text, limit):
         source.status, source.problem = "partial", "cut"

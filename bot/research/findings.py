@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from anthropic.types import ContentBlock, WebFetchToolResultBlock, WebSearchToolResultBlock
 
 from bot.citations.evidence import Document, Quotes
-from bot.citations.readable import Readable
 from bot.content import Content
 from bot.report import Footnote, Notice, Progress, Report, Source
 from bot.research.fetched import FETCH_PROBLEMS, pdf_content, read_fetched
+from bot.research.groundwork import Groundwork
 from bot.research.services import Services
 from bot.research.shelf import Held, Shelf
 from bot.sources.links import ReadingList, unread_link
@@ -48,7 +48,7 @@ class Findings:
         self._services = services
         self._earlier = {page_key(s.url): s for report in earlier for s in report.sources if s.status != "failed"}
         self._requested: dict[str, str] = {}  # by call id: a result may come blocks, or a whole response, later
-        self._prepared: dict[str, Readable] = {}
+        self._groundwork = Groundwork()
         self._pdfs: dict[str, asyncio.Task[Content]] = {}
         self._titles: dict[str, str] = {}
         self._sources: dict[str, Source] = {}
@@ -80,6 +80,7 @@ class Findings:
             self.shelf.remove(held)
 
     def close(self) -> None:
+        self._groundwork.end()
         for task in self._pdfs.values():
             task.cancel()
 
@@ -102,13 +103,14 @@ class Findings:
         return await self.shelf.add(source) if readable else None
 
     def prepare(self, block: ContentBlock) -> None:
-        """Get a page's text ready while Claude is still writing, so that the report need not wait for that."""
+        """For a block that has just arrived, in a response that may yet fail."""
         if block.type == "web_fetch_tool_result" and block.content.type == "web_fetch_result":
             content = block.content.content.source
             if content.type == "base64":
                 self.pdf_in(content.data)
-            elif _is_direct(block):
-                self._prepared[content.data] = Readable(content.data)
+            if content.type == "base64" or not _is_direct(block):
+                return
+        self._groundwork.note(block)
 
     async def absorb(self, blocks: Iterable[ContentBlock]) -> list[Document]:
         """Returns each page that Claude was shown, repeats too: the order that `document_index` counts in."""
@@ -175,13 +177,15 @@ class Findings:
             return None
         source.title = one_line(result.content.title or self._titles.get(key, ""), TITLE_CHARS)
         pdf = await self.pdf_in(result.content.source.data) if result.content.source.type == "base64" else None
-        read_fetched(source, result, pdf, rewrite, page_tokens(self._services.settings) if _is_direct(block) else None)
+        limit = page_tokens(self._services.settings) if _is_direct(block) else None
+        page = self._groundwork.pages.get(result.content.source.data)
+        read_fetched(source, result, pdf, rewrite, limit, article=bool(page and page.is_article))
         held = await self.record(source)
         if not _is_direct(block):
             return None
         if held:
             held.given.update(range(len(held.passages)))
         document = self._documents.setdefault((source.url, source.text), Document(source))
-        if source.content.form == "markdown" and (prepared := self._prepared.get(source.text)):
-            document.readable = prepared
+        if source.content.form == "markdown" and page and page.document.text == source.text:
+            document.take_over(page.document)
         return document

@@ -46,7 +46,6 @@ _DENIAL = re.compile(
     r"|\b(?:says? nothing|nothing in the|is silent)\b"
     r"|(?:לא|אינ[וה]) (?:מצאתי|אומר|מזכיר|מוזכר|מציי[ןנ]|מצוי[ןנ]|מתייחס|מופיע)"
     r"|אין (?:\w+ )?(?:אזכור|התייחסות|מידע|סעיף)",
-    re.IGNORECASE,
 )
 
 
@@ -173,7 +172,7 @@ class Inquiry:
         written = "".join(claim.text for claim in claims)
         chat = unprompted and written.lstrip().startswith(prompts.CHAT_TAG)
         answer, footnotes = add_footnotes(self._as_written(claims, documents), documents, self.findings.linkable)
-        denies = not chat and bool(_DENIAL.search(written))
+        denies = not chat and bool(_DENIAL.search(written.lower()))
         sources = self.findings.sources(footnotes, documents, idle=denies or not (footnotes or chat))
         return Draft(answer, footnotes, sources, stop_reason not in _COMPLETE, chat, denies)
 

@@ -10,6 +10,7 @@ from bot.text.urls import host_of
 _CHARS_PER_TOKEN = 4
 _LONGEST_WALL = 30_000  # characters of words, menus included
 _LONGEST_TEASER = 2_500  # bytes of prose
+_SAMPLE = 5_000
 _FRONT_MATTER = re.compile(r"\A\s*---\n.*?\n---", re.DOTALL)
 _LINK = re.compile(r"!?\[[^\[\]]*+\]\([^()]*+\)")
 _MARKUP = re.compile(r"\]\([^()]*+\)|[\[*_#]")
@@ -49,11 +50,15 @@ _SHELL = _any_of(
     r"enable (?:javascript|js\b)|javascript is (?:required|disabled|not available)|requires javascript",
     r"just a moment\.\.\.|checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human|^\W*loading\W*$",
 )
+# For lowered text, which is searched several times as fast.
+_NO_PROSE = re.compile("|".join(words.pattern for words in (_SIGN_IN, _PAYWALL, _SHELL, _SMALL_PRINT)), re.MULTILINE)
 _VIDEO_HOST = _any_of(r"^(?:www\.|m\.|player\.|consent\.)?(?:youtube\.com|youtu\.be|vimeo\.com|tiktok\.com|loom\.com)$")
 
 
 def wall_of(url: str, title: str, text: str) -> Problem | None:
     """A wall's words alone prove nothing, since articles carry them too: there must also be little else."""
+    if is_article(text):
+        return None
     text = _FRONT_MATTER.sub("", text)
     words = _MARKUP.sub("", text).strip()
     if len(words) > _LONGEST_WALL or (prose := _prose_length(text)) > _LONGEST_TEASER:
@@ -73,14 +78,17 @@ def wall_of(url: str, title: str, text: str) -> Problem | None:
     return "empty" if shell or words == title or re.fullmatch(r"\W*[A-Za-z]*\W*", words[:200]) else None
 
 
+def is_article(text: str) -> bool:
+    """Whether a sample from its middle already has too much prose for a wall, as on most pages."""
+    return len(text) > 2 * _SAMPLE and _prose_length(text[len(text) // 2 :][:_SAMPLE]) > _LONGEST_TEASER
+
+
 def _prose_length(text: str) -> int:
     """In bytes, so that a short Chinese sentence counts as the long one that it is. Counted as far as it matters."""
     total = 0
     for match in _SENTENCE.finditer(_LINK.sub("", text)):
         length = len(match[0].strip().encode())
-        if (length >= 40 or "|" in match[0]) and not any(
-            p.search(match[0]) for p in (_SIGN_IN, _PAYWALL, _SHELL, _SMALL_PRINT)
-        ):
+        if (length >= 40 or "|" in match[0]) and not _NO_PROSE.search(match[0].lower()):
             total += length
         if total > _LONGEST_TEASER:
             break

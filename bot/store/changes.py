@@ -7,13 +7,13 @@ import sqlalchemy as sa
 
 from bot.report import Post, Question, Request
 from bot.store.database import Database, lock
-from bot.store.questions import IN_LINE, Signal, Stored, amend, change, insert_request, locked, requests_of
 from bot.store.reports import delete_reports, message_item
+from bot.store.rows import IN_LINE, Signal, Stored, amend, change, insert_request, locked, requests_of
 from bot.store.spending import is_half_spent
 from bot.store.tables import questions, spending, ties
 
 _SPENDING_DAYS = 400  # so that a year can be compared with the one before
-_BATCH = 500
+_BATCH = 50
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Changes:
 
         changes = await self._database.run(update)
         if changes is not None:
-            await self._database.scrub()
+            await self._database.checkpoint(scrub=True)
         return changes or []
 
     async def delete_file(self, file_id: str) -> None:
@@ -107,7 +107,7 @@ class Changes:
             return _forget(db, file_id)
 
         if await self._database.run(update):
-            await self._database.scrub()
+            await self._database.checkpoint(scrub=True)
 
     async def expire(self, days: float) -> None:
         now = datetime.now(UTC)
@@ -115,7 +115,7 @@ class Changes:
         while await self._database.run(
             lambda db: db.execute(sa.delete(questions).where(questions.c.id.in_(old))).rowcount
         ):
-            await self._database.scrub()
+            await self._database.checkpoint(scrub=True)
         long_ago = now.date() - timedelta(days=_SPENDING_DAYS)
         await self._database.run(lambda db: db.execute(sa.delete(spending).where(spending.c.day < long_ago)))
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,7 +22,14 @@ from bot.text.characters import one_line
 T = TypeVar("T")
 
 _CONNECTIONS = 6
-_SQLITE_SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON")
+_LOCK_SECONDS = 2  # Slack waits three for an acknowledgement.
+_SQLITE_SETTINGS = (
+    "journal_mode = WAL",
+    "synchronous = NORMAL",
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "wal_autocheckpoint = 10000",
+)
 # Or a replica that freezes in mid-transaction would hold its locks for ever.
 _POSTGRES_SETTINGS = ("idle_in_transaction_session_timeout = '10s'", "statement_timeout = '30s'")
 _MEANINGS = {"25006": "read-only", "42501": "permission denied", "53100": "disk full"}
@@ -47,24 +55,35 @@ class Database:
         except (OSError, sa.exc.DBAPIError, CommandError) as error:
             self._engine.dispose()
             raise SettingsError(f"The database {self.name} cannot be opened: {_cause(error)}.") from None
-        # SQLite has one writer at a time. Taking turns on one thread avoids its sleep-and-retry lock.
-        self._threads = ThreadPoolExecutor(_CONNECTIONS if self.shared else 1, thread_name_prefix="store")
+        self._threads = ThreadPoolExecutor(_CONNECTIONS, thread_name_prefix="store")
 
     async def run(self, work: Callable[[sa.Connection], T]) -> T:
-        """One transaction. Raises StoreError."""
+        """One transaction. Raises StoreError.
 
-        def transaction() -> T:
+        SQLite's runs on the event loop: it takes less time than a thread would spend on winning the interpreter's lock.
+        """
+        loop = asyncio.get_running_loop()
+        if self.shared:
+            return await loop.run_in_executor(self._threads, self._transaction, work)
+        deadline = loop.time() + _LOCK_SECONDS
+        while True:
             try:
-                with self._engine.begin() as connection:
-                    return work(connection)
-            except (sa.exc.IntegrityError, sa.exc.DataError):  # faults of ours, which waiting would not mend
-                raise
-            except sa.exc.DBAPIError as error:
-                # Only the code: the driver's words can quote a row.
-                code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)
-                raise StoreError(_MEANINGS.get(code, code) if code else "unreachable") from None
+                return self._transaction(work)
+            except StoreError as error:
+                if not str(error).startswith("SQLITE_BUSY") or loop.time() > deadline:
+                    raise
+            await asyncio.sleep(0.005)
 
-        return await asyncio.get_running_loop().run_in_executor(self._threads, transaction)
+    def _transaction(self, work: Callable[[sa.Connection], T]) -> T:
+        try:
+            with self._engine.begin() as connection:
+                return work(connection)
+        except (sa.exc.IntegrityError, sa.exc.DataError):  # faults of ours, which waiting would not mend
+            raise
+        except sa.exc.DBAPIError as error:
+            # Only the code: the driver's words can quote a row.
+            code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)
+            raise StoreError(_MEANINGS.get(code, code) if code else "unreachable") from None
 
     async def check(self) -> None:
         """Raises SettingsError if it takes no write."""
@@ -73,23 +92,34 @@ class Database:
         except StoreError as error:
             raise SettingsError(f"The database {self.name} cannot be written: {error}.") from None
 
-    async def scrub(self) -> None:
-        """SQLite's log keeps deleted text until it is overwritten."""
+    async def checkpoint(self, *, scrub: bool = False) -> None:
+        """Moves SQLite's log into its file, which waits for the disk. Unless scrubbed, the log keeps deleted text."""
 
-        def checkpoint() -> None:
-            with closing(self._engine.raw_connection()) as connection, suppress(sqlite3.Error):
-                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        def checkpoint(path: Path) -> None:
+            with suppress(sqlite3.Error), closing(sqlite3.connect(path, timeout=_LOCK_SECONDS)) as connection:
+                connection.execute(f"PRAGMA wal_checkpoint({'TRUNCATE' if scrub else 'PASSIVE'})")
 
         if not self.shared:
-            await asyncio.get_running_loop().run_in_executor(self._threads, checkpoint)
+            await asyncio.get_running_loop().run_in_executor(self._threads, checkpoint, Path(self.name))
 
     def close(self) -> None:
         self._threads.shutdown()
         self._engine.dispose()
 
 
-def upsert(db: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
-    return postgresql.insert(table) if db.dialect.name == "postgresql" else sqlite.insert(table)
+def upsert(db: sa.Connection, table: sa.Table, *replaced: str) -> sa.Insert:
+    """Where its key is taken, a row replaces these columns, or with none is dropped."""
+    return _upsert(db.dialect.name, table, replaced)
+
+
+@cache
+def _upsert(dialect: str, table: sa.Table, replaced: tuple[str, ...]) -> sa.Insert:
+    new = postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
+    if not replaced:
+        return new.on_conflict_do_nothing()
+    return new.on_conflict_do_update(
+        index_elements=table.primary_key, set_={name: new.excluded[name] for name in replaced}
+    )
 
 
 def lock(db: sa.Connection, name: str) -> None:
@@ -111,9 +141,8 @@ def create_private(path: Path) -> None:
 
 
 def _sqlite(path: Path) -> sa.Engine:
-    # Slack waits three seconds for an acknowledgement.
     engine = sa.create_engine(
-        sa.URL.create("sqlite", database=str(path)), hide_parameters=True, connect_args={"timeout": 2}
+        sa.URL.create("sqlite", database=str(path)), hide_parameters=True, connect_args={"timeout": 0}
     )
 
     @sa.event.listens_for(engine, "connect")

@@ -4,8 +4,8 @@ import sqlalchemy as sa
 
 from bot.report import Request
 from bot.store.database import Database, lock
-from bot.store.questions import Stored, amend, change, insert_request, locked, requests_of
 from bot.store.reports import items_in, message_item, tie, write_report
+from bot.store.rows import Stored, amend, change, insert_request, locked, requests_of
 from bot.store.tables import spending
 
 

@@ -1,56 +1,56 @@
 """A request's way from its arrival to its last reply. Each step is one transaction, safe on any replica."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from bot.errors import Failure, Withdrawn
 from bot.report import Report, Request
-from bot.store.database import Database, upsert
-from bot.store.reports import delete_reports, items_in, load_contents, tie, write_report
+from bot.store.database import Database
+from bot.store.reports import delete_reports, items_in, load_contents, tie, untie_all, write_report
+from bot.store.rows import (
+    IN_LINE,
+    IS_IN_LINE,
+    IS_OWN,
+    WITH_REPORT,
+    Row,
+    Signal,
+    State,
+    Stored,
+    change,
+    find,
+    insert_request,
+    load,
+    locked_row,
+    stored_in,
+)
 from bot.store.spending import release
-from bot.store.tables import questions, replicas, reports, spending, ties
+from bot.store.tables import questions, reports, ties
 
-# new: its owner is posting the progress message. queued: it waits for a job. running: a job has it.
-# closing: it holds up no other question, and its owner posts and tidies what is left. Only questions are ever queued.
-State = Literal["new", "queued", "running", "closing", "finished"]
-Signal = Literal["stopped", "edited", "deleted"]
-Wait = Literal["behind", "crowded"]
-Row = sa.Row[*tuple[Any, ...]]
-
-IN_LINE = ("new", "queued", "running")
 # How much of a direct conversation a new message, outside any thread, is taken to continue.
 _DIRECT_QUESTIONS = 5
 _DIRECT_SECONDS = 24 * 3600
 
 _IN_ORDER = questions.c.ts, questions.c.run, questions.c.received_at
-_WITH_REPORT = sa.select(questions, reports.c.report).select_from(questions.outerjoin(reports))
-
-
-@dataclass(frozen=True)
-class Stored:
-    request: Request
-    state: State = "new"
-    owner: str | None = None
-    attempt: int = 0
-    crashes: int = 0
-    signal: Signal | None = None
-    progress_ts: str | None = None
-    outcome: Report | Failure | None = None
-    waits_for: Wait | None = None
-    restarted: bool = False
-    forgotten: bool = False  # Something that it quoted or posted has been deleted.
-
-    @property
-    def id(self) -> str:
-        return self.request.id
-
-    @property
-    def report(self) -> Report | None:
-        return self.outcome if isinstance(self.outcome, Report) else None
+_CONVERSATION = sa.select(questions.c.conversation).where(IS_OWN, IS_IN_LINE).scalar_subquery()
+_FIRST_IN_LINE = (
+    sa.select(questions.c.id, questions.c.state, questions.c.attempt)
+    .where(questions.c.conversation == _CONVERSATION, IS_IN_LINE)
+    .order_by(*_IN_ORDER)
+    .limit(1)
+    .with_for_update()
+)
+_STANDING = sa.select(questions.c.id, questions.c.attempt, questions.c.signal).where(
+    questions.c.id.in_(sa.bindparam("ids", expanding=True))
+)
+_UPDATE_HELD = (
+    sa.update(questions)
+    .where(IS_OWN, questions.c.attempt == sa.bindparam("held"))
+    .returning(questions.c.forget, questions.c.signal)
+)
 
 
 class Unfinished(NamedTuple):
@@ -70,15 +70,15 @@ class Store:
         return await self._run(lambda db: insert_request(db, request, self._replica, places))
 
     async def get(self, request_id: str) -> Stored | None:
-        query = _WITH_REPORT.where(questions.c.id == request_id)
-        return await self._run(lambda db: next(map(_stored_in, db.execute(query)), None))
+        return await self._run(lambda db: find(db, request_id))
 
     async def greeted(self, held: Stored, progress_ts: str | None) -> Stored:
         """It joins the queue, unless it has been stopped meanwhile."""
 
         def update(db: sa.Connection) -> Stored:
-            state = "closing" if _held_row(db, held).signal else "queued"
-            return change(db, held.id, state=state, progress_ts=progress_ts, waits_for=held.waits_for)
+            if _update_held(db, held, state="queued", progress_ts=progress_ts, waits_for=held.waits_for).signal:
+                return change(db, held.id, state="closing")
+            return replace(held, state="queued", progress_ts=progress_ts)
 
         return await self._run(update)
 
@@ -89,15 +89,12 @@ class Store:
         """
 
         def first_in_line(db: sa.Connection) -> Stored | None:
-            in_line = questions.c.state.in_(IN_LINE)
-            own = sa.select(questions.c.conversation).where(questions.c.id == request_id, in_line).scalar_subquery()
-            line = sa.select(questions.c.id, questions.c.state).where(questions.c.conversation == own, in_line)
-            first = db.execute(line.order_by(*_IN_ORDER).limit(1).with_for_update()).first()
+            first = db.execute(_FIRST_IN_LINE, {"own": request_id}).first()
             if not first:
                 return None
             if first.state == "new":
                 return load(db, first.id)
-            return change(db, first.id, state="running", owner=self._replica, attempt=questions.c.attempt + 1)
+            return change(db, first.id, state="running", owner=self._replica, attempt=first.attempt + 1)
 
         return await self._run(first_in_line)
 
@@ -122,13 +119,13 @@ class Store:
             row = _held_row(db, held)
             # The second reading would otherwise have to wait for whoever reserved the money meanwhile.
             if row.signal or not (isinstance(outcome, Report) and outcome.awaits_reading):
-                release(db, spending.c.question_id == held.id)
+                release(db, held.id)
             values: dict[str, object] = {"crashes": held.crashes}
             if row.signal == "edited":
                 values |= {"signal": None, "restarted": True}
             elif not row.signal and isinstance(outcome, Report):
                 write_report(db, held.id, outcome)
-                db.execute(sa.delete(ties).where(ties.c.question_id == held.id))
+                untie_all(db, held.id)
                 tie(db, held.id, items_in(outcome))
             elif not row.signal:
                 values["failure"] = outcome
@@ -156,7 +153,7 @@ class Store:
             row = _update_held(db, held, state=state, **done, **values)
             tie(db, held.id, posted)
             if state == "finished" and held.request.kind == "question":
-                release(db, spending.c.question_id == held.id)
+                release(db, held.id)
             if state == "finished" and row.forget:
                 delete_reports(db, [held.id])
             return replace(held, state=state, signal=row.signal)
@@ -165,10 +162,8 @@ class Store:
 
     async def standing(self, request_ids: Collection[str]) -> dict[str, tuple[int, Signal | None]]:
         """The newest attempt at each, and its signal."""
-        query = sa.select(questions.c.id, questions.c.attempt, questions.c.signal).where(
-            questions.c.id.in_(request_ids)
-        )
-        return {row.id: (row.attempt, row.signal) for row in await self._run(lambda db: db.execute(query).all())}
+        rows = await self._run(lambda db: db.execute(_STANDING, {"ids": list(request_ids)}).all())
+        return {row.id: (row.attempt, row.signal) for row in rows}
 
     async def unfinished(self) -> list[Unfinished]:
         """Oldest first."""
@@ -189,7 +184,7 @@ class Store:
 
     async def answered_before(self, request: Request) -> list[tuple[Request, Report | None]]:
         """The earlier questions of the same conversation, as they arrived. One that failed has no report."""
-        query = _WITH_REPORT.where(
+        query = WITH_REPORT.where(
             questions.c.channel == request.channel,
             questions.c.ts < request.ts,
             reports.c.report.is_not(None) | questions.c.failure.is_not(None),
@@ -205,7 +200,7 @@ class Store:
         def earlier_ones(db: sa.Connection) -> list[tuple[Request, Report | None]]:
             earlier = []
             rows = db.execute(query.order_by(*(column.desc() for column in _IN_ORDER))).all()
-            for stored in map(_stored_in, sorted(rows, key=lambda row: row.received_at)):
+            for stored in map(stored_in, sorted(rows, key=lambda row: row.received_at)):
                 if report := stored.report:
                     load_contents(db, stored.id, report)
                 if stored.request.kind == "question":
@@ -213,68 +208,6 @@ class Store:
             return earlier
 
         return await self._run(earlier_ones)
-
-
-def insert_request(db: sa.Connection, request: Request, replica: str, places: int) -> Stored | None:
-    state: State = "new" if request.kind == "question" else "closing"
-    row = request.model_dump(include={"channel", "thread_ts", "ts", "run"})
-    row |= {"id": request.id, "conversation": request.conversation, "request": request.model_dump(mode="json")}
-    row |= {"received_at": datetime.now(UTC), "state": state, "owner": replica}
-    if not db.execute(upsert(db, questions).on_conflict_do_nothing().returning(questions.c.id), row).first():
-        return None
-    alive = sa.select(sa.func.count()).select_from(replicas).scalar_subquery()
-    ahead = sa.func.count().filter(questions.c.conversation == request.conversation)
-    line = sa.select(ahead, sa.func.count(sa.distinct(questions.c.conversation)), alive)
-    same, conversations, count = db.execute(line.where(questions.c.state.in_(IN_LINE))).one()
-    waits_for: Wait | None = "behind" if same > 1 else "crowded" if conversations > places * max(count, 1) else None
-    return Stored(request, state, replica, waits_for=waits_for)
-
-
-def _stored_in(row: Row) -> Stored:
-    failure: Failure | None = row.failure or ("stopped" if row.signal == "stopped" else None)
-    outcome = Report.model_validate(row.report) if row.report else failure
-    request = Request.model_validate(row.request)
-    return Stored(
-        request,
-        row.state,
-        row.owner,
-        row.attempt,
-        row.crashes,
-        row.signal,
-        row.progress_ts,
-        outcome,
-        row.waits_for,
-        row.restarted,
-        row.forget,
-    )
-
-
-def change(db: sa.Connection, request_id: str, **values: object) -> Stored:
-    db.execute(sa.update(questions).where(questions.c.id == request_id).values(values))
-    return load(db, request_id)
-
-
-def locked_row(db: sa.Connection, request_id: str) -> Row | None:
-    return db.execute(sa.select(questions).where(questions.c.id == request_id).with_for_update()).first()
-
-
-def load(db: sa.Connection, request_id: str) -> Stored:
-    return _stored_in(db.execute(_WITH_REPORT.where(questions.c.id == request_id)).one())
-
-
-def locked(db: sa.Connection, request_id: str) -> Stored | None:
-    return load(db, request_id) if locked_row(db, request_id) else None
-
-
-def requests_of(db: sa.Connection, channel: str, ts: str) -> list[Stored]:
-    """The newest first, and a question before the offer that led to it."""
-    ids = db.scalars(sa.select(questions.c.id).where(questions.c.channel == channel, questions.c.ts == ts)).all()
-    runs = filter(None, (locked(db, request_id) for request_id in sorted(ids)))
-    return sorted(runs, key=lambda run: (-run.request.run, run.request.kind == "offer"))
-
-
-def amend(db: sa.Connection, stored: Stored, **fields: object) -> None:
-    change(db, stored.id, request=stored.request.model_copy(update=fields).model_dump(mode="json"))
 
 
 def _held_row(db: sa.Connection, held: Stored) -> Row:
@@ -285,10 +218,7 @@ def _held_row(db: sa.Connection, held: Stored) -> Row:
 
 
 def _update_held(db: sa.Connection, held: Stored, **values: object) -> Row:
-    own = (questions.c.id == held.id) & (questions.c.attempt == held.attempt)
-    row = db.execute(
-        sa.update(questions).where(own).values(values).returning(questions.c.forget, questions.c.signal)
-    ).first()
+    row = db.execute(_UPDATE_HELD, {"own": held.id, "held": held.attempt, **values}).first()
     if not row:
         raise Withdrawn
     return row

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from bot.errors import SettingsError
 from bot.store.database import Database, clock, create_private, upsert
-from bot.store.spending import release
-from bot.store.tables import replicas, spending
+from bot.store.spending import release_all
+from bot.store.tables import replicas
 
 SILENCE_SECONDS = 15
 _HANDOVER_SECONDS = 15  # for a bot that is being replaced to finish its drain
@@ -23,14 +23,10 @@ class Replicas:
 
     async def beat(self) -> None:
         def update(db: sa.Connection) -> None:
-            seen = {"seen_at": clock(db)}
-            db.execute(
-                upsert(db, replicas)
-                .values(id=self._replica, **seen)
-                .on_conflict_do_update(index_elements=["id"], set_=seen)
-            )
+            db.execute(upsert(db, replicas, "seen_at"), {"id": self._replica, "seen_at": clock(db)})
 
         await self._database.run(update)
+        await self._database.checkpoint()
 
     async def alive(self) -> set[str]:
         """Strikes off the silent ones, and frees the money that they had reserved."""
@@ -42,7 +38,7 @@ class Replicas:
                 sa.delete(replicas).where(silent, replicas.c.id != self._replica).returning(replicas.c.id)
             ).all()
             if struck:
-                release(db, spending.c.replica.in_(struck))
+                release_all(db, struck)
             return set(db.scalars(sa.select(replicas.c.id)))
 
         return await self._database.run(update)
@@ -52,7 +48,7 @@ class Replicas:
 
         def update(db: sa.Connection) -> None:
             db.execute(sa.delete(replicas).where(replicas.c.id == self._replica))
-            release(db, spending.c.replica == self._replica)
+            release_all(db, [self._replica])
 
         await self._database.run(update)
 

@@ -11,6 +11,7 @@ from bot.report import Report
 from bot.store.database import upsert
 from bot.store.tables import reports, sources, ties
 
+_UNTIE = sa.delete(ties).where(ties.c.question_id == sa.bindparam("own"))
 _MESSAGE = re.compile(r"/archives/(\w+)/p(\d+)(\d{6})$")
 _FILE = re.compile(r"(?:^|/)(F[A-Z0-9]+)(?:/|$)")
 
@@ -33,27 +34,29 @@ def items_in(report: Report) -> set[str]:
 
 def tie(db: sa.Connection, question_id: str, items: Iterable[str]) -> None:
     if rows := [{"question_id": question_id, "item": item} for item in set(items)]:
-        db.execute(upsert(db, ties).on_conflict_do_nothing(), rows)
+        db.execute(upsert(db, ties), rows)
+
+
+def untie_all(db: sa.Connection, question_id: str) -> None:
+    db.execute(_UNTIE, {"own": question_id})
 
 
 def write_report(db: sa.Connection, question_id: str, report: Report) -> None:
     """A report may be written again. A source's content is stored only by the first report to read it."""
-    row: dict[str, object] = {"report": report.model_dump(mode="json")}
-    db.execute(
-        upsert(db, reports)
-        .values(question_id=question_id, **row)
-        .on_conflict_do_update(index_elements=["question_id"], set_=row)
-    )
-    for position, source in enumerate(report.sources):
-        if (source.text or source.content.pictures) and not source.stored:
-            layout = source.content.model_dump(mode="json", exclude={"text"}, exclude_defaults=True)
-            row = {
-                "url": source.url,
-                "text": source.text.replace("\0", " "),
-                "layout": layout,
-            }  # PostgreSQL holds no NUL.
-            new = upsert(db, sources).values(question_id=question_id, position=position, **row)
-            db.execute(new.on_conflict_do_update(index_elements=["question_id", "position"], set_=row))
+    db.execute(upsert(db, reports, "report"), {"question_id": question_id, "report": report.model_dump(mode="json")})
+    rows = [
+        {
+            "question_id": question_id,
+            "position": position,
+            "url": source.url,
+            "text": source.text.replace("\0", " "),  # PostgreSQL holds no NUL.
+            "layout": source.content.model_dump(mode="json", exclude={"text"}, exclude_defaults=True),
+        }
+        for position, source in enumerate(report.sources)
+        if (source.text or source.content.pictures) and not source.stored
+    ]
+    if rows:
+        db.execute(upsert(db, sources, "url", "text", "layout"), rows)
 
 
 def load_contents(db: sa.Connection, question_id: str, report: Report) -> None:

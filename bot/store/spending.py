@@ -1,5 +1,6 @@
 """What each question has spent, and what it may still spend."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Literal
@@ -15,6 +16,23 @@ Grouping = Literal["person", "channel", "day"]
 Cap = Literal["question_cap", "deep_cap", "daily_cap", "monthly_cap"]
 
 _LEAST_SHARE = 0.1  # of a question's cap. With less, research could not begin.
+
+
+def _totals(*among: sa.ColumnElement[bool]) -> list[sa.ColumnElement[float]]:
+    """What finished research has spent, and what research under way has reserved or already overshot."""
+    dollars, ceiling = spending.c.dollars, spending.c.ceiling
+    held = sa.case((dollars > ceiling, dollars), else_=ceiling)
+    return [sa.func.sum(dollars).filter(ceiling == 0, *among), sa.func.sum(held).filter(ceiling > 0, *among)]
+
+
+_IS_OWN = spending.c.question_id == sa.bindparam("own")
+_OWN = sa.select(spending.c.dollars, spending.c.ceiling).where(_IS_OWN)
+_CHARGE = sa.update(spending).where(_IS_OWN).values(dollars=spending.c.dollars + sa.bindparam("more"))
+_RELEASE = sa.update(spending).where(spending.c.ceiling > 0).values(ceiling=0)
+_RELEASE_OWN = _RELEASE.where(_IS_OWN)
+_OTHERS = sa.select(
+    *_totals(), *_totals(spending.c.person == sa.bindparam("asker"), spending.c.day == sa.bindparam("today"))
+).where(~_IS_OWN, spending.c.day >= sa.bindparam("first"))
 
 
 @dataclass(frozen=True)
@@ -34,39 +52,23 @@ class Ledger:
         Returns the cap that has been reached, or None if the question fits only once others have finished.
         """
 
-        mode = request.question.mode
-
         def update(db: sa.Connection) -> Allowance | Cap | None:
             lock(db, "spending")
-            today, own = datetime.now(UTC).date(), spending.c.question_id == request.id
-            spent = db.scalar(sa.select(spending.c.dollars).where(own)) or 0.0
-            day = _totals(db, ~own & (spending.c.day == today) & (spending.c.person == request.user))
-            month = _totals(db, ~own & (spending.c.day >= today.replace(day=1)))
-            caps: dict[Cap, tuple[float, float]] = {
-                "monthly_cap": (settings.monthly_cap - month[0], month[1]),
-                "daily_cap": (settings.daily_cap - day[0], day[1]),
-                "deep_cap" if mode == "deep" else "question_cap": (settings.cap_of(mode), 0),
-            }
-            least = need or _LEAST_SHARE * min(settings.cap_of(mode), settings.daily_cap, settings.monthly_cap)
-            for name, (left, _) in caps.items():
-                if left - spent < least:
-                    return name
-            ceiling = spent + need if need else min(left for left, _ in caps.values())
-            if any(round(left - reserved - ceiling, 6) < 0 for left, reserved in caps.values()):
-                return None
-            held = {"day": today, "ceiling": ceiling, "replica": self._replica}
+            spent, held = db.execute(_OWN, {"own": request.id}).first() or (0.0, 0.0)
+            # What is still set aside from the research needs no second look at the caps.
+            ceiling = spent + need if need and spent + need <= held else _ceiling(db, request, settings, spent, need)
+            if not isinstance(ceiling, float):
+                return ceiling
             row = {"question_id": request.id, "person": request.user, "channel": request.channel, "dollars": 0}
-            db.execute(
-                upsert(db, spending).values(row | held).on_conflict_do_update(index_elements=["question_id"], set_=held)
-            )
+            now = {"day": datetime.now(UTC).date(), "ceiling": ceiling, "replica": self._replica}
+            db.execute(upsert(db, spending, *now), row | now)
             return Allowance(spent, ceiling)
 
         return await self._run(update)
 
     async def charge(self, request_id: str, dollars: float) -> None:
         """Adds to what the question has spent. A refund is for an estimate that proved too high."""
-        update = sa.update(spending).where(spending.c.question_id == request_id)
-        await self._run(lambda db: db.execute(update.values(dollars=spending.c.dollars + dollars)))
+        await self._run(lambda db: db.execute(_CHARGE, {"own": request_id, "more": dollars}))
 
     async def totals(self, grouping: Grouping, since: date) -> list[tuple[str, int, float]]:
         """Each group's name, count of questions and dollars: the days in order, and others the dearest first."""
@@ -76,8 +78,12 @@ class Ledger:
         return [(str(row[0]), row[1], round(row[2], 6)) for row in await self._run(lambda db: db.execute(query).all())]
 
 
-def release(db: sa.Connection, which: sa.ColumnElement[bool]) -> None:
-    db.execute(sa.update(spending).where(which, spending.c.ceiling > 0).values(ceiling=0))
+def release(db: sa.Connection, request_id: str) -> None:
+    db.execute(_RELEASE_OWN, {"own": request_id})
+
+
+def release_all(db: sa.Connection, replicas: Sequence[str]) -> None:
+    db.execute(_RELEASE.where(spending.c.replica.in_(replicas)))
 
 
 def is_half_spent(db: sa.Connection, request_id: str) -> bool:
@@ -85,10 +91,20 @@ def is_half_spent(db: sa.Connection, request_id: str) -> bool:
     return bool(db.scalar(sa.select(half).where(spending.c.question_id == request_id, spending.c.ceiling > 0)))
 
 
-def _totals(db: sa.Connection, where: sa.ColumnElement[bool]) -> tuple[float, float]:
-    """What finished research has spent, and what research under way has reserved or already overshot."""
-    dollars, ceiling = spending.c.dollars, spending.c.ceiling
-    settled = sa.func.sum(dollars).filter(ceiling == 0)
-    reserved = sa.func.sum(sa.case((dollars > ceiling, dollars), else_=ceiling)).filter(ceiling > 0)
-    row = db.execute(sa.select(settled, reserved).where(where)).one()
-    return row[0] or 0.0, row[1] or 0.0
+def _ceiling(
+    db: sa.Connection, request: Request, settings: Settings, spent: float, need: float | None
+) -> float | Cap | None:
+    today, mode = datetime.now(UTC).date(), request.question.mode
+    asked = {"own": request.id, "today": today, "first": today.replace(day=1), "asker": request.user}
+    month, month_held, day, day_held = (total or 0.0 for total in db.execute(_OTHERS, asked).one())
+    caps: dict[Cap, tuple[float, float]] = {
+        "monthly_cap": (settings.monthly_cap - month, month_held),
+        "daily_cap": (settings.daily_cap - day, day_held),
+        "deep_cap" if mode == "deep" else "question_cap": (settings.cap_of(mode), 0),
+    }
+    least = need or _LEAST_SHARE * min(settings.cap_of(mode), settings.daily_cap, settings.monthly_cap)
+    for name, (left, _) in caps.items():
+        if left - spent < least:
+            return name
+    ceiling = float(spent + need if need else min(left for left, _ in caps.values()))
+    return ceiling if all(round(left - held - ceiling, 6) >= 0 for left, held in caps.values()) else None

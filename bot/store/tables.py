@@ -17,11 +17,11 @@ questions = sa.Table(
     sa.Column("failure", sa.String),
     sa.Column("conversation", sa.String, nullable=False, server_default=""),
     sa.Column("run", sa.Integer, nullable=False, server_default="0"),
-    sa.Column("state", sa.String, nullable=False, server_default="finished", index=True),  # see `questions.State`
+    sa.Column("state", sa.String, nullable=False, server_default="finished", index=True),  # see `rows.State`
     sa.Column("owner", sa.String),  # the replica that last had it in hand
     sa.Column("attempt", sa.Integer, nullable=False, server_default="0"),  # Only the holder of the newest may act.
     sa.Column("crashes", sa.Integer, nullable=False, server_default="0"),  # researches begun and not seen to end
-    sa.Column("signal", sa.String),  # see `questions.Signal`
+    sa.Column("signal", sa.String),  # see `rows.Signal`
     sa.Column("restarted", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("forget", sa.Boolean, nullable=False, server_default=sa.false()),  # its report, once that is posted
     sa.Column("progress_ts", sa.String),  # empty if there is no progress message, and null if that is not known
