@@ -9,20 +9,32 @@ from itertools import accumulate, islice
 
 from bot.content import Range
 
-_CHUNK = re.compile(r".{1,400}[\d.,]*", re.DOTALL)
+_CHUNK = re.compile(r".{1,400}(?:(?<=[.,．，]).)?", re.DOTALL)  # What follows a point decides whether it counts.
 # A point or comma between digits is part of the number: 1.5 is not 15.
 _IGNORED = re.compile(r"(?:[^\w.,]|_|(?<!\d)[.,]|[.,](?!\d))+")
 _MOST_TRIED, _MOST_COMPARED = 200, 3
-_FIGURES = re.compile(r"\d+(?:[.,]\d+)*|[<>≤≥$€£₪]")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_SIGN = re.compile("[<>≤≥$€£₪]")
+_POWER_OR_FRACTION = re.compile(r"(?<=\d)[²³¹⁰⁴-⁹₀-₉¼-¾⅐-⅞]")
 
 
 def fold(text: str) -> str:
     return _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
-def _figures(text: str) -> Counter[str]:
-    """What folding loses and must agree all the same: 1-2 is not 12, nor < the same as >. PDFs reorder them."""
-    return Counter(_FIGURES.findall(unicodedata.normalize("NFKD", text)))
+def _numbers(text: str) -> list[str]:
+    """Folding loses where they end: 1-2 is not 12, nor 10² the same as 102."""
+    return _NUMBER.findall(unicodedata.normalize("NFKD", _POWER_OR_FRACTION.sub(r" \g<0>", text)))
+
+
+def _signs(text: str) -> Counter[str]:
+    """Folding loses them, but < is not the same as >. PDFs reorder them."""
+    return Counter(_SIGN.findall(unicodedata.normalize("NFKD", text)))
+
+
+def _margin(text: str) -> int:
+    """How far from a quote's letters its first signs may stand."""
+    return 3 + (ignored.end() if (ignored := _IGNORED.match(text)) else 0)
 
 
 class Locator:
@@ -30,7 +42,7 @@ class Locator:
         self._text = text
         # Folding by chunk keeps the way back cheap: only the chunk of a match is looked at closely.
         self._chunks = [match.span() for match in _CHUNK.finditer(text)]
-        folded = [fold(text[start:end]) for start, end in self._chunks]
+        folded = [self._fold(start, end) for start, end in self._chunks]
         self._starts = [0, *accumulate(map(len, folded))]
         self._folded = "".join(folded)
 
@@ -46,12 +58,12 @@ class Locator:
 
     def _matches(self, quote: str, wanted: str, near: int, cut: bool) -> Iterator[Range]:
         origin = self._starts[max(bisect_right(self._chunks, (near, len(self._text))) - 1, 0)]
+        numbers, signs, before, after = _numbers(quote), _signs(quote), _margin(quote), _margin(quote[::-1])
         for found in islice(self._occurrences(wanted, origin), _MOST_TRIED):
             start, end = self._with_punctuation(*found)
             # A sign that the quote leaves out, such as a currency before it, is no disagreement.
-            inner, outer = self._text[found[0] : found[1]], self._text[max(found[0] - 3, 0) : found[1] + 3]
-            signs = re.sub(r"\d", "", outer)
-            agrees = _figures(inner) <= _figures(quote) <= _figures(inner) + _figures(signs)
+            inner, outer = self._text[found[0] : found[1]], self._text[max(found[0] - before, 0) : found[1] + after]
+            agrees = _numbers(inner) == numbers and _signs(inner) <= signs <= _signs(outer)
             if found[0] >= near and (cut or (agrees and self._is_whole(*found))):
                 yield start, end
 
@@ -68,7 +80,13 @@ class Locator:
         index = bisect_right(self._starts, folded_offset) - 1
         start, end = self._chunks[index]
         count = folded_offset - self._starts[index] + 1
-        return start + bisect_left(range(start, end + 1), count, key=lambda stop: len(fold(self._text[start:stop])))
+        return start + bisect_left(range(start, end + 1), count, key=lambda stop: len(self._fold(start, stop)))
+
+    def _fold(self, start: int, end: int) -> str:
+        """A point at the start counts if a digit stands before it."""
+        if start and self._text[start - 1].isdecimal():
+            return fold(self._text[start - 1 : end])[1:]
+        return fold(self._text[start:end])
 
     def _splits_word(self, offset: int) -> bool:
         """So that "5 mg" is not found in "15 mg" or "0.5 mg", nor "safe" in "unsafe"."""

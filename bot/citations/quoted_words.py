@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -21,7 +22,8 @@ _QUOTED = re.compile(
     rf"{_OPENS}(?:[\"״](?=\S)((?:[^\"״]|{_INNER})+?)[\"״](?!{_LETTER})|“([^“”]+)”|„([^„“”]+)[“”]|«([^«»]+)»|»(?=\w)([^«»]+)«"
     rf"|‘((?:[^‘’]|’(?=\w))+?)’(?!\w)|'(?=[^\W\d])((?:[^']|(?<=\w)'(?=\w))+?)(?<=\S)'(?!\w))|「([^「」]+)」|『([^『』]+)』"
 )
-_LEFT_OUT = re.compile(rf"…|\.\.\.|{_LETTER}*\[[^\]]*\]{_LETTER}*")  # and what the answer has put in, as in [t]he
+# What the answer has put in counts too, as in [t]he.
+_LEFT_OUT = re.compile(rf"…|\.\.\.|(?:(?<!{_LETTER}){_LETTER}++)?\[[^\[\]]*\]{_LETTER}*")
 _HEBREW_WORDS = re.compile(r"\s*[א-ת]\D*")
 _ANY_MARK = re.compile(r"[\"״“„«»‘「『]|(?<!\w)'")
 
@@ -42,7 +44,7 @@ def looked_for(doubts: Sequence[Doubt], report: Report) -> list[Doubt]:
     """Those whose words are in none of their footnotes' sources, or in no part of them that is held."""
     footnotes = {footnote.number: footnote for footnote in report.footnotes}
     sources = {page_key(source.url): source for source in reversed(report.sources)}
-    whole = cache(lambda key: Document(sources[key]).locator)
+    whole, locator = cache(lambda key: Document(sources[key]).locator), cache(Locator)
 
     def holds(footnote: Footnote, words: str) -> bool:
         key = page_key(footnote.url)
@@ -50,7 +52,7 @@ def looked_for(doubts: Sequence[Doubt], report: Report) -> list[Doubt]:
         near = [footnote.title, footnote.context.text if footnote.context else ""]
         near += [footnote.quote] * (footnote.status != "missing")
         cut = bool(_HEBREW_WORDS.fullmatch(words))  # Its first word may have lost a prefix.
-        return any(Locator(text).find(words, cut=cut) for text in near) or bool(
+        return any(locator(text).find(words, cut=cut) for text in near) or bool(
             key in sources and whole(key).find(words, cut=cut)
         )
 
@@ -85,7 +87,7 @@ def _quotations(prose: Prose) -> Iterator[Doubt]:
     without_code = "".join("x" * len(span.text) if span.code else span.text for span in prose.spans)
     for found in _QUOTED.finditer(without_code):
         ends = prose.sentence_ends
-        start = max((end for end in ends if end <= found.start()), default=0)
-        if numbers := prose.footnotes_within(start, next(end for end in ends if end >= found.end())):
+        start = ends[earlier - 1] if (earlier := bisect_right(ends, found.start())) else 0
+        if numbers := prose.footnotes_within(start, ends[bisect_left(ends, found.end())]):
             words = one_line(text[slice(*found.span(found.lastindex or 0))])
             yield Doubt(kind="misquoted", statement=words, footnotes=numbers, position=prose.offset + found.end())

@@ -1,17 +1,18 @@
 """A finished answer as the statements that it makes, each with its footnotes."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from bot.citations.excerpt import sentences_in
 from bot.text.characters import one_line
 from bot.text.document import Block, Span, plain
 from bot.text.from_markdown import read_answer
 
-_MARKERS = re.compile(r"[ \0]*\0")
+_MARKERS = re.compile(r"(?:(?<! ) ++)?\0(?: *+\0)*")
 _BEFORE_WORDS = re.compile(r"^[.,;:!?)”’]+(?:\s|$)")
 _MARKERS_AFTER_STOP = re.compile(r"[.!?。！？][\"'”’»)]*[ \0]*\0(?=\s*(?:$|[^\s\0.,;:a-z]))")
 
@@ -37,13 +38,13 @@ class Prose:
         """The text at its own length, with a NUL for each character of a marker."""
         return "".join("\0" * len(span.text) if span.marker else span.text for span in self.spans)
 
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(span.text) for span in self.spans)]
+
     def footnotes_within(self, start: int, end: int) -> list[int]:
-        numbers, at = [], 0
-        for span in self.spans:
-            if span.marker and start <= at < end:
-                numbers.append(span.marker)
-            at += len(span.text)
-        return list(dict.fromkeys(numbers))
+        within = self.spans[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+        return list(dict.fromkeys(span.marker for span in within if span.marker))
 
     @cached_property
     def sentence_ends(self) -> list[int]:
@@ -51,7 +52,7 @@ class Prose:
         text = self.masked
         ends = (end for _, end in sentences_in(text.replace("\0", "X"), 0, len(text)))
         cited = [found.span() for found in _MARKERS_AFTER_STOP.finditer(text)]
-        own = (end for end in ends if not any(first < end < last for first, last in cited))
+        own = set(ends).difference(*(range(first + 1, last) for first, last in cited))
         return sorted({*own, *(last for _, last in cited), len(text)})
 
     def statements(self) -> Iterator[Statement]:

@@ -12,6 +12,7 @@ _MESSAGE_BLOCKS = 45  # Slack takes 50, and each of ours makes at most one.
 _PIECE_BYTES = 2_900
 _URL_BYTES = 2_900
 _SPAN_BYTES = 12  # room for direction marks
+_REPEATED_BYTES = 600  # A longer column name is given once, and not in every row of a list.
 _TABLE_ROWS, _TABLE_COLUMNS = 100, 20
 _CUTS = [re.compile(pattern) for pattern in (r"(?s).*\n", r"(?s).*(?:[.!?] |[。！？])", r"(?s).*\s")]
 
@@ -123,6 +124,8 @@ def _table_pieces(table: Block) -> Iterator[Block]:
 
 def _as_list(header: Row, body: list[Row]) -> Iterator[Block]:
     """A table that Slack cannot hold: an item for each row, with its other cells beneath it."""
+    names = [[*(replace(span, bold=True) for span in name), Span(": ")] for name in header]
     for row in body or [[[] for _ in header]]:
-        for index, (name, cell) in enumerate(zip(header, row, strict=True)):
-            yield Block("item", [*(replace(span, bold=True) for span in name), Span(": "), *cell], depth=min(index, 1))
+        for index, (name, cell) in enumerate(zip(names, row, strict=True)):
+            yield Block("item", [*name, *cell], depth=min(index, 1))
+        names = [name if _size(name) <= _REPEATED_BYTES else [] for name in names]

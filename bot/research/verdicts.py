@@ -22,8 +22,8 @@ from bot.text.to_markdown import write_markdown
 from bot.text.urls import page_key
 
 _TAG = re.compile(r"<claim\b([^<>]*)>")
-_EDGE = re.compile(rf"{_TAG.pattern}|</claim>|\n\s*\n(?!\s*[-*\d])")  # A list may follow a blank line, but no summary.
-_VERDICT = re.compile(rf"verdict\W+({'|'.join(get_args(Finding))})(?![\w ]*\w)", re.IGNORECASE)
+_EDGE = re.compile(rf"{_TAG.pattern}|</claim>|\n[^\S\n]*+\n\s*+(?P<item>[-*\d])?")
+_VERDICT = re.compile(rf"verdict\W+((?a:{'|'.join(get_args(Finding))}))(?![\w ]*\w)", re.IGNORECASE)
 _SENTENCE = re.compile(r"[^\n.!?。]+")
 _COPY_SHARE = 0.6
 
@@ -76,7 +76,8 @@ def is_copy(one: Source, other: Source) -> bool:
 def _tagged(run: Sequence[Claim], *, interrupted: bool) -> Iterator[tuple[int, _Said]]:
     """What follows each tag, up to the next, a blank line or a tool call."""
     text = "".join(piece.text for piece in run)
-    edges = list(_EDGE.finditer(text))
+    # A list may follow a blank line, but no summary.
+    edges = [edge for edge in _EDGE.finditer(text) if not edge["item"]]
     for index, tag in enumerate(edges):
         number, verdict = re.search(r"\d{1,3}", tag[1] or ""), _VERDICT.search(tag[1] or "")
         if not (number and verdict):

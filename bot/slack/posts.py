@@ -125,7 +125,7 @@ def _links(text: str, blocks: list[Json]) -> tuple[list[str], list[str]]:
     written = _urls_in(text)
     deliberate = _urls_in(_TOKEN.sub(lambda token: " " if _is_name(token) else token[0], _CODE_BLOCK.sub(" ", text)))
     incidental = set(written) - set(deliberate)
-    linked = [str(part.get("url")) for part in _walk(blocks) if part.get("type") in _LINK_ELEMENTS]
+    linked = [encodable(str(part.get("url"))) for part in _walk(blocks) if part.get("type") in _LINK_ELEMENTS]
     web = [url for url in dict.fromkeys(written + linked) if url.lower().startswith(("http://", "https://"))]
     return [url for url in web if url not in incidental], [url for url in web if url in incidental]
 

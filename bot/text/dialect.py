@@ -3,7 +3,7 @@
 import re
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, blockquote
+from markdown_it.rules_block import StateBlock, blockquote, list_block
 from markdown_it.rules_inline import StateInline, emphasis
 
 _LITERAL = re.compile(
@@ -12,9 +12,16 @@ _LITERAL = re.compile(
     r"|__[a-z]\w*__"  # Python's special names
 )
 _UNSPACED = re.compile("[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]")
+_DEEPEST = 60  # At 100 levels the parser drops the text. Beyond this one, the signs that would nest are text.
+
+
+def _list(state: StateBlock, first_line: int, last_line: int, silent: bool) -> bool:
+    return (silent or state.level < _DEEPEST) and list_block(state, first_line, last_line, silent)
 
 
 def _quote(state: StateBlock, first_line: int, last_line: int, silent: bool) -> bool:
+    if state.level >= _DEEPEST:
+        return False
     at = state.bMarks[first_line] + state.tShift[first_line]
     return not re.match(r">(?:=| ?[$€£]?\d)", state.src[at : at + 4]) and blockquote(
         state, first_line, last_line, silent
@@ -39,4 +46,5 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
 # HTML stays text. So do link definitions, which would swallow a line such as "[1]: see above".
 PARSER = MarkdownIt("js-default").disable("reference")
 PARSER.block.ruler.at("blockquote", _quote, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+PARSER.block.ruler.at("list", _list, {"alt": ["paragraph", "reference", "blockquote"]})
 PARSER.inline.ruler.at("emphasis", _emphasis)

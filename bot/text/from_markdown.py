@@ -29,7 +29,14 @@ def read_answer(answer: str) -> list[Block]:
 
 
 def read_markdown(markdown: str) -> list[Block]:
-    return list(_blocks(SyntaxTreeNode(PARSER.parse(markdown)).children, markdown.split("\n"), 0, False))
+    tokens = PARSER.parse(markdown)
+    for token in tokens:  # Emphasis can nest deeper than the stack, so it stays out of the tree.
+        token.meta["inline"], token.children = token.children or [], None
+    return list(_blocks(SyntaxTreeNode(tokens).children, markdown.split("\n"), 0, False))
+
+
+def read_inline(markdown: str) -> list[Span]:
+    return _inline(PARSER.parseInline(markdown)[0].children or [], False)
 
 
 def _blocks(nodes: Sequence[SyntaxTreeNode], lines: list[str], depth: int, quoted: bool) -> Iterator[Block]:
@@ -67,14 +74,18 @@ def _table(node: SyntaxTreeNode, lines: list[str], depth: int) -> Block:
         # The parser drops cells that the header has no column for. They join the last cell instead.
         written = escapedSplit(lines[row.map[0]].strip().lstrip("> ").removeprefix("|")) if row.map and rows else []
         if surplus := " | ".join(cell.strip() for cell in written[len(cells) :] if cell.strip()):
-            cells[-1] += [Span(" | "), *_inline(PARSER.parseInline(surplus)[0].children or [], False)]
-        rows.append([[replace(span, text=_LINE_BREAK.sub("\n", span.text)) for span in cell] for cell in cells])
+            cells[-1] += [Span(" | "), *read_inline(surplus)]
+        rows.append([list(map(_with_breaks, cell)) for cell in cells])
     return Block("table", depth=depth, rows=rows)
+
+
+def _with_breaks(span: Span) -> Span:
+    return span if span.code else replace(span, text=_LINE_BREAK.sub("\n", span.text))
 
 
 def _spans(node: SyntaxTreeNode, italic: bool = False) -> list[Span]:
     inline = node.children[0].token if node.children else None
-    return _inline(inline.children or [], italic) if inline else []
+    return _inline(inline.meta["inline"], italic) if inline else []
 
 
 def _inline(tokens: Sequence[Token], italic: bool) -> list[Span]:

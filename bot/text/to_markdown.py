@@ -4,16 +4,22 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 from urllib.parse import quote
 
 from bot.text.document import Block, Row, Span, plain
+from bot.text.from_markdown import read_inline
+from bot.text.safe import with_addresses
 
 _MARKUP = re.compile(
     r"[\\`*]|~(?=~|$)|(?<![^\W_])_|_(?![^\W_])|<(?![\s=])|&(?=#?\w+;)"
     r"|(?<=\])[(:]"  # what could finish a link or a link definition
 )
 _LINE_START = re.compile(r"^[ \t]*(?:(?=[#>|]|~~~|[-+=:]+(?:\s|\||$))|(\d{1,9})(?=[.)](?:\s|$)))", re.MULTILINE)
+_HEADING_END = re.compile(r"(?<=[ \t])(?=#+$)")
 _EMPHASIS = (("bold", "**"), ("italic", "*"), ("strike", "~~"))
+# Emphasis is sure to be read as such only beside a space, or between a word and the punctuation that ends a clause.
+_DOUBTFUL = re.compile(r"[*~](?:(?<=[^ \n*~].)(?!(?<=[^\W_].)\**[,.:;](?: |$))[*~]*+[^ \n]|/|\.\w)")
 
 
 def write_markdown(blocks: Sequence[Block]) -> str:
@@ -27,11 +33,20 @@ def write_markdown(blocks: Sequence[Block]) -> str:
             bullet = "- " if block.number is None else f"{block.number}. "
             indents.append(indents[-1] + len(bullet))
             text = bullet + text.replace("\n", "\n" + " " * len(bullet))
-        # Only a list that starts at 1 may interrupt a paragraph, such as its parent item's.
-        tight = previous and previous.kind == block.kind == "item"
-        tight = tight and previous and (previous.depth >= block.depth or block.number in (None, 1))
+        tight = previous and _follows_closely(previous, block)
         pieces += ["\n" if tight else "\n\n", "\n".join(line and margin + line for line in text.split("\n"))]
     return "".join(pieces[1:])
+
+
+def _follows_closely(previous: Block, block: Block) -> bool:
+    if previous.kind != "item":
+        return False
+    if block.depth <= previous.depth:
+        return block.kind == "item"
+    if not previous.text.strip():  # A blank line would end it.
+        return True
+    # Only a list that starts at 1, and with words, may interrupt a paragraph such as its parent item's.
+    return block.kind == "item" and block.number in (None, 1) and bool(block.text.strip())
 
 
 def _block(block: Block) -> str:
@@ -43,19 +58,39 @@ def _block(block: Block) -> str:
         return "\n".join([_row(header), "|" + " --- |" * len(header), *map(_row, body)])
     if block.kind == "divider":
         return "---"
-    lines = [line.strip() for line in _inline(block.spans).split("\n")]
+    lines = [line.strip() for line in _prose(block.spans).split("\n")]
     text = _LINE_START.sub(lambda match: (match[1] or "") + "\\", "\n".join(filter(None, lines)))
     if block.kind == "heading":
-        return "#" * (block.number or 1) + " " + text.replace("\n", " ")
+        return "#" * (block.number or 1) + " " + _HEADING_END.sub(r"\\", text.replace("\n", " "))
     return "> " + text.replace("\n", "\n> ") if block.kind == "quote" else text
 
 
 def _row(row: Row) -> str:
-    return "| " + " | ".join(_inline(cell).replace("|", "\\|").replace("\n", "<br>") for cell in row) + " |"
+    return "| " + " | ".join(_prose(cell).replace("|", "\\|").replace("\n", "<br>") for cell in row) + " |"
 
 
 def _ticks(code: str, least: int) -> str:
     return "`" * max(least, 1 + max(map(len, re.findall("`+", code)), default=0))
+
+
+def _prose(spans: Sequence[Span]) -> str:
+    """Markdown cannot say every emphasis, as in a**(b)**. Its signs would be shown, so it is given up."""
+    spans = [span for span in spans if span.text]
+    text = _inline(spans)
+    for style in ("italic", "strike", "bold"):
+        if any(getattr(span, style) for span in spans):
+            if not _DOUBTFUL.search(text) or plain(read_inline(text)).split() == plain(spans).split():
+                break
+            spans = _without(style, spans)
+            text = _inline(spans)
+    return text
+
+
+def _without(style: str, spans: Sequence[Span]) -> list[Span]:
+    """Spans that are now alike may spell a URL between them."""
+    cleared: dict[str, Any] = {"text": "", style: False}
+    runs = groupby(spans, key=lambda span: replace(span, **cleared))
+    return [piece for look, run in runs for piece in with_addresses(replace(look, text=plain(run)), {})]
 
 
 def _inline(spans: Sequence[Span], level: int = 0) -> str:
@@ -86,9 +121,10 @@ def _span(span: Span) -> str:
     if span.code:
         ticks = _ticks(span.text, 1)
         pad = " " if "`" in span.text else ""
-        text = f"{ticks}{pad}{span.text}{pad}{ticks}"
+        text = f"{ticks}{pad}{span.text}{pad}{ticks}".replace("\n", " ")
     else:
-        text = _MARKUP.sub(r"\\\g<0>", span.text)
+        parts = span.text.split("~") if span.strike else [span.text]  # Even a lone tilde could join the strike's own.
+        text = "\\~".join(_MARKUP.sub(r"\\\g<0>", part) for part in parts)
     if not span.url:
         return text
     label = text if span.code or span.marker else re.sub(r"[\[\]]", r"\\\g<0>", text)

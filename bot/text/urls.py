@@ -11,7 +11,8 @@ SLACK_DOMAINS = ("slack.com", "slack-gov.com")
 _TOP_LEVEL_DOMAINS = frozenset(domain.lower() for domain in TLDS)
 _REST = r"[^\s<>\"`“”«»。，、；！？（）「」]"
 _WITH_SCHEME = re.compile(rf"(?:https?|s?ftps?|wss?|file|slack)://{_REST}+", re.IGNORECASE)
-_HOST = re.compile(r"(?<![\w-])(?:[\w-]++\.)+([A-Za-z0-9][A-Za-z0-9-]*|\w+)")
+# Labels that end in no name are matched too, or the search would begin again at each of them.
+_HOST = re.compile(r"(?<![\w-])[\w-]++\.(?:(?:[\w-]++\.)*([A-Za-z0-9][A-Za-z0-9-]*|\w+)|(?:[\w-]++\.)++)")
 _PATH = re.compile(rf"(?::\d+)?(?:/|[?#](?=\w)){_REST}*")
 _JOINT = re.compile(r"://|(?<!\d)\.|\.(?!\d)|\.(?=\d+\.\d)")  # not a decimal point
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
@@ -79,6 +80,8 @@ def find_addresses(text: str) -> Iterator[tuple[int, str]]:
 def _without_scheme(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
     while host := _HOST.search(text, start, end):
         start = host.end()
+        if not host[1]:
+            continue
         numeric = re.fullmatch(r"\d+(\.\d+){3}", host[0]) and text.startswith(("/", ":"), start)
         if numeric or host[1].lower() in _TOP_LEVEL_DOMAINS or host[0].lower().startswith("www."):
             if path := _PATH.match(text, start, end):
@@ -112,11 +115,14 @@ def strip_urls(text: str, shown: Mapping[str, str | None] | None = None, *, host
 
 def break_urls(text: str) -> str:
     """`text` with every URL made unfit to fetch, but not removed: a URL may be the data, and its end is a guess."""
-    pieces, done = [], 0
+    pieces, done, glued = [], 0, False
     for start, address in find_addresses(text):
         pieces += [text[done:start], _JOINT.sub(r"[\g<0>]", address)]
         done = start + len(address)
-    return "".join([*pieces, text[done:]])
+        glued |= "://" in address and bool(re.match(r"[\w.-]", text[start - 1 : start]))
+    broken = "".join([*pieces, text[done:]])
+    # A scheme that is cut off may finish a host with what stands before it, as in name.ws://.
+    return break_urls(broken) if glued else broken
 
 
 def mend_urls(text: str) -> str:

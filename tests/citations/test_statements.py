@@ -95,3 +95,8 @@ def test_words_are_not_called_absent_from_a_source_that_is_not_held_whole():
 
 def test_quote_that_was_not_found_bears_out_no_words():
     assert doubted('It is "fine" [1].', status="missing", quote="It is fine.") == [("misquoted", "fine")]
+
+
+def test_very_long_runs_do_not_hide_a_statement_or_its_quoted_words():
+    assert [each.text for each in statements_in("a" + " " * 60_000 + "b [1]")] == ["a b"]
+    assert doubted(f'It is "{"a" * 60_000}" [1].') == [("misquoted", "a" * 60_000)]
