@@ -184,7 +184,7 @@ def running(claude, command=None, rates=(), **settings):
         wait_for(lambda: slack.sockets or bot.process.poll() is not None, 120)
         if not slack.sockets:
             raise SystemExit(f"The bot ended before it connected:\n{bot.log}")
-        time.sleep(0.5)
+        time.sleep(1.5)
         yield Rig(slack, claude, bot, ours=not command)
 
 

@@ -95,9 +95,9 @@ def _with_markers(spans: list[Span]) -> list[Span]:
     for span in spans:
         pieces = split_span(span, _PLACEHOLDER, lambda match: marker_span(int(match[1])))
         if span.code:
-            pieces = [replace(span, text=_PLACEHOLDER.sub("", span.text)), *(p for p in pieces if p.marker)]
+            pieces = [span._replace(text=_PLACEHOLDER.sub("", span.text)), *(p for p in pieces if p.marker)]
         for piece in pieces:
             # The marker takes the emphasis around it, so that it does not break a bold sentence in two.
-            around = replace(span, text=" ", url=None, code=False)
-            marked += [around, replace(around, text=piece.text, marker=piece.marker)] if piece.marker else [piece]
+            around = span._replace(text=" ", url=None, code=False)
+            marked += [around, around._replace(text=piece.text, marker=piece.marker)] if piece.marker else [piece]
     return marked

@@ -16,6 +16,7 @@ from bot.text.characters import UNSPACED, one_line
 
 TARGET_CHARS = 300
 _SLACK_CHARS = 40  # A sentence this much too long is better whole than cut.
+_WINDOW_CHARS = 5_000
 _TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|(\d+(?:[.,]\d+)*|[^\W\d_{UNSPACED}]{{3,}})")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]{{1,60}}")
 _MENU = re.compile(
@@ -60,12 +61,26 @@ def terms_of(text: str) -> frozenset[str]:
 
 def sentences_in(text: str, start: int, stop: int) -> Iterator[Range]:
     for block in text[start:stop].split(BREAK):
-        ends = [found["end_index"] for found in get_sentence_boundaries("en", block.replace("\n", " "))]
+        ends = _sentence_ends(block.replace("\n", " "))
         for begin, end in pairwise([0, *(end for end in ends if not _INSIDE_NAME.match(block, end - 1))]):
             first, last = trimmed(text, start + begin, start + end)
             if last > first:
                 yield first, last
         start += len(block) + len(BREAK)
+
+
+def _sentence_ends(block: str) -> Iterator[int]:
+    """By windows, since the splitter's time can grow with the square of its input."""
+    start = 0
+    while True:
+        ends = [
+            start + found["end_index"] for found in get_sentence_boundaries("en", block[start : start + _WINDOW_CHARS])
+        ]
+        if start + _WINDOW_CHARS >= len(block):
+            yield from ends or [len(block)]
+            return
+        yield from ends[:-1]
+        start = ends[-2] if len(ends) > 1 else start + _WINDOW_CHARS
 
 
 def whole_sentences(text: str, start: int, end: int) -> Range:
@@ -137,18 +152,24 @@ def _most_relevant(sentences: list[_Sentence], claims: list[frozenset[str]], wan
     def worth(sentence: _Sentence, terms: frozenset[str]) -> float:
         return sum((2 if term[0].isdigit() else 1) / frequency[term] for term in sentence.terms & terms)
 
-    chosen = {max(sentences, key=lambda s: (worth(s, claim), s.kind == "prose")) for claim in claims}
+    everyone = range(len(sentences))
+    chosen = {
+        max(everyone, key=lambda at: (worth(sentences[at], claim), sentences[at].kind == "prose")) for claim in claims
+    }
+    bearing = [at for at in everyone if sentences[at].terms & wanted]
     while True:
-        left = wanted.difference(*(sentence.terms for sentence in chosen))
-        room = TARGET_CHARS + _SLACK_CHARS - sum(map(len, chosen))
-        fitting = [s for s in sentences if s not in chosen and len(s) <= room and worth(s, left)]
+        left = wanted.difference(*(sentences[at].terms for at in chosen))
+        room = TARGET_CHARS + _SLACK_CHARS - sum(len(sentences[at]) for at in chosen)
+        fitting = [
+            at for at in bearing if at not in chosen and len(sentences[at]) <= room and sentences[at].terms & left
+        ]
         # A claim in other words, or another language, says little of which sentence it means: show the neighbours.
         if not fitting and len(left) >= (1 - _WELL_EXPLAINED) * len(wanted):
-            pairs = [*pairwise(sentences), *pairwise(reversed(sentences))]
-            fitting = [s for shown, s in pairs if shown in chosen and s not in chosen and len(s) <= room]
+            beside = [*(at + 1 for at in sorted(chosen)), *(at - 1 for at in sorted(chosen, reverse=True))]
+            fitting = [at for at in beside if at in everyone and at not in chosen and len(sentences[at]) <= room]
         if not fitting:
-            return sorted(chosen, key=lambda sentence: sentence.start)
-        chosen.add(max(fitting, key=lambda sentence: worth(sentence, left)))
+            return [sentences[at] for at in sorted(chosen)]
+        chosen.add(max(fitting, key=lambda at: worth(sentences[at], left)))
 
 
 def _window(text: str, sentence: _Sentence, wanted: frozenset[str]) -> Range:

@@ -6,7 +6,7 @@ and a quote needs the offset of every character.
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -16,8 +16,8 @@ Edit = tuple[int, int, str]
 
 _FENCE = r"(?<![`~])(?P<bar>```|~~~)[\w+#.-]*+\r?\n(?P<body>(?:(?!(?P=bar)).)*+)(?P=bar)"
 _TARGET = r"\((?:[^()\n]++|\([^()\n]*+\))*+(?:\)|\Z)"
+_SIGN = re.compile(r"[\\`~!\[\]*_<&\n]")  # Finding these first is several times as fast as trying each token.
 _TOKEN = re.compile(
-    r"(?=[\\`~!\[\]*_<&\n])(?:"
     rf"(?P<fence>{_FENCE})"
     r"|(?P<code>(?P<ticks>`++)[^`\n]{1,500}+(?P=ticks))"
     r"|(?P<ticks_alone>`++)"
@@ -30,7 +30,7 @@ _TOKEN = re.compile(
     r"|(?P<reference><sup>(?=\\?\[)|(?<=[\])])</sup>)"  # Other tags stay: 10<sup>2</sup> is not 102.
     r"|(?P<linebreak><br ?/?>)"
     r"|(?P<entity>&#?\w{2,8};)"
-    r"|(?P<blank>\n[ \t\r]*\n))",
+    r"|(?P<blank>\n[ \t\r]*\n)",
     re.DOTALL | re.MULTILINE,
 )
 
@@ -66,7 +66,7 @@ def find_markup(text: str, code: Sequence[Range] = ()) -> Markup:
         text = text[:start] + "x" * (end - start) + text[end:]
     brackets: list[Range] = []
     emphases: dict[str, Range] = {}
-    for token in _TOKEN.finditer(text):
+    for token in _tokens(text):
         if token.lastgroup == "link":
             start, end = link = token.span()
             markup.edits += (start, start + 1, ""), (token.end("words"), end, "")
@@ -85,6 +85,14 @@ def find_markup(text: str, code: Sequence[Range] = ()) -> Markup:
     markup.drop(*(bracket for bracket in brackets if text.startswith("#", bracket[1])))
     markup.fences = sorted([*markup.fences, *code])
     return markup
+
+
+def _tokens(text: str) -> Iterator[re.Match[str]]:
+    at = 0
+    while sign := _SIGN.search(text, at):
+        if token := _TOKEN.match(text, sign.start()):
+            yield token
+        at = (token or sign).end()
 
 
 def _unwrap(markup: Markup, token: re.Match[str]) -> None:

@@ -13,7 +13,7 @@ from bot.content import Form, Range
 BREAK = "\n\n"
 SENTENCE_END = re.compile(r"(?:[.!?؟।。！？:：])[\"'”’»)\]」』）]*(?:\[\w{1,3}\])*$")
 
-_LINE_BREAKS = re.compile(r"[\r\n\f]\s*")
+_LINE = re.compile(r"\S(?:[^\r\n\f]*\S)?")
 # A sign before a number is the number's: >65 years, - 5%.
 _LINE_OPENING = re.compile(
     r"(?P<signs>(?:>[ \t]*+(?![=\d]))*(?:[*+•-][ \t]+(?![\d.,]+\s*[%°]))*)"
@@ -24,6 +24,7 @@ _RULE = re.compile(r"[-=*_|: \t]+")
 _FRONT_MATTER = re.compile(r"\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)
 _LINK_HEADING = re.compile(r"\)\[(#{1,6} )")
 _WRAPPED_WIDTH = 40
+_START = itemgetter(0)
 
 
 class Readable:
@@ -79,7 +80,7 @@ class Readable:
         raw, done = self._raw, 0
         pieces: list[tuple[int, int, str]] = []
         edits.sort(key=itemgetter(1), reverse=True)  # Of two that start together, the longer comes first.
-        for edit in [*sorted(edits, key=itemgetter(0)), (len(raw), len(raw), "")]:
+        for edit in [*sorted(edits, key=_START), (len(raw), len(raw), "")]:
             start, end, new = edit
             if start < done:  # within an edit already made, such as a link in an image's description
                 done = max(done, end)
@@ -144,12 +145,7 @@ class Readable:
 
 def _lines(text: str) -> Iterator[Range]:
     """Each line that is not blank, without the white space around it."""
-    start = 0
-    for gap in _LINE_BREAKS.finditer(text + "\n"):
-        first, last = trimmed(text, start, gap.start())
-        if last > first:
-            yield first, last
-        start = gap.end()
+    return map(re.Match.span, _LINE.finditer(text))
 
 
 def trimmed(text: str, start: int, end: int) -> Range:
@@ -159,5 +155,5 @@ def trimmed(text: str, start: int, end: int) -> Range:
 
 
 def _holds(ranges: list[Range], offset: int) -> bool:
-    index = bisect_right(ranges, offset, key=lambda found: found[0]) - 1
+    index = bisect_right(ranges, offset, key=_START) - 1
     return index >= 0 and offset < ranges[index][1]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bot.jobs.answer import Answerer
 from bot.jobs.presses import Presses
 from bot.jobs.queue import Queue
+from bot.lull import lull
 from bot.report import Request
 from bot.settings import Settings
 from bot.slack.buttons import Press
@@ -15,6 +16,8 @@ from bot.store.changes import Change
 from bot.store.rows import Stored
 
 logger = logging.getLogger(__name__)
+
+_GREETINGS_SECONDS = 0.1
 
 
 @dataclass
@@ -63,6 +66,7 @@ class Desk:
                 await self.answerer.close(held)
         # Enqueueing first would make a burst wait four times as long for a sign of life.
         if queued and not self.queue.paused:
+            await lull(_GREETINGS_SECONDS)
             await self.queue.enqueue(held.id, held.request.conversation)
 
     def _follow_up(self, change: Change | None) -> None:

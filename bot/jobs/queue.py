@@ -5,6 +5,7 @@ import logging
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, closing
+from contextvars import Context
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,9 @@ Job = Callable[[str], asyncio.Task[None]]
 
 _QUEUE = "questions"
 # Left to DBOS, the version follows the workflow's source, and any edit strands the jobs in flight.
-# Under one version the workflow's steps must stay the same.
 _VERSION = "1"
 _POLL_SECONDS = 0.5  # A job that is enqueued here, or follows one that ended here, does not wait for this.
+_WAKE_SECONDS = 0.02
 _JOBS_A_PLACE = 4  # A job also waits for money, and for Slack.
 _THREADS = 24  # which name look-ups share. Left alone, a burst starts one for each question.
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
@@ -40,20 +41,18 @@ class Queue:
         """`job` must be safe to run twice, even at once. DBOS never cancels it: that would overlap with the next."""
         self.paused = False
         self._file = file
+        self._woken_at = 0.0  # last, or next
         self._closing = asyncio.Event()
-
-        @DBOS.step(name="respond")
-        async def respond(request_id: str) -> None:
-            # Whatever happens, the job ends well: DBOS would store an error's text. The sweep sees what is left undone.
-            if not self.paused:
-                await asyncio.wait([job(request_id)])
-            if self.paused:
-                await self._closing.wait()
 
         @DBOS.workflow(name="answer")
         async def answer(request_id: str) -> None:
-            await respond(request_id)
-            asyncio.get_running_loop().call_later(0.02, self._wake)
+            # It has no steps, since the store holds what has been done. And whatever happens, it ends well: DBOS would
+            # store an error's text. The sweep sees what is left undone.
+            if not self.paused:
+                await asyncio.wait([Context().run(job, request_id)])
+            if self.paused:
+                await self._closing.wait()
+            self._wake(after=_WAKE_SECONDS)
 
         self._workflow = answer
 
@@ -107,9 +106,12 @@ class Queue:
         self._closing.set()
         await destroyed
 
-    def _wake(self) -> None:
-        if not self.paused:
-            DBOS.wake_queue(_QUEUE)
+    def _wake(self, after: float = 0) -> None:
+        """Each waking costs a query, so those of a burst are made as one."""
+        loop = asyncio.get_running_loop()
+        if self._woken_at < loop.time() + after:
+            self._woken_at = max(loop.time() + after, self._woken_at + _WAKE_SECONDS)
+            loop.call_at(self._woken_at, lambda: self.paused or DBOS.wake_queue(_QUEUE))
 
 
 def check_jobs_file(database: Path) -> Path:

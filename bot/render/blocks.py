@@ -1,7 +1,6 @@
 """Blocks as Slack's Block Kit. Text goes only into rich_text or plain_text, where it cannot ping or link."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -30,7 +29,7 @@ def block_kit(blocks: Sequence[Block], rtl_report: bool) -> list[Json]:
             previous = None
             continue
         rtl = _reads_rtl(block, rtl_report)
-        spans = [replace(span, bold=True) for span in block.spans] if block.kind == "heading" else block.spans
+        spans = [span._replace(bold=True) for span in block.spans] if block.kind == "heading" else block.spans
         if previous is None or previous[1] != rtl:
             kit.append({"type": "rich_text", "elements": []})
         before = previous[0] if kit[-1]["elements"] and previous else None
@@ -88,15 +87,16 @@ def _standalone(block: Block, rtl_report: bool) -> Json:
 
 
 def _cell(spans: list[Span], bold: bool) -> Json:
-    spans = [replace(span, bold=span.bold or bold) for span in spans]
+    spans = [span._replace(bold=span.bold or bold) for span in spans]
     elements = _elements(directed(spans, True) if has_rtl(plain(spans)) else spans)
     return {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": elements}]}
 
 
 def _elements(spans: Sequence[Span]) -> list[Json]:
     elements: list[Json] = []
-    for look, alike in groupby((span for span in spans if span.text), key=lambda span: replace(span, text="")):
-        text = plain(alike)
+    for _, run in groupby((span for span in spans if span.text), key=lambda span: span.look):
+        alike = list(run)
+        look, text = alike[0], plain(alike)
         style = {name: True for name in ("bold", "italic", "strike", "code") if getattr(look, name)}
         element = ({"type": "link", "url": look.url} if look.url else {"type": "text"}) | (
             {"style": style} if style else {}

@@ -1,7 +1,6 @@
 """What a report says of its own gaps: the warnings above the answer, and the sources that were not read whole."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 from bot.render.wording import Words
 from bot.report import Report, Source
@@ -90,4 +89,4 @@ def other_sources(report: Report, words: Words) -> list[Block]:
                 blocks.append(Block("paragraph", _about([source], "report.also_partial", words)))
         elif source.coverage and page_key(source.url) not in quoted:
             blocks.append(Block("paragraph", _about([source], "report.also_scanned", words)))
-    return map_spans(blocks, lambda spans: [replace(span, italic=True) for span in spans])
+    return map_spans(blocks, lambda spans: [span._replace(italic=True) for span in spans])

@@ -1,7 +1,6 @@
 """Keeping Hebrew, English, digits and markers in order. Slack's blocks have no direction field, so the text says it."""
 
 import re
-from dataclasses import replace
 
 from bot.text.document import Span, plain
 
@@ -33,7 +32,7 @@ def directed(spans: list[Span], rtl: bool) -> list[Span]:
             inner = _isolate(span.text, rtl)
             pieces += [Span(inner), span, Span(PDI)] if inner else [span]
         else:
-            pieces.append(span if span.code else replace(span, text=span.text.replace("\n", f"{PDI}\n{opening}")))
+            pieces.append(span if span.code else span._replace(text=span.text.replace("\n", f"{PDI}\n{opening}")))
     return [*pieces, Span(PDI)]
 
 

@@ -122,7 +122,7 @@ def _text(text: str) -> str:
 
 
 def _clean(spans: list[Span]) -> list[Span]:
-    cleaned = (replace(span, text=_text(span.text), url=span.url and web_url(span.url)) for span in spans)
+    cleaned = (span._replace(text=_text(span.text), url=span.url and web_url(span.url)) for span in spans)
     return [span for span in cleaned if span.text]
 
 

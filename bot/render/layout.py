@@ -1,7 +1,7 @@
 """What a report shows and in what order, for every format."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bot.render.caveats import other_sources, warnings_of
 from bot.render.marks import marked, reading_line
@@ -34,7 +34,7 @@ def lay_out(report: Report, *, follow_up: bool = False, forwarded: bool = False)
     links = {footnote.number: footnote.link for footnote in report.footnotes}
 
     def linked(spans: list[Span]) -> list[Span]:
-        return [replace(span, url=links.get(span.marker)) if span.marker else span for span in spans]
+        return [span._replace(url=links.get(span.marker)) if span.marker else span for span in spans]
 
     summary = [_tally(report, words), *_price(report, words) * (not forwarded), words("report.follow_up") * follow_up]
     small = (reading_line(report, words), " · ".join(filter(None, summary)))

@@ -24,10 +24,10 @@ def marked(answer: list[Block], report: Report, words: Words) -> list[Block]:
                 doubt = doubts.popleft()
                 piece, done = span.text[done : doubt.position - start], doubt.position - start
                 if piece:
-                    yield replace(span, text=piece)
+                    yield span._replace(text=piece)
                 yield from (Span(" "), Span(f"({_mark(doubt, words)})", italic=True))
             if span.text[done:]:
-                yield replace(span, text=span.text[done:])
+                yield span._replace(text=span.text[done:])
 
     blocks = map_spans(answer, lambda spans: list(with_doubts(spans))) if doubts else answer
     return with_verdicts(blocks, report, words)

@@ -106,9 +106,9 @@ def _claims(block: Block) -> Iterator[Block]:
         done = 0
         while cuts and cuts[-1] < start + len(span.text):
             end = cuts.pop() - start
-            yield replace(block, spans=[*spans, *[replace(span, text=span.text[done:end])] * (end > done)])
+            yield replace(block, spans=[*spans, *[span._replace(text=span.text[done:end])] * (end > done)])
             spans, done = [], end
-        spans.append(replace(span, text=span.text[done:]))
+        spans.append(span._replace(text=span.text[done:]))
         start += len(span.text)
     yield replace(block, spans=spans)
 

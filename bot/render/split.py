@@ -31,13 +31,17 @@ def split_text(text: str, limit: int) -> Iterator[str]:
 
 def into_messages(blocks: Iterable[Block]) -> list[list[Block]]:
     messages: list[list[Block]] = [[]]
+    sizes: list[int] = []  # of the last message's blocks
     for block in (piece for whole in blocks for piece in _pieces(_with_short_links(whole))):
-        if not _fits([*messages[-1], block]) and messages[-1]:
-            last = messages[-1]
+        last, size = messages[-1], _size(block.all_spans()) + _SPAN_BYTES
+        if last and not _fits([*last, block], sum(sizes) + size):
             # A heading goes with what it heads.
             heads = last[-1].kind == "heading" or (block.kind == "quote" and last[-1].kind == "paragraph")
-            messages.append([last.pop()] if heads and len(last) > 1 and _fits([last[-1], block]) else [])
+            moves = heads and len(last) > 1 and _fits([last[-1], block], sizes[-1] + size)
+            messages.append([last.pop()] if moves else [])
+            sizes = sizes[-1:] if moves else []
         messages[-1].append(block)
+        sizes.append(size)
     return messages
 
 
@@ -50,20 +54,19 @@ def _size(spans: Iterable[Span]) -> int:
     )
 
 
-def _fits(blocks: Sequence[Block]) -> bool:
-    return (
-        len(blocks) <= _MESSAGE_BLOCKS
-        and sum(block.kind == "table" for block in blocks) <= 1
-        and sum(_size(block.all_spans()) + _SPAN_BYTES for block in blocks) <= MESSAGE_BYTES
-    )
+def _fits(blocks: Sequence[Block], size: int) -> bool:
+    tables = [block for block in blocks if block.kind == "table"]
+    return len(blocks) <= _MESSAGE_BLOCKS and len(tables) <= 1 and size <= MESSAGE_BYTES
 
 
 def _with_short_links(block: Block) -> Block:
     """A link too long for Slack loses its passage, and if that is not enough, stays as text."""
 
     def shortened(spans: list[Span]) -> list[Span]:
-        return [replace(span, url=_short_enough(span.url)) if span.url else span for span in spans]
+        return [span._replace(url=_short_enough(span.url)) if span.url else span for span in spans]
 
+    if all(len(span.url.encode()) <= _URL_BYTES for span in block.all_spans() if span.url):
+        return block
     return replace(block, spans=shortened(block.spans), rows=[list(map(shortened, row)) for row in block.rows])
 
 
@@ -78,20 +81,19 @@ def _pieces(block: Block) -> Iterator[Block]:
         yield from (
             replace(block, spans=[Span(text.removesuffix("\n"))]) for text in split_text(block.text, _PIECE_BYTES)
         )
+    elif _size(block.spans) <= _PIECE_BYTES:
+        yield block
     else:
         for index, spans in enumerate(_span_runs(block.spans)):
             yield Block("paragraph", spans) if index and block.kind == "item" else replace(block, spans=spans)
 
 
 def _span_runs(spans: list[Span]) -> Iterator[list[Span]]:
-    if _size(spans) <= _PIECE_BYTES:
-        yield spans
-        return
     run: list[Span] = []
     size = 0
     for span in spans:
         for sentence in re.split(r"(?<=[.!?] )|(?<=[。！？\n])", span.text):
-            for piece in (replace(span, text=text) for text in split_text(sentence, _PIECE_BYTES)):
+            for piece in (span._replace(text=text) for text in split_text(sentence, _PIECE_BYTES)):
                 at_break = bool(run) and not piece.marker and run[-1].text.endswith((". ", "? ", "! ", "。", "\n"))
                 if run and size + _size([piece]) > _PIECE_BYTES * (1 if at_break else 2):
                     yield run
@@ -124,7 +126,7 @@ def _table_pieces(table: Block) -> Iterator[Block]:
 
 def _as_list(header: Row, body: list[Row]) -> Iterator[Block]:
     """A table that Slack cannot hold: an item for each row, with its other cells beneath it."""
-    names = [[*(replace(span, bold=True) for span in name), Span(": ")] for name in header]
+    names = [[*(span._replace(bold=True) for span in name), Span(": ")] for name in header]
     for row in body or [[[] for _ in header]]:
         for index, (name, cell) in enumerate(zip(names, row, strict=True)):
             yield Block("item", [*name, *cell], depth=min(index, 1))

@@ -5,7 +5,6 @@ A marker links to a bookmark: Word's own footnotes number themselves, and each c
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import UTC
 from importlib.resources import files
 from io import BytesIO
@@ -212,7 +211,7 @@ class _Writer:
         self._paragraph("AfterTable", [], rtl)  # Word would join two tables that touch.
 
     def _source(self, source: Cited) -> None:
-        title, details = source.heading[:1], [replace(span, italic=False) for span in source.heading[1:]]
+        title, details = source.heading[:1], [span._replace(italic=False) for span in source.heading[1:]]
         own, heading = is_rtl(plain(title)), self._paragraph("Source", [], self._rtl)
         edge = [direction_mark(own)] * (own != self._rtl)
         self._fill(heading, [*edge, *runs_of(title, own), *edge])
@@ -260,7 +259,7 @@ class _Writer:
                 parent.set(qn("r:id"), link_id)
             for span, rtl, doubt in group:
                 for piece in filter(None, _SIGN.split(span.text)):
-                    _add_run(parent, replace(span, text=piece), rtl, "Doubt" if doubt else style)
+                    _add_run(parent, span._replace(text=piece), rtl, "Doubt" if doubt else style)
 
     def _link(self, url: str) -> str | None:
         """A link that is too long for Word opens its page instead of the passage."""

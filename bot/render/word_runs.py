@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -46,7 +45,7 @@ def _split(spans: list[Span], rtl: bool) -> Iterator[Run]:
         done = 0
         for side, group in groupby(sides[start : start + len(span.text)]):
             end = done + len(list(group))
-            yield Run(replace(span, text=span.text[done:end]), side, is_mark(span))
+            yield Run(span._replace(text=span.text[done:end]), side, is_mark(span))
             done = end
         start += done
 

@@ -38,6 +38,7 @@ class Groundwork:
 
     def end(self) -> None:
         self._waiting.clear()
+        self.pages.clear()
         if self._task:
             self._task.cancel()
 

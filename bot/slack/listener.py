@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -23,6 +24,8 @@ from bot.slack.buttons import Press, read_press
 from bot.slack.events import Deletion, FileDeletion, Retraction, Shortcut, read_event, read_shortcut, read_withdrawal
 
 logger = logging.getLogger(__name__)
+
+_REMEMBERED = 100
 
 Happening = Request | Deletion | FileDeletion | Retraction | Press | Shortcut
 # Returns once what happened has been stored. If it raises, Slack gets no acknowledgement and sends it again.
@@ -87,11 +90,19 @@ def _app(settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> Asy
         ignoring_self_events_enabled=False,  # The deletion of a report is about one of our own messages.
     )
 
+    stored: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED)
+
     @app.event(re.compile("^(app_mention|message|file_deleted)$"))
     async def on_event(body: Json, request: AsyncBoltRequest) -> None:
+        # A mention comes as two events, and the second need not even be read.
+        event = body["event"]
+        plain = None if event.keys() & {"edited", "subtype", "file_id"} else (event.get("channel"), event.get("ts"))
+        if plain in stored:
+            return
         late = request.headers.get("x-slack-retry-num", ["0"])[0] != "0"
         if happening := read_withdrawal(body, me, settings) or read_event(body, me, settings, late=late):
             await submit(happening)
+            stored.extend(filter(None, [plain]))
 
     @app.block_action(re.compile(""))
     async def on_press(body: Json, ack: AsyncAck) -> None:

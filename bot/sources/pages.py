@@ -22,7 +22,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
 
 
-_SMALL_PRINT = _any_of("cookie", "privacy", "terms of", "all rights", "©", "captcha")
+_SMALL_PRINT = re.compile("cookie|privacy|terms of|all rights|©|captcha")
 _SIGN_IN_TITLE = _any_of(
     r"(?:^|[|·:–—-]\s*)(?:(?:sign|log)[ -]?(?:in|on)(?: (?:to|with) [^|·]{1,40})?|התחברות)\s*(?:$|[|·–—-])"
 )
@@ -80,15 +80,16 @@ def wall_of(url: str, title: str, text: str) -> Problem | None:
 
 def is_article(text: str) -> bool:
     """Whether a sample from its middle already has too much prose for a wall, as on most pages."""
-    return len(text) > 2 * _SAMPLE and _prose_length(text[len(text) // 2 :][:_SAMPLE]) > _LONGEST_TEASER
+    sample = text[len(text) // 2 :][:_SAMPLE] if len(text) > 2 * _SAMPLE else ""
+    return _prose_length(sample, _SMALL_PRINT) > _LONGEST_TEASER
 
 
-def _prose_length(text: str) -> int:
+def _prose_length(text: str, no_prose: re.Pattern[str] = _NO_PROSE) -> int:
     """In bytes, so that a short Chinese sentence counts as the long one that it is. Counted as far as it matters."""
     total = 0
     for match in _SENTENCE.finditer(_LINK.sub("", text)):
         length = len(match[0].strip().encode())
-        if (length >= 40 or "|" in match[0]) and not _NO_PROSE.search(match[0].lower()):
+        if (length >= 40 or "|" in match[0]) and not no_prose.search(match[0].lower()):
             total += length
         if total > _LONGEST_TEASER:
             break

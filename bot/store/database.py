@@ -142,7 +142,10 @@ def create_private(path: Path) -> None:
 
 def _sqlite(path: Path) -> sa.Engine:
     engine = sa.create_engine(
-        sa.URL.create("sqlite", database=str(path)), hide_parameters=True, connect_args={"timeout": 0}
+        sa.URL.create("sqlite", database=str(path)),
+        hide_parameters=True,
+        connect_args={"timeout": 0},
+        pool_reset_on_return=None,
     )
 
     @sa.event.listens_for(engine, "connect")
@@ -152,7 +155,7 @@ def _sqlite(path: Path) -> sa.Engine:
             connection.execute(f"PRAGMA {setting}")
 
     # The driver would leave schema changes outside the transaction, and a migration half done.
-    sa.event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+    sa.event.listen(engine, "begin", lambda connection: connection.connection.driver_connection.execute("BEGIN"))
     return engine
 
 

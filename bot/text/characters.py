@@ -23,4 +23,5 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def encodable(text: str) -> str:
     """`text` at the same length, without the half emoji that a cut can leave and UTF-8 cannot hold."""
-    return text.encode(errors="replace").decode()
+    whole = text if text.isascii() else text.encode(errors="replace").decode()
+    return text if whole == text else whole  # A copy would double a page's memory.

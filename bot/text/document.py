@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 # What a reader would take for a footnote marker. [0] and [2019] are none.
 LOOKALIKE = re.compile(r"[\[［【][\s\u200b-\u200f\u2060^]{0,3}(?!0)\d{1,3}[\s\u200b-\u200f\u2060]{0,3}[\]］】]")
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(NamedTuple):
+    """A tuple, since a report makes thousands."""
+
     text: str
     url: str | None = None
     bold: bool = False
@@ -18,6 +19,11 @@ class Span:
     strike: bool = False
     code: bool = False
     marker: int | None = None
+
+    @property
+    def look(self) -> tuple[object, ...]:
+        """All but its text."""
+        return self[1:]
 
 
 def marker_span(number: int, url: str | None = None) -> Span:
@@ -62,11 +68,13 @@ def map_spans(blocks: Iterable[Block], change: Callable[[list[Span]], list[Span]
 
 def split_span(span: Span, pattern: re.Pattern[str], make: Callable[[re.Match[str]], Span]) -> list[Span]:
     """`span`, with each match of `pattern` made into a span of its own."""
+    if not pattern.search(span.text):
+        return [span] if span.text else []
     spans, done = [], 0
     for match in pattern.finditer(span.text):
-        spans += [replace(span, text=span.text[done : match.start()]), make(match)]
+        spans += [span._replace(text=span.text[done : match.start()]), make(match)]
         done = match.end()
-    return [piece for piece in [*spans, replace(span, text=span.text[done:])] if piece.text]
+    return [piece for piece in [*spans, span._replace(text=span.text[done:])] if piece.text]
 
 
 def disarm_markers(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
@@ -80,7 +79,7 @@ def _table(node: SyntaxTreeNode, lines: list[str], depth: int) -> Block:
 
 
 def _with_breaks(span: Span) -> Span:
-    return span if span.code else replace(span, text=_LINE_BREAK.sub("\n", span.text))
+    return span if span.code else span._replace(text=_LINE_BREAK.sub("\n", span.text))
 
 
 def _spans(node: SyntaxTreeNode, italic: bool = False) -> list[Span]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 from urllib.parse import quote
@@ -89,15 +88,15 @@ def _prose(spans: Sequence[Span]) -> str:
 def _without(style: str, spans: Sequence[Span]) -> list[Span]:
     """Spans that are now alike may spell a URL between them."""
     cleared: dict[str, Any] = {"text": "", style: False}
-    runs = groupby(spans, key=lambda span: replace(span, **cleared))
-    return [piece for look, run in runs for piece in with_addresses(replace(look, text=plain(run)), {})]
+    runs = groupby(spans, key=lambda span: span._replace(**cleared))
+    return [piece for look, run in runs for piece in with_addresses(look._replace(text=plain(run)), {})]
 
 
 def _inline(spans: Sequence[Span], level: int = 0) -> str:
     if level == len(_EMPHASIS):
         groups = groupby(spans, key=lambda span: (span.url, span.code, span.marker))
         runs = [list(run) for _, run in groups]
-        return _joined(_span(replace(run[0], text=plain(run))) for run in runs)
+        return _joined(_span(run[0]._replace(text=plain(run))) for run in runs)
     style, mark = _EMPHASIS[level]
     pieces = []
     for styled, run in groupby(spans, key=lambda span: getattr(span, style)):

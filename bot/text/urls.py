@@ -13,6 +13,7 @@ _REST = r"[^\s<>\"`“”«»。，、；！？（）「」]"
 _WITH_SCHEME = re.compile(rf"(?:https?|s?ftps?|wss?|file|slack)://{_REST}+", re.IGNORECASE)
 # Labels that end in no name are matched too, or the search would begin again at each of them.
 _HOST = re.compile(r"(?<![\w-])[\w-]++\.(?:(?:[\w-]++\.)*([A-Za-z0-9][A-Za-z0-9-]*|\w+)|(?:[\w-]++\.)++)")
+_INNER_DOT = re.compile(r"\.\w")
 _PATH = re.compile(rf"(?::\d+)?(?:/|[?#](?=\w)){_REST}*")
 _JOINT = re.compile(r"://|(?<!\d)\.|\.(?!\d)|\.(?=\d+\.\d)")  # not a decimal point
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
@@ -70,6 +71,8 @@ def _trimmed(url: str) -> str:
 def find_addresses(text: str) -> Iterator[tuple[int, str]]:
     """Each URL in `text` with its offset, and each thing that could be taken for one, such as example.com."""
     done = 0
+    if "://" not in text and not _INNER_DOT.search(text):
+        return
     for match in _WITH_SCHEME.finditer(text):
         yield from _without_scheme(text, done, match.start())
         yield match.start(), _trimmed(match[0])

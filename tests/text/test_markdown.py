@@ -25,6 +25,7 @@ SPANS = st.builds(
     _RARELY,
     _RARELY,
     _RARELY,
+    marker=st.none(),
 )
 
 
