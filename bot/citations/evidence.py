@@ -109,7 +109,7 @@ class Document:
 
     def take_over(self, twin: "Document") -> None:
         """What has been worked out already for the same text."""
-        self.readable, self.linker, self._shown = twin.readable, twin.linker, twin._shown
+        self.readable, self._shown = twin.readable, twin._shown
 
     def shown(self, span: Range, claims: tuple[str, ...]) -> tuple[Excerpt, Context, str]:
         """The excerpt for these claims, its paragraph, and the directive that opens it."""

@@ -48,6 +48,7 @@ class Answerer:
     progress: ProgressMessages
     tasks: Tasks = field(default_factory=Tasks)
     take_up: Callable[[Stored], None] = field(init=False)  # a request that one of ours has given rise to
+    _in_hand: dict[str, asyncio.Event] = field(default_factory=dict)  # what this process's jobs are answering
 
     @property
     def settings(self) -> Settings:
@@ -105,13 +106,21 @@ class Answerer:
 
     async def _answer_up_to(self, request_id: str) -> None:
         """A conversation's questions are answered in the order of their asking, whichever reached the queue first."""
-        while held := await persevere(partial(self.store.claim, request_id)):
+        while held := await persevere(partial(self.store.claim, request_id, self._in_hand)):
             about.set(held.id)
             if held.state == "new":
                 await asyncio.sleep(_GREETING_SECONDS)
                 continue
-            async with self.unless_broken(held):
-                await self._answer(held)
+            if ended := self._in_hand.get(held.id):
+                await ended.wait()
+                continue
+            ended = self._in_hand[held.id] = asyncio.Event()
+            try:
+                async with self.unless_broken(held):
+                    await self._answer(held)
+            finally:
+                del self._in_hand[held.id]
+                ended.set()
             if held.id == request_id:
                 return
 

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from pathlib import Path
 
 from bot.jobs.answer import Answerer
 from bot.jobs.presses import Presses
@@ -17,7 +18,7 @@ from bot.store.rows import Stored
 
 logger = logging.getLogger(__name__)
 
-_GREETINGS_SECONDS = 0.1
+_GREETINGS_SECONDS, _ENQUEUEING_SECONDS = 0.1, 2  # the longest waits for a lull
 
 
 @dataclass
@@ -67,7 +68,12 @@ class Desk:
         # Enqueueing first would make a burst wait four times as long for a sign of life.
         if queued and not self.queue.paused:
             await lull(_GREETINGS_SECONDS)
-            await self.queue.enqueue(held.id, held.request.conversation)
+            # A SQLite file has one bot, so no other can be handed the job, which need not wait for the engine.
+            if not held.waits_for and isinstance(self.settings.database, Path):
+                self.answerer.job(held.id)
+                await lull(_ENQUEUEING_SECONDS)
+            if not self.queue.paused:
+                await self.queue.enqueue(held.id, held.request.conversation)
 
     def _follow_up(self, change: Change | None) -> None:
         if change and change.adopted:

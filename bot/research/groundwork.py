@@ -54,7 +54,7 @@ class Groundwork:
 
     def _read(self, text: str) -> None:
         document = Document(Source(url="", status="read", content=Content(text=text)))
-        _ = document.linker
+        _ = document.readable
         self.pages[text] = Page(document, is_article(text))
 
     def _excerpt(self, block: TextBlock) -> None:
@@ -62,3 +62,4 @@ class Groundwork:
             for page in self.pages.values():
                 if span := page.document.confirm(citation):
                     page.document.shown(span, (block.text,))
+                    vars(page.document).pop("linker", None)  # It holds another copy of the text.

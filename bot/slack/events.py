@@ -46,6 +46,8 @@ class Shortcut:
 def read_event(body: Json, me: Identity, settings: Settings, *, late: bool = False) -> Request | None:
     """Events about one message give requests with one id, which is how the store drops the repeats."""
     event = body.get("event") or {}
+    if event.get("bot_id"):  # Each of our own posts comes back.
+        return None
     installation: Json = next((found for found in body.get("authorizations") or [] if found.get("is_bot")), {})
     me = replace(me, user_id=installation.get("user_id") or me.user_id)
     outsider = _is_external(body, installation, me)

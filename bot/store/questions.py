@@ -1,6 +1,6 @@
 """A request's way from its arrival to its last reply. Each step is one transaction, safe on any replica."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from bot.store.rows import (
     State,
     Stored,
     change,
+    change_with,
     find,
     insert_request,
     load,
@@ -82,17 +83,17 @@ class Store:
 
         return await self._run(update)
 
-    async def claim(self, request_id: str) -> Stored | None:
+    async def claim(self, request_id: str, in_hand: Container[str] = ()) -> Stored | None:
         """The first in line of its conversation, which may be an earlier one that reached the queue later.
 
-        One that is still `new` is returned unclaimed. None once the question itself has left the line.
+        One that is `new` or `in_hand` is returned unclaimed. None once the question itself has left the line.
         """
 
         def first_in_line(db: sa.Connection) -> Stored | None:
             first = db.execute(_FIRST_IN_LINE, {"own": request_id}).first()
             if not first:
                 return None
-            if first.state == "new":
+            if first.state == "new" or first.id in in_hand:
                 return load(db, first.id)
             return change(db, first.id, state="running", owner=self._replica, attempt=first.attempt + 1)
 
@@ -121,18 +122,20 @@ class Store:
             if row.signal or not (isinstance(outcome, Report) and outcome.awaits_reading):
                 release(db, held.id)
             values: dict[str, object] = {"crashes": held.crashes}
-            if row.signal == "edited":
-                values |= {"signal": None, "restarted": True}
-            elif not row.signal and isinstance(outcome, Report):
-                write_report(db, held.id, outcome)
-                untie_all(db, held.id)
-                tie(db, held.id, items_in(outcome))
-            elif not row.signal:
-                values["failure"] = outcome
-            if not row.signal:  # the conversation's language, for whoever posts a failure
-                question = row.request["question"] | {"language": held.request.question.language}
-                values["request"] = row.request | {"question": question}
-            return change(db, held.id, **values)
+            if row.signal:
+                return change(
+                    db, held.id, **values, **({"signal": None, "restarted": True} if row.signal == "edited" else {})
+                )
+            # The conversation's language, for whoever posts a failure.
+            values["request"] = row.request | {
+                "question": row.request["question"] | {"language": held.request.question.language}
+            }
+            if not isinstance(outcome, Report):
+                return change(db, held.id, failure=outcome, **values)
+            write_report(db, held.id, outcome)
+            untie_all(db, held.id)
+            tie(db, held.id, items_in(outcome))
+            return change_with(db, held.id, outcome, **values)
 
         return await self._run(update)
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from bot.content import Content
 from bot.errors import Failure
 from bot.report import Report, Request
 from bot.store.database import upsert
@@ -28,6 +29,8 @@ WITH_REPORT = sa.select(questions, reports.c.report).select_from(questions.outer
 _LOAD = WITH_REPORT.where(IS_OWN)
 _LOCK = sa.select(questions).where(IS_OWN).with_for_update()
 _CHANGE = sa.update(questions).where(IS_OWN)
+_CHANGE_AND_LOAD = _CHANGE.returning(questions)
+_NO_CONTENT = Content()
 _OF_MESSAGE = sa.select(questions.c.id).where(
     questions.c.channel == sa.bindparam("place"), questions.c.ts == sa.bindparam("at")
 )
@@ -73,9 +76,10 @@ def insert_request(db: sa.Connection, request: Request, replica: str, places: in
     return Stored(request, state, replica, waits_for=waits_for)
 
 
-def stored_in(row: Row) -> Stored:
+def stored_in(row: Row, report: Report | None = None) -> Stored:
+    """The `report` is in the row unless it is given."""
     failure: Failure | None = row.failure or ("stopped" if row.signal == "stopped" else None)
-    outcome = Report.model_validate(row.report) if row.report else failure
+    outcome = report or (Report.model_validate(row.report) if row.report else failure)
     request = Request.model_validate(row.request)
     return Stored(
         request,
@@ -95,6 +99,13 @@ def stored_in(row: Row) -> Stored:
 def change(db: sa.Connection, request_id: str, **values: object) -> Stored:
     db.execute(_CHANGE, {"own": request_id, **values})
     return load(db, request_id)
+
+
+def change_with(db: sa.Connection, request_id: str, report: Report, **values: object) -> Stored:
+    """For a report that has just been written, and need not be read back. The text of its sources is let go."""
+    sources = [source.model_copy(update={"content": _NO_CONTENT}) for source in report.sources]
+    row = db.execute(_CHANGE_AND_LOAD, {"own": request_id, **values}).one()
+    return stored_in(row, report.model_copy(update={"sources": sources}))
 
 
 def locked_row(db: sa.Connection, request_id: str) -> Row | None:
