@@ -172,7 +172,9 @@ class Inquiry:
         written = "".join(claim.text for claim in claims)
         chat = unprompted and written.lstrip().startswith(prompts.CHAT_TAG)
         answer, footnotes = add_footnotes(self._as_written(claims, documents), documents, self.findings.linkable)
-        denies = not chat and bool(_DENIAL.search(written.lower()))
+        # It matters only where a source is not all in view, or is not this question's own.
+        may_hide = self.earlier or not all(held.all_given for held in self.findings.shelf)
+        denies = not chat and bool(may_hide) and bool(_DENIAL.search(written.lower()))
         sources = self.findings.sources(footnotes, documents, idle=denies or not (footnotes or chat))
         return Draft(answer, footnotes, sources, stop_reason not in _COMPLETE, chat, denies)
 

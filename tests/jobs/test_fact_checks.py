@@ -45,7 +45,8 @@ def test_shortcut_checks_a_message_in_its_thread_once_at_the_askers_cost(bot, sl
     assert bot.rows("select person, dollars > 0 from spending") == [(PERSON, 1)]
 
     slack.fact_check(slack.edit(message, f"{CLAIM} Really. <{SPEC}>"))
-    assert len(slack.answer(message)) == 2
+    wait_for(bot.is_idle)
+    assert len(slack.replies(message)) == 2
 
 
 @pytest.mark.parametrize("words", ["check:", "*Check:*", ": CHECK : please", "בדוק:"])

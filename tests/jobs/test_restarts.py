@@ -155,9 +155,8 @@ def test_job_engine_holds_no_pickle_and_losing_its_file_loses_no_question(bot, s
     claude.will(fault="stalled")
     question = slack.mention("Why?")
     wait_for(lambda: claude.streaming)
-    assert bot.rows("select application_version, serialization from workflow_status", jobs=True) == [
-        ("1", "portable_json")
-    ]
+    jobs = wait_for(lambda: bot.rows("select application_version, serialization from workflow_status", jobs=True))
+    assert jobs == [("1", "portable_json")]
     bot.kill()
     for path in bot.database.parent.glob("*.jobs.*"):
         path.unlink()
