@@ -1,6 +1,5 @@
 """Footnote's other paths, small and large, with the full stand-in Claude answering at once."""
 
-import json
 import time
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,11 +11,11 @@ from benchmarks.rig import running
 from benchmarks.targets import MANUAL, Row
 from benchmarks.workload import LAST_WORD, Prose, Size
 from tests.standins.claude import Claude
-from tests.standins.claude_rules import source_texts, user_text
+from tests.standins.claude_rules import cached_part, source_texts, user_text
 from tests.standins.claude_script import Reply, fill, read, say, verdict
 from tests.standins.server import wait_for
 
-SIZES = {"small": Size(1, 5_000, 3, 100), "usual": Size(), "large": Size(4, 90_000, 60, 2_000)}
+SIZES = {"small": Size(1, 5_000, 3, 100), "usual": Size(), "large": Size(4, 70_000, 60, 2_000)}
 QUESTION = "How are native routines registered, and how are missing values handled?"
 ROOMY = {"FOOTNOTE_DAILY_CAP_USD": "1000"}
 
@@ -186,13 +185,8 @@ def prefix(options):
         rig.claude.will(*steps[:2], stop="pause_turn")
         rig.claude.will(*steps[2:4], stop="pause_turn")
         rig.claude.will(read(1, passages="900-905"))
+        rig.claude.will(cite_the_last_passage)
         asked(rig, files=[rig.slack.upload("notes.txt", prose.files(1_000_000)["txt"])])
         requests = list(map(cached_part, rig.claude.requests))
     changed = sum(later[: len(earlier)] != earlier for earlier, later in pairwise(requests))
     yield Row(f"Of {len(requests) - 1} later requests, those that change the one before", changed, "", most=0)
-
-
-def cached_part(request):
-    """In the order in which the cache reads it."""
-    blocks = [(message["role"], block) for message in request["messages"] for block in message["content"]]
-    return [json.dumps(part) for part in (request["model"], request["tools"], request["system"], *blocks)]

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, which keeps --help quick."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Awaitable, Callable
@@ -12,6 +14,9 @@ from bot.errors import SettingsError
 
 if TYPE_CHECKING:
     from bot.settings import Settings
+
+# Objects between collections. At Python's 700, start-up and a burst of questions spend a tenth of their time on them.
+_GARBAGE = 50_000
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -36,6 +41,8 @@ def main() -> None:
 
     Settings come from the environment, and from .env in the working folder.
     """
+    gc.set_threshold(_GARBAGE)
+    atexit.register(gc.freeze)  # Or leaving would walk all of the SDKs' classes.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A redirect on Windows would otherwise refuse Hebrew.
         sys.stdout.reconfigure(encoding="utf-8")
 

@@ -32,7 +32,6 @@ from bot.store.spending import Ledger
 
 logger = logging.getLogger(__name__)
 
-_GARBAGE = 50_000  # objects between collections. At Python's 700, a burst spends a tenth of its time on them.
 _DRAIN_SECONDS = 5  # Docker kills a process ten seconds after asking it to stop.
 
 
@@ -74,7 +73,6 @@ async def serve(settings: Settings) -> None:
             extra={"replica": replica},
         )
         gc.freeze()  # Or every full collection walks all the imported modules, and stalls the questions in hand.
-        gc.set_threshold(_GARBAGE)
         await stopped.wait()
         logger.info("Stopping. What is not done in %d s is left to the next start or another replica.", _DRAIN_SECONDS)
 

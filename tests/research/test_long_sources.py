@@ -1,6 +1,7 @@
 """Files and long sources: what Claude is given, how it reads more, and what the report says of that."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -8,8 +9,8 @@ from bot.render.formats import render
 from bot.report import Post, Progress
 from tests.samples import IDLE, READS, SPEC, WRITES, filler, long_pdf, pdf
 from tests.sources.extract.files import PICTURE, drawn_pdf, image, pptx, row, shape, xlsx
-from tests.standins.claude_rules import blocks_of, source_texts, tool, user_text
-from tests.standins.claude_script import Page, Refusal, Reply, fetch, fetch_call, fetch_result, read, say, think
+from tests.standins.claude_rules import blocks_of, cached_part, source_texts, tool, user_text
+from tests.standins.claude_script import Page, Refusal, Reply, fetch, fetch_call, fetch_result, read, say, search, think
 
 SMALL = {"FOOTNOTE_SOURCE_CHARS": 6_000}
 QUESTION = "Idle connections?"
@@ -335,3 +336,15 @@ async def test_scans_go_to_claude_as_pictures_until_there_are_too_many(ask, clau
     report = await ask(files=[attach(f"{number}.pdf", drawn_pdf(*[PICTURE] * 15)) for number in range(3)])
     assert [block["type"] for block in blocks_of(claude.requests[0])].count("image") == 30
     assert [source.problem for source in report.sources] == ["picture", "picture", "too_many_pictures"]
+
+
+async def test_each_request_of_a_turn_begins_with_the_one_before_so_that_the_cache_serves_it(ask, claude, attach):
+    claude.will(think, search("idle", SPEC), stop="pause_turn")
+    claude.will(fetch(SPEC), stop="pause_turn")
+    claude.will(read(1, pages="30"))
+    claude.will(read(1, pages="31"))
+    claude.will(say("25 s", IDLE))
+    await ask(files=[attach("a.pdf", long_pdf())], FOOTNOTE_SOURCE_CHARS=6_000)
+    parts = list(map(cached_part, claude.requests))
+    assert [later[: len(earlier)] == earlier for earlier, later in pairwise(parts)] == [True] * 4
+    assert all("cache_control" in request for request in claude.requests)

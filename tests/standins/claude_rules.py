@@ -53,6 +53,12 @@ def tool(request, name):
     return next((found for found in request.get("tools", []) if found["name"] == name), None)
 
 
+def cached_part(request):
+    """In the order in which the cache reads it."""
+    blocks = [(message["role"], block) for message in request["messages"] for block in message["content"]]
+    return [json.dumps(part) for part in (request["model"], request["tools"], request["system"], *blocks)]
+
+
 def signature(request):
     """Thinking is bound to the system prompt, the tools and the messages before it."""
     before = [message for message in request["messages"] if message["role"] == "user"]
