@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run demo test browser postgres faults corpus installed links evidence limits screenshots bench live pins
+.PHONY: run demo test browser postgres faults corpus installed links evidence limits screenshots bench live docs pins
 
 run: .venv/run.ready
 	@$(BIN)/footnote setup --if-needed
@@ -65,6 +65,9 @@ bench: .venv/dev.ready
 
 live: .venv/run.ready
 	$(BIN)/python -m live $(ARGS)
+
+docs: .venv/run.ready
+	$(BIN)/python -m docs.generate
 
 pins:
 	uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate pyproject.toml -o constraints.txt

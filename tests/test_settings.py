@@ -9,7 +9,8 @@ import pytest
 
 from bot.errors import SettingsError
 from bot.logs import PrivateFormatter
-from bot.settings import Settings, load_settings
+from bot.settings import load_settings
+from docs.generate import generated
 
 
 @pytest.mark.parametrize(
@@ -47,13 +48,13 @@ def test_wrong_setting_is_named_without_its_secret(content, complaint):
     assert "hunter2" not in str(caught.value)
 
 
-def test_example_file_describes_every_setting_and_changes_none():
+def test_generated_lists_of_settings_are_current():
+    assert [path.name for path, text in generated().items() if path.read_text(encoding="utf-8") != text] == []
+
+
+def test_example_file_changes_no_setting():
     defaults = load_settings()
     example = (Path(__file__).parents[1] / ".env.example").read_text()
-    for field in Settings.model_fields.values():
-        assert f"# {field.description}\n{field.validation_alias}=" in example.replace(
-            f"# {field.validation_alias}=", f"{field.validation_alias}="
-        )
     Path(".env").write_text(
         example.replace("# FOOTNOTE", "FOOTNOTE").replace("# SLACK_", "SLACK_").replace("# ANTHROPIC_", "ANTHROPIC_")
     )
