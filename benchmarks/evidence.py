@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bot.errors import ResearchError
 from bot.logs import start_logging
-from bot.report import Attachment, Post, Question
+from bot.question import Attachment, Post, Question
 from bot.research.agent import research
 from bot.research.services import research_services
 from bot.settings import load_settings

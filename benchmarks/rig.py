@@ -14,10 +14,10 @@ import psutil
 from aiohttp import web
 
 from benchmarks.workload import LAST_WORD, Prose, Size
-from bot.report import Post, Question
-from bot.research.conversation import Conversation
+from bot.question import Post, Question
 from bot.research.exchange import research_request
-from bot.research.tools import TOOLSETS, Limits
+from bot.research.request.conversation import Conversation
+from bot.research.request.tools import TOOLSETS, Limits
 from bot.settings import Settings
 from tests.standins.claude import events, frames, message_of
 from tests.standins.claude_script import Turn, say

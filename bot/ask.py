@@ -11,10 +11,12 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.errors import ResearchError, SettingsError
+from bot.question import Post, Progress, Question
 from bot.render.formats import render
-from bot.render.progress import progress_line
-from bot.render.wording import Words, language_of, mode_in
-from bot.report import Mode, Post, Progress, Question, Report
+from bot.render.phrases import language_of, mode_in
+from bot.render.slack.progress import progress_line
+from bot.render.wording import Words
+from bot.report import Mode, Report
 from bot.research.agent import reviewed_report
 from bot.research.services import research_services
 from bot.settings import Settings
@@ -54,7 +56,7 @@ async def ask(text: str, names: Sequence[str], format_name: str, mode: Mode | No
 
 def _print(report: Report, format_name: str) -> None:
     if format_name == "docx":
-        from bot.render.word import write_word  # Its library is slow to import.
+        from bot.render.export.word import write_word  # Its library is slow to import.
 
         sys.stdout.buffer.write(write_word(report))
         sys.stdout.buffer.flush()

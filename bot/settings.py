@@ -18,8 +18,12 @@ ENV_FILE = Path(".env")
 ENV_ENCODING = "utf-8-sig"
 
 
+def _listed(value: str) -> list[str]:
+    return [name for name in re.split(r"[,;\s]+", value) if name]
+
+
 def _domains(value: str) -> list[str]:
-    domains = [name.lower().encode("idna").decode() for name in re.split(r"[,;\s]+", value) if name]
+    domains = [name.lower().encode("idna").decode() for name in _listed(value)]
     for domain in domains:
         if not re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)*", domain):
             raise ValueError(
@@ -30,7 +34,7 @@ def _domains(value: str) -> list[str]:
 
 
 def _hosts(value: str) -> list[str]:
-    hosts = [name.lower() for name in re.split(r"[,;\s]+", value) if name]
+    hosts = [name.lower() for name in _listed(value)]
     urls = [f"http://[{host}]" if host.count(":") > 1 and "[" not in host else f"http://{host}" for host in hosts]
     for host, url in zip(hosts, urls, strict=True):
         if not is_web_url(url) or re.search(r"[/*@?#]", host):
@@ -65,7 +69,7 @@ def _database(value: str) -> str:
 
 def _ids(pattern: str, example: str) -> BeforeValidator:
     def parse(value: str) -> list[str]:
-        ids = [name for name in re.split(r"[,;\s]+", value) if name]
+        ids = _listed(value)
         if wrong := next((name for name in ids if not re.fullmatch(pattern, name)), None):
             raise ValueError(f"{wrong!r} is not an id. Slack shows it in the details or the profile, like {example}")
         if not ids:

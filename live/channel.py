@@ -7,11 +7,11 @@ from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.response import SocketModeResponse
 
 from bot.errors import SlackError
-from bot.render.blocks import block_kit
-from bot.render.slack import Message
+from bot.render.slack.blocks import block_kit
+from bot.render.slack.messages import Message
 from bot.slack.api import UNREACHABLE
 from bot.slack.tokens import check_app_token
-from bot.text.document import Block, Span
+from bot.text.spans import Block, Span
 from live.checks import Unsettled
 
 _PREVIEW = "A test of Footnote, soon removed."

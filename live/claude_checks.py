@@ -7,8 +7,9 @@ from PIL import Image
 
 from bot.content import Picture
 from bot.errors import ResearchError
-from bot.research import prompts, reading
-from bot.research.blocks import picture_blocks, result_block, text_block
+from bot.research.claude import prompts
+from bot.research.library import reading_tool
+from bot.research.request.blocks import picture_blocks, result_block, text_block
 from live.checks import Check, Unsettled, as_the_stand_in, cause_of
 from live.turns import asking, inquiry_of, tools_by_name, whole_turn
 from tests.standins.claude_rules import request_error
@@ -114,7 +115,9 @@ async def token_size(services):
 
 async def container(services):
     """A turn that used the sandbox cannot go on without its container, even with no work pending."""
-    words = f"In your sandbox, fetch {NAMES} and print its first line. Once that is done, call {reading.NAME} on it."
+    words = (
+        f"In your sandbox, fetch {NAMES} and print its first line. Once that is done, call {reading_tool.NAME} on it."
+    )
     inquiry = inquiry_of(words, services)
     request = asking(words, tools=list(tools_by_name(inquiry, filtering=True).values()))
     blocks, _ = await whole_turn(inquiry, request)
@@ -122,7 +125,7 @@ async def container(services):
     calls = [block for block in blocks if block.type == "tool_use"]
     if not (work and calls) or work - {getattr(block, "tool_use_id", None) for block in blocks}:
         raise Unsettled("Claude did not finish work in the sandbox and then call the reading tool")
-    results = [result_block(call.id, reading.Reading()) for call in calls]
+    results = [result_block(call.id, reading_tool.Reading()) for call in calls]
     turns = [*request["messages"], {"role": "assistant", "content": blocks}, {"role": "user", "content": results}]
     refused = await refusal_of(inquiry.ask(request | {"messages": turns, "max_tokens": 64}))
     if refused and "container" not in refused:

@@ -2,9 +2,9 @@
 
 from bot.citations.statements import prose_in
 from bot.report import Report
-from bot.research import forms
-from bot.research.cost import Meter
-from bot.research.second_reader import read_again
+from bot.research.claude import forms
+from bot.research.claude.cost import Meter
+from bot.research.review.second_reader import read_again
 
 JUDGE_SHARE = 0.1  # of a question's cap
 

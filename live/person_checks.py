@@ -4,12 +4,12 @@ import asyncio
 import re
 from contextlib import suppress
 
-from bot.render.blocks import block_kit, plain_text
-from bot.render.buttons import actions
-from bot.render.view import dialog
+from bot.render.slack.blocks import block_kit, plain_text
+from bot.render.slack.buttons import actions
+from bot.render.slack.view import dialog
 from bot.slack.buttons import read_press, show_view
 from bot.slack.events import read_shortcut
-from bot.text.document import Block, Span
+from bot.text.spans import Block, Span
 from live.channel import message_of, refusal_of
 from live.checks import Check, Unsettled
 from tests.standins.slack_payloads import shortcut

@@ -2,9 +2,11 @@
 
 from bot.content import Content
 from bot.report import Source
-from bot.research import forms, investigation, reading
+from bot.research.claude import forms
 from bot.research.exchange import Exchange
-from bot.research.tools import TOOLSETS
+from bot.research.library import reading_tool
+from bot.research.modes import answer
+from bot.research.request.tools import TOOLSETS
 from live.checks import Check
 from live.claude_checks import NOTE, refusal_of
 from live.turns import inquiry_of
@@ -25,7 +27,7 @@ def _quoted(draft):
 
 async def research_request(services):
     """Claude takes the research request with the newest tools, beside a document, and the turns that follow."""
-    more = f"For how long may maps be borrowed (use {reading.NAME} on source 2)? And by the web, what is RFC 2606 for?"
+    more = f"For how long may maps be borrowed (use {reading_tool.NAME} on source 2)? By the web, what is RFC 2606?"
     inquiry = inquiry_of(f"{_ASKED} {more}", services)
     await _shelve(inquiry, "hours.txt", NOTE)
     inquiry.listed.append(await _shelve(inquiry, "loans.txt", RULE))
@@ -42,7 +44,7 @@ async def closing_request(services):
     await _shelve(inquiry, "hours.txt", NOTE)
 
     async def close():
-        drafts.append(await investigation.closing_request(inquiry, []))
+        drafts.append(await answer.closing_request(inquiry, []))
 
     if refused := await refusal_of(close()):
         return False, refused

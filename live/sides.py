@@ -5,7 +5,7 @@ import time
 from bot.errors import ResearchError
 from bot.report import Report
 from bot.research.agent import reviewed_report
-from bot.research.snippet_check import check_snippets
+from bot.research.review.snippet_check import check_snippets
 from live.turns import asking, inquiry_of, question_of, tools_by_name, unwatched, whole_turn
 
 

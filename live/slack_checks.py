@@ -3,8 +3,8 @@
 import asyncio
 
 from bot.errors import SlackError
-from bot.render.blocks import block_kit
-from bot.text.document import Block, Span
+from bot.render.slack.blocks import block_kit
+from bot.text.spans import Block, Span
 from live.channel import message_of, paragraph, refusal_of
 from live.checks import Check, Unsettled, as_the_stand_in
 from tests.standins.slack_rules import BLOCK_BYTES, message_error

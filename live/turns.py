@@ -1,11 +1,11 @@
 """Requests of our own making, within the cap and the deadline of one question."""
 
 from bot.errors import ResearchError
-from bot.render.wording import language_of
-from bot.report import Post, Question
-from bot.research.cost import Meter
+from bot.question import Post, Question
+from bot.render.phrases import language_of
+from bot.research.claude.cost import Meter
 from bot.research.inquiry import Inquiry, unless_refused
-from bot.research.tools import TOOLSETS, Limits, tools_of
+from bot.research.request.tools import TOOLSETS, Limits, tools_of
 
 _RESUMES = 5
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from bot.report import Post, Question
+from bot.question import Post, Question
 from bot.research.agent import reviewed_report
 from bot.research.services import research_services
 from bot.settings import load_settings
@@ -88,7 +88,7 @@ def public(site, monkeypatch):
     """The site, with loopback counted as public, and the settings that let the bot download from it."""
     monkeypatch.setattr("bot.sources.addresses.is_public", lambda address: address == "127.0.0.1")
     monkeypatch.setenv("FOOTNOTE_DOWNLOADS", "true")
-    for limit in ("bot.sources.reader.PROBE_SECONDS", "bot.research.snippet_check._SECONDS"):
+    for limit in ("bot.sources.reader.PROBE_SECONDS", "bot.research.review.snippet_check._SECONDS"):
         monkeypatch.setattr(limit, 30)  # A busy machine is not a slow site.
     return site
 
@@ -108,7 +108,7 @@ def attach(tmp_path):
 @pytest.fixture
 def ask(claude, attach, monkeypatch):
     """Research as the command line does it, with the real SDK, in this process."""
-    monkeypatch.setattr("bot.research.claude._FIRST_WAIT", 0.01)
+    monkeypatch.setattr("bot.research.claude.client._FIRST_WAIT", 0.01)
 
     async def run(
         question="What is the timeout?",

@@ -96,7 +96,7 @@ def test_metrics_count_and_every_line_of_the_log_about_a_question_has_its_id(foo
     assert 'footnote_questions_total{outcome="report"} 1.0' in http(f"{url}/metrics")[1]
     _, *lines = map(json.loads, footnote.log.splitlines())
     assert {line["question"] for line in lines} == {f"{question['ts']}-C1"}
-    assert {line["logger"] for line in lines} >= {"bot.research.claude", "bot.jobs.researcher"}
+    assert {line["logger"] for line in lines} >= {"bot.research.claude.client", "bot.jobs.researcher"}
 
 
 def test_port_that_is_taken_is_named(footnote, url):

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bot.text.characters import printable
-from bot.text.document import Block, Span, map_spans, marker_span, split_span
 from bot.text.from_markdown import read_answer, read_markdown
 from bot.text.safe import made_safe
+from bot.text.spans import Block, Span, map_spans, marker_span, split_span
 from bot.text.to_markdown import write_markdown
 
 # Until the model's text has been parsed, a marker is a number between two characters that the text cannot hold.

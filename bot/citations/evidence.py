@@ -109,7 +109,11 @@ class Document:
 
     def take_over(self, twin: "Document") -> None:
         """What has been worked out already for the same text."""
-        self.readable, self._shown = twin.readable, twin._shown
+        self.readable, self._shown = twin.readable, dict(twin._shown)
+
+    def rest(self) -> None:
+        """Lets go of the linker's copy of the text, until it is needed again."""
+        vars(self).pop("linker", None)
 
     def shown(self, span: Range, claims: tuple[str, ...]) -> tuple[Excerpt, Context, str]:
         """The excerpt for these claims, its paragraph, and the directive that opens it."""

@@ -43,7 +43,7 @@ def misquotes(report: Report) -> list[Doubt]:
 def looked_for(doubts: Sequence[Doubt], report: Report) -> list[Doubt]:
     """Those whose words are in none of their footnotes' sources, or in no part of them that is held."""
     footnotes = {footnote.number: footnote for footnote in report.footnotes}
-    sources = {page_key(source.url): source for source in reversed(report.sources)}
+    sources = report.sources_by_page()
     whole, locator = cache(lambda key: Document(sources[key]).locator), cache(Locator)
 
     def holds(footnote: Footnote, words: str) -> bool:

@@ -9,6 +9,7 @@ from operator import itemgetter
 
 from bot.citations.markup import Edit, Markup, find_markup
 from bot.content import Form, Range
+from bot.text.dialect import FRONT_MATTER
 
 BREAK = "\n\n"
 SENTENCE_END = re.compile(r"(?:[.!?؟।。！？:：])[\"'”’»)\]」』）]*(?:\[\w{1,3}\])*$")
@@ -21,7 +22,6 @@ _LINE_OPENING = re.compile(
 )
 _BULLET = re.compile(r"[ \t>]*(?:[*+•◦▪–-]|\(?(?:\d{1,3}|[a-zא-ת])[.)])\s")
 _RULE = re.compile(r"[-=*_|: \t]+")
-_FRONT_MATTER = re.compile(r"\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)
 _LINK_HEADING = re.compile(r"\)\[(#{1,6} )")
 _WRAPPED_WIDTH = 40
 _START = itemgetter(0)
@@ -34,7 +34,7 @@ class Readable:
         markdown = form == "markdown"
         markup = find_markup(raw, code) if markdown else Markup(fences=[(0, len(raw))])
         self._headings: list[Range] = []
-        self._front_matter = match.end() if markdown and (match := _FRONT_MATTER.match(raw)) else 0
+        self._front_matter = match.end() if markdown and (match := FRONT_MATTER.match(raw)) else 0
         self._item_numbers = {0}
         self._links = sorted(markup.links)
         self._fences = markup.fences

@@ -9,8 +9,8 @@ from itertools import accumulate, pairwise
 
 from bot.citations.excerpt import sentences_in
 from bot.text.characters import one_line
-from bot.text.document import Block, Span, plain
 from bot.text.from_markdown import read_answer
+from bot.text.spans import Block, Span, plain
 
 _MARKERS = re.compile(r"(?:(?<! ) ++)?\0(?: *+\0)*")
 _BEFORE_WORDS = re.compile(r"^[.,;:!?)”’]+(?:\s|$)")

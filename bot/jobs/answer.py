@@ -19,7 +19,8 @@ from bot.jobs.researcher import Researcher
 from bot.jobs.tasks import Tasks, persevere
 from bot.logs import about
 from bot.lull import lull
-from bot.report import Progress, Report
+from bot.question import Progress
+from bot.report import Report
 from bot.settings import Settings
 from bot.slack.api import Identity, SlackApi
 from bot.slack.progress import PART, ProgressMessages
@@ -106,13 +107,14 @@ class Answerer:
 
     async def _answer_up_to(self, request_id: str) -> None:
         """A conversation's questions are answered in the order of their asking, whichever reached the queue first."""
-        while held := await persevere(partial(self.store.claim, request_id, self._in_hand)):
+        while True:
+            held, claimed = await persevere(partial(self.store.claim, request_id, self._in_hand))
+            if not held:
+                return
             about.set(held.id)
-            if held.state == "new":
-                await asyncio.sleep(_GREETING_SECONDS)
-                continue
-            if ended := self._in_hand.get(held.id):
-                await ended.wait()
+            if not claimed:
+                ended = self._in_hand.get(held.id)
+                await (ended.wait() if ended else asyncio.sleep(_GREETING_SECONDS))
                 continue
             ended = self._in_hand[held.id] = asyncio.Event()
             try:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bot.errors import Failure, FootnoteError, SlackError
-from bot.render.buttons import report_buttons
-from bot.render.slack import Message, contradiction_messages, offer_message, reply_message, report_messages
-from bot.report import Report, Request
+from bot.question import Request
+from bot.render.slack.buttons import report_buttons
+from bot.render.slack.messages import Message, contradiction_messages, offer_message, reply_message, report_messages
+from bot.report import Report
 from bot.settings import Settings
 from bot.slack.api import is_passing
 from bot.slack.replies import QUESTION_DELETED, Replies

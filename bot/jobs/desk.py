@@ -8,7 +8,7 @@ from bot.jobs.answer import Answerer
 from bot.jobs.presses import Presses
 from bot.jobs.queue import Queue
 from bot.lull import lull
-from bot.report import Request
+from bot.question import Request
 from bot.settings import Settings
 from bot.slack.buttons import Press
 from bot.slack.events import Deletion, FileDeletion, Retraction, Shortcut
@@ -65,15 +65,17 @@ class Desk:
                 queued = await self.answerer.greet(held)
             else:
                 await self.answerer.close(held)
-        # Enqueueing first would make a burst wait four times as long for a sign of life.
-        if queued and not self.queue.paused:
-            await lull(_GREETINGS_SECONDS)
-            # A SQLite file has one bot, so no other can be handed the job, which need not wait for the engine.
-            if not held.waits_for and isinstance(self.settings.database, Path):
-                self.answerer.job(held.id)
-                await lull(_ENQUEUEING_SECONDS)
-            if not self.queue.paused:
-                await self.queue.enqueue(held.id, held.request.conversation)
+        if queued:  # Enqueueing first would make a burst wait four times as long for a sign of life.
+            await self._enqueue(held)
+
+    async def _enqueue(self, held: Stored) -> None:
+        await lull(_GREETINGS_SECONDS)
+        # A SQLite file has one bot, so no other can be handed the job, which need not wait for the engine.
+        if not (held.waits_for or self.queue.paused) and isinstance(self.settings.database, Path):
+            self.answerer.job(held.id)
+            await lull(_ENQUEUEING_SECONDS)
+        if not self.queue.paused:
+            await self.queue.enqueue(held.id, held.request.conversation)
 
     def _follow_up(self, change: Change | None) -> None:
         if change and change.adopted:

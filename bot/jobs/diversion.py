@@ -1,7 +1,7 @@
 """What becomes of a request where the bot cannot post."""
 
 from bot.jobs.delivery import unless_passing
-from bot.render.slack import diversion_message, reply_message
+from bot.render.slack.messages import diversion_message, reply_message
 from bot.slack.api import Identity, SlackApi
 from bot.slack.private import begin_thread, tell_asker
 from bot.store.errands import Errands

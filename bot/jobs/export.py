@@ -7,7 +7,7 @@ from functools import partial
 
 from bot.errors import SlackError
 from bot.jobs.tasks import persevere
-from bot.render.slack import reply_message
+from bot.render.slack.messages import reply_message
 from bot.report import Report
 from bot.slack.api import Identity, SlackApi, shuts_out
 from bot.slack.private import tell_asker
@@ -15,7 +15,7 @@ from bot.slack.upload import share_file
 from bot.store.questions import Store
 from bot.store.rows import Stored
 from bot.text.characters import one_line
-from bot.text.urls import strip_urls
+from bot.text.urls import without_links
 
 logger = logging.getLogger(__name__)
 
@@ -48,13 +48,13 @@ async def _once_read(request_id: str, store: Store) -> Report | None:
 
 
 def _written(report: Report) -> bytes:
-    from bot.render.word import write_word  # Its library is slow to import, and most reports are never exported.
+    from bot.render.export.word import write_word  # Its library is slow to import, and most reports are never exported.
 
     return write_word(report)
 
 
 def _file_name(report: Report) -> str:
     """With the time, so that no two reports of a thread share one."""
-    words = " ".join(re.findall(r"\w+", strip_urls(report.question, hosts=False).replace("[link]", "")))
+    words = " ".join(re.findall(r"\w+", without_links(report.question)))
     moment = f" {report.written_at:%Y-%m-%d %H%M%S}" if report.written_at else ""
     return f"{one_line(words, _NAME_CHARS).removesuffix('…') or 'Footnote'}{moment}.docx"

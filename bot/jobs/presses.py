@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from bot.errors import SlackError
 from bot.jobs.answer import Answerer
-from bot.render.buttons import AGAIN, CONTEXT, DEEPER, EXPORT, NEXT, PREVIOUS, STOP
-from bot.render.slack import reply_message
-from bot.render.view import context_view, dialog
-from bot.render.wording import said_in
-from bot.report import Post, Question, Report, Request
+from bot.question import Post, Question, Request
+from bot.render.phrases import said_in
+from bot.render.slack.buttons import AGAIN, CONTEXT, DEEPER, EXPORT, NEXT, PREVIOUS, STOP
+from bot.render.slack.messages import reply_message
+from bot.render.slack.view import context_view, dialog
+from bot.report import Report
 from bot.slack.buttons import Press, show_view, take_away
 from bot.slack.events import Shortcut
 from bot.slack.people import is_outsider

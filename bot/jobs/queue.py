@@ -24,7 +24,8 @@ _VERSION = "1"
 _POLL_SECONDS = 0.5  # A job that is enqueued here, or follows one that ended here, does not wait for this.
 _WAKE_SECONDS = 0.02
 _JOBS_A_PLACE = 4  # A job also waits for money, and for Slack.
-_THREADS = 24  # which name look-ups share. Left alone, a burst starts one for each question.
+_ENQUEUED_AT_ONCE = 4
+_THREADS = 64  # which name look-ups share. Left alone, a burst starts one for each question.
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
@@ -41,6 +42,7 @@ class Queue:
         """`job` must be safe to run twice, even at once. DBOS never cancels it: that would overlap with the next."""
         self.paused = False
         self._file = file
+        self._enqueueing = asyncio.Semaphore(_ENQUEUED_AT_ONCE)
         self._woken_at = 0.0  # last, or next
         self._closing = asyncio.Event()
 
@@ -58,8 +60,9 @@ class Queue:
 
     async def enqueue(self, request_id: str, conversation: str) -> None:
         """Does nothing if the job exists. One conversation has one job running at a time, on any replica."""
-        with SetWorkflowID(request_id), SetEnqueueOptions(queue_partition_key=conversation):
-            await DBOS.enqueue_workflow_async(_QUEUE, self._workflow, request_id)
+        async with self._enqueueing:
+            with SetWorkflowID(request_id), SetEnqueueOptions(queue_partition_key=conversation):
+                await DBOS.enqueue_workflow_async(_QUEUE, self._workflow, request_id)
         self._wake()
 
     async def jobs(self) -> dict[str, str | None]:

@@ -13,11 +13,11 @@ from bot import metrics
 from bot.errors import Failure, ResearchError, StoreError, Withdrawn
 from bot.jobs.places import GIVEN_UP, Places
 from bot.jobs.tasks import persevere
-from bot.report import Progress, Question, Report
-from bot.research.agent import research
-from bot.research.cost import Meter
+from bot.question import Progress, Question
+from bot.report import Report
+from bot.research.agent import research, review
+from bot.research.claude.cost import Meter
 from bot.research.inquiry import OnProgress
-from bot.research.review import review
 from bot.research.services import Services
 from bot.slack.history import History
 from bot.store.questions import Store
@@ -53,8 +53,9 @@ class Researcher:
 
     async def review(self, held: Stored, report: Report) -> Stored:
         """Whatever happens, its report no longer says that the second reading is pending."""
-        reviewed = report.not_read("stopped" if held.signal else "failed")
-        if not held.signal and held.attempt <= _REVIEWED_ATTEMPTS:
+        attempt, signal = (await persevere(partial(self.store.standing, [held.id]))).get(held.id, (None, None))
+        reviewed = report.not_read("stopped" if signal else "failed")
+        if not signal and attempt == held.attempt and held.attempt <= _REVIEWED_ATTEMPTS:
             private = not held.request.question.outsiders_see
             task = asyncio.create_task(review(report, self.services, partial(self._fund, held), private=private))
             await self._watched(task, held)
@@ -162,7 +163,7 @@ class Researcher:
 
 def _slack_items(question: Question) -> Iterator[str]:
     """The messages and files that research may quote."""
-    posts = [part for post in (question.post, *question.earlier_posts) for part in post.with_forwards()]
+    posts = question.all_posts
     urls = [*(post.url for post in posts[1:]), *(file.url for post in posts for file in post.files)]
     yield from filter(None, map(item_of, urls))
     for report in question.earlier_reports:

@@ -6,7 +6,7 @@ from pathlib import Path
 from bot.errors import SettingsError
 from bot.jobs.queue import check_jobs_file
 from bot.onboarding.claude_check import check_claude, check_fast_model
-from bot.research.cost import check_prices
+from bot.research.claude.cost import check_prices
 from bot.settings import Settings
 from bot.slack.tokens import check_bot_token, check_scopes, check_way_in
 from bot.store.database import Database

@@ -1,1 +1,1 @@
-"""Pure: a report as Slack blocks, Markdown, JSON or terminal text, and the bot's own words."""
+"""Pure: a report in each format, and the bot's own words."""

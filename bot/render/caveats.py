@@ -5,7 +5,7 @@ from collections import defaultdict
 from bot.render.wording import Words
 from bot.report import Report, Source
 from bot.text.characters import one_line
-from bot.text.document import Block, Span, disarm_markers, map_spans
+from bot.text.spans import Block, Span, disarm_markers, map_spans
 from bot.text.urls import is_web_url, page_key, short_url, site_of
 
 WARNING = "⚠ "

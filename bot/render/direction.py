@@ -2,7 +2,7 @@
 
 import re
 
-from bot.text.document import Span, plain
+from bot.text.spans import Span, plain
 
 RLM, LRM = "\u200f", "\u200e"
 RLI, LRI, PDI = "\u2067", "\u2066", "\u2069"

@@ -6,20 +6,20 @@ import re
 from bot.render.caveats import reason_of
 from bot.render.layout import lay_out
 from bot.render.marks import with_verdicts
-from bot.render.slack import report_messages
+from bot.render.slack.messages import report_messages
 from bot.render.text import write_text
 from bot.render.wording import Words
 from bot.report import Report
 from bot.text.characters import printable
-from bot.text.document import map_spans
 from bot.text.from_markdown import read_markdown
 from bot.text.safe import with_addresses
+from bot.text.spans import map_spans
 from bot.text.to_markdown import write_markdown
 
 
 def render(report: Report, format_name: str) -> str:
     if format_name == "html":
-        from bot.render.page import write_page  # Its template engine is slow to import.
+        from bot.render.export.page import write_page  # Its template engine is slow to import.
 
         return write_page(report)
     if format_name == "json":

@@ -8,8 +8,8 @@ from bot.render.marks import marked, reading_line
 from bot.render.quotes import Group, groups_of
 from bot.render.wording import Words
 from bot.report import Report
-from bot.text.document import Block, Span, map_spans
 from bot.text.from_markdown import read_answer
+from bot.text.spans import Block, Span, map_spans
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Layout:
 def lay_out(report: Report, *, follow_up: bool = False, forwarded: bool = False) -> Layout:
     """A report that is to be `forwarded` has no time, no cost and no advice for its asker."""
     words = Words(report.language)
-    links = {footnote.number: footnote.link for footnote in report.footnotes}
+    links = report.links()
 
     def linked(spans: list[Span]) -> list[Span]:
         return [span._replace(url=links.get(span.marker)) if span.marker else span for span in spans]

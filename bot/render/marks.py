@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.render.caveats import WARNING
 from bot.render.wording import Words
 from bot.report import Doubt, Report
-from bot.text.document import Block, Span, disarm_markers, map_spans, marker_span
+from bot.text.spans import Block, Span, disarm_markers, map_spans, marker_span
 
 _SIGNS = {"supported": "✓", "contradicted": "✗", "mixed": "±", "no_evidence": "?"}
 _BY_CODE = ("misquoted", "words_unchecked")
@@ -67,7 +67,7 @@ def reading_line(report: Report, words: Words) -> str:
 
 def contradictions(report: Report, words: Words) -> list[Block]:
     """For a reply of their own, since an edit notifies nobody."""
-    links = {footnote.number: footnote.link for footnote in report.footnotes}
+    links = report.links()
     items = []
     for doubt in report.doubts:
         if doubt.kind in ("contradicted", "disputed"):

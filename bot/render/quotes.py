@@ -9,7 +9,7 @@ from bot.render.caveats import WARNING, how_much, web_url
 from bot.render.wording import Words
 from bot.report import Footnote, Report, Source
 from bot.text.characters import one_line, printable
-from bot.text.document import LOOKALIKE, Block, Span, disarm_markers, marker_span, split_span
+from bot.text.spans import LOOKALIKE, Block, Span, disarm_markers, marker_span, split_span
 from bot.text.urls import page_key, short_url, site_of, strip_urls
 
 _TITLE_CHARS = 70
@@ -28,7 +28,6 @@ class Note:
 
 @dataclass(frozen=True)
 class Group:
-    source: Source | None  # None if only a search returned it
     heading: Block
     notes: list[Note]
 
@@ -38,7 +37,7 @@ class Group:
 
 def groups_of(report: Report, words: Words, *, in_context: bool = False) -> list[Group]:
     """`in_context` gives each quote in bold within its paragraph, and every source a date."""
-    sources = {page_key(source.url): source for source in reversed(report.sources)}
+    sources = report.sources_by_page()
     grouped: dict[str, list[Footnote]] = defaultdict(list)
     for footnote in report.footnotes:
         grouped[page_key(footnote.url) or footnote.title].append(footnote)
@@ -50,7 +49,7 @@ def groups_of(report: Report, words: Words, *, in_context: bool = False) -> list
         notes = [
             Note(note, _quote(note, all_snippets, in_context, words), _translation(note, words)) for note in footnotes
         ]
-        groups.append(Group(source, heading, notes))
+        groups.append(Group(heading, notes))
     return groups
 
 

@@ -6,7 +6,7 @@ from textwrap import indent
 from rich.cells import cell_len, set_cell_size
 
 from bot.text.characters import printable
-from bot.text.document import LOOKALIKE, Block, Row, Span
+from bot.text.spans import LOOKALIKE, Block, Row, Span
 
 _PADDED_COLUMN = 40
 

@@ -4,16 +4,19 @@ import asyncio
 from contextlib import closing
 from datetime import UTC, datetime
 
-from bot.citations.quoted_words import may_quote, misquotes
+from bot.citations.quoted_words import looked_for, may_quote, misquotes
 from bot.errors import ResearchError
-from bot.report import Notice, Progress, Question, Report, SecondReading
-from bot.research.cost import Meter
-from bot.research.deep import deep_draft
-from bot.research.fact_check import checked_draft
-from bot.research.inquiry import Draft, Inquiry, OnProgress
-from bot.research.investigation import DOWN, best_draft
-from bot.research.passages_only import best_passages
-from bot.research.review import review
+from bot.question import Progress, Question
+from bot.report import Notice, Report, SecondReading
+from bot.research.claude.cost import Meter
+from bot.research.inquiry import Inquiry, OnProgress
+from bot.research.modes.answer import DOWN, best_draft
+from bot.research.modes.deep import deep_draft
+from bot.research.modes.fact_check import checked_draft
+from bot.research.modes.passages_only import best_passages
+from bot.research.reply.draft import Draft
+from bot.research.review.second_reader import Fund, read_again
+from bot.research.review.snippet_check import check_snippets
 from bot.research.services import Services
 
 _DRAFTS = {"answer": best_draft, "check": checked_draft, "deep": deep_draft}
@@ -27,6 +30,15 @@ async def research(question: Question, services: Services, on_progress: OnProgre
     if report.footnotes and may_quote(report.answer):
         report.doubts = await asyncio.to_thread(misquotes, report)
     return report
+
+
+async def review(report: Report, services: Services, fund: Fund, *, private: bool) -> Report:
+    """Once the report is posted. In this order, so that the reader sees a snippet's whole sentences."""
+    checked = await check_snippets(report, services, private=private)
+    if checked is not report and (open_ones := [doubt for doubt in report.doubts if doubt.kind == "words_unchecked"]):
+        settled = [doubt for doubt in report.doubts if doubt not in open_ones]
+        checked.doubts = settled + await asyncio.to_thread(looked_for, open_ones, checked)
+    return await read_again(checked, services, fund) if checked.awaits_reading else checked
 
 
 async def reviewed_report(question: Question, services: Services, on_progress: OnProgress) -> Report:

@@ -10,13 +10,14 @@ from anthropic.types import ContentBlock, Message, MessageParam, ToolUseBlock
 from bot.citations.evidence import Document, Quotes
 from bot.errors import ResearchError
 from bot.report import Source
-from bot.research import reading
-from bot.research.blocks import result_block
-from bot.research.claude import ClaudeError
-from bot.research.conversation import Conversation
-from bot.research.handout import request_chars
-from bot.research.inquiry import Draft, Inquiry, unless_refused
-from bot.research.tools import Limits, Toolset, is_filtering, tools_of
+from bot.research.claude.client import ClaudeError
+from bot.research.inquiry import Inquiry, unless_refused
+from bot.research.library import reading_tool
+from bot.research.library.handout import request_chars
+from bot.research.reply.draft import Draft
+from bot.research.request.blocks import result_block
+from bot.research.request.conversation import Conversation
+from bot.research.request.tools import Limits, Toolset, is_filtering, tools_of
 from bot.settings import Settings
 
 _RESUMES = 3
@@ -76,7 +77,11 @@ class Exchange:
             unanswered += message.content
             self.stop_reason = str(message.stop_reason)
             calls = [block for block in message.content if block.type == "tool_use"]
-            if not left.get(self.stop_reason) or self.overweight or any(call.name != reading.NAME for call in calls):
+            if (
+                not left.get(self.stop_reason)
+                or self.overweight
+                or any(call.name != reading_tool.NAME for call in calls)
+            ):
                 return
             left[self.stop_reason] -= 1
             if calls:
@@ -158,7 +163,7 @@ class Exchange:
         room = (request_chars(inquiry.settings) - self._size) // len(calls)
         readings = await asyncio.gather(
             *(
-                reading.read(
+                reading_tool.read(
                     held, call.input, min(room, inquiry.settings.source_chars // sources.count(held)), inquiry.scan
                 )
                 for held, call in zip(sources, calls, strict=True)

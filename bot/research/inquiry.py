@@ -1,29 +1,30 @@
 """What the steps of one question's research share."""
 
 import asyncio
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from anthropic.types import ContentBlock, Message
 
 from bot.citations.evidence import Claim, Document, Quotes
 from bot.citations.number import add_footnotes
-from bot.errors import Failure, ResearchError
-from bot.report import Footnote, Notice, Part, Progress, Question, Source, Verdict
-from bot.research import prompts
-from bot.research.claims import claims_of, runs_of
-from bot.research.claude import ClaudeError, Watcher
-from bot.research.conversation import Conversation, Links, restored, words_of
-from bot.research.cost import Meter
-from bot.research.findings import Findings, progress_of
-from bot.research.handout import Handout, hand_out
-from bot.research.intake import Intake
-from bot.research.scan import scan
+from bot.errors import ResearchError
+from bot.question import Progress, Question
+from bot.report import Notice, Part
+from bot.research.claude import prompts
+from bot.research.claude.client import ClaudeError, Watcher
+from bot.research.claude.cost import Meter
+from bot.research.library.findings import Findings, progress_of
+from bot.research.library.handout import Handout, hand_out
+from bot.research.library.intake import Intake
+from bot.research.library.scan import scan
+from bot.research.library.shelf import Held
+from bot.research.reply.claims import claims_of, runs_of
+from bot.research.reply.draft import DENIAL, TAGS, Draft
+from bot.research.reply.verdicts import read_verdicts
+from bot.research.request.conversation import Conversation, Links, restored, words_of
 from bot.research.services import Services
-from bot.research.shelf import Held
-from bot.research.verdicts import read_verdicts
 from bot.sources.links import ReadingList, reading_list
 from bot.sources.rewrites import rewrite_of
 
@@ -35,31 +36,6 @@ _RESEARCH_SHARE = 0.8  # of the deadline. The rest is kept back, so that what wa
 _DEEP_TIME = 2  # times the deadline
 _SCANS = 10
 _SOUGHT_CHARS = 4_000
-_TAGS = re.compile(f"{prompts.CHAT_TAG}|{prompts.ABSENT_TAG}")
-# For the times that Claude leaves its tag out.
-_DENIAL = re.compile(
-    rf"{prompts.ABSENT_TAG}"
-    r"|(?:\bnot|n['’]t|\bnever|\bnowhere) (?:\w+ly )?(?:say|state|mention|specif|address|discuss|defin|describ)"
-    r"|\b(?:document|source|manual|contract|agreement|file|pdf|report|paper|text|passage)s? (?:\w+ )?"
-    r"(?:do(?:es)?(?: not|n['’]t) (?:contain|include|cover|provide|list|have)|(?:has|have|contains?) no\b)"
-    r"|(?:could|did|can)(?: ?not|n?['’]t) find|\bno (?:[\w-]+ )?(?:mention|reference|information|clause|provision)\b"
-    r"|\b(?:says? nothing|nothing in the|is silent)\b"
-    r"|(?:לא|אינ[וה]) (?:מצאתי|אומר|מזכיר|מוזכר|מציי[ןנ]|מצוי[ןנ]|מתייחס|מופיע)"
-    r"|אין (?:\w+ )?(?:אזכור|התייחסות|מידע|סעיף)",
-)
-
-
-@dataclass(frozen=True)
-class Draft:
-    answer: str
-    footnotes: list[Footnote]
-    sources: list[Source]
-    cut_off: bool = False
-    chat: bool = False
-    denies: bool = False  # that a source holds something
-    verdicts: Sequence[Verdict] = ()
-    open_claims: int = 0  # that Claude gave no verdict on, or one without a quote
-    failure: Failure | None = None  # Why it holds passages and no answer.
 
 
 class Inquiry:
@@ -174,7 +150,7 @@ class Inquiry:
         answer, footnotes = add_footnotes(self._as_written(claims, documents), documents, self.findings.linkable)
         # It matters only where a source is not all in view, or is not this question's own.
         may_hide = self.earlier or not all(held.all_given for held in self.findings.shelf)
-        denies = not chat and bool(may_hide) and bool(_DENIAL.search(written.lower()))
+        denies = not chat and bool(may_hide) and bool(DENIAL.search(written.lower()))
         sources = self.findings.sources(footnotes, documents, idle=denies or not (footnotes or chat))
         return Draft(answer, footnotes, sources, stop_reason not in _COMPLETE, chat, denies)
 
@@ -193,7 +169,7 @@ class Inquiry:
         return Draft(answer, footnotes, sources, cut_off, denies=denies, verdicts=verdicts, open_claims=open_claims)
 
     def _as_written(self, claims: Sequence[Claim], documents: Sequence[Document | Quotes]) -> list[Claim]:
-        return [replace(claim, text=restored(_TAGS.sub("", claim.text), documents, self.question)) for claim in claims]
+        return [replace(claim, text=restored(TAGS.sub("", claim.text), documents, self.question)) for claim in claims]
 
     def _saw(self, block: ContentBlock) -> None:
         self.findings.prepare(block)

@@ -3,13 +3,13 @@
 import asyncio
 from typing import Any
 
-from bot.report import Post, Question
-from bot.research import forms, prompts
-from bot.research.claude import Claude, ClaudeError, Watcher
-from bot.research.conversation import Conversation, Links
+from bot.question import Post, Question
+from bot.research.claude import forms, prompts
+from bot.research.claude.client import Claude, ClaudeError, Watcher
 from bot.research.exchange import research_request
-from bot.research.handout import Handout
-from bot.research.tools import TOOLSETS, Limits
+from bot.research.library.handout import Handout
+from bot.research.request.conversation import Conversation, Links
+from bot.research.request.tools import TOOLSETS, Limits
 from bot.settings import Settings
 
 

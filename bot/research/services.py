@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from bot.research.claude import Claude
-from bot.research.cost import check_prices
+from bot.research.claude.client import Claude
+from bot.research.claude.cost import check_prices
 from bot.settings import Settings
 from bot.sources.reader import OpenFile, Reader
 

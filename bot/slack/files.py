@@ -7,7 +7,7 @@ import aiohttp
 from yarl import URL
 
 from bot.errors import Problem, SourceError
-from bot.report import Attachment
+from bot.question import Attachment
 from bot.slack.api import SlackApi
 from bot.text.urls import SLACK_DOMAINS, is_under
 from bot.transfer import MOST_REDIRECTS, TIMEOUT, as_written, check_size, read_body, redirect_of

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.errors import SlackError
-from bot.render.wording import language_of
-from bot.report import Post, Question, Report, Request
+from bot.question import Post, Question, Request
+from bot.render.phrases import language_of
+from bot.report import Report
 from bot.slack.api import Identity, SlackApi, order_of
 from bot.slack.events import SPOKEN_SUBTYPES
 from bot.slack.people import People
@@ -51,7 +52,7 @@ class History:
             *(post for post in reversed(question.earlier_posts) if not post.from_bot),
         ]
         question.language = language_of(*(post.text for post in said), default=question.language)
-        posts_read = [part for post in (question.post, *question.earlier_posts) for part in post.with_forwards()]
+        posts_read = question.all_posts
         # Only those that can be cited: a lone question need not wait for its asker's name.
         await asyncio.gather(
             self._people.name(posts_read[1:]), *(_describe_files(post, self._api) for post in posts_read)

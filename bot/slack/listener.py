@@ -17,7 +17,7 @@ from slack_bolt.error import BoltUnhandledRequestError
 from slack_sdk.signature import SignatureVerifier
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.report import Request
+from bot.question import Request
 from bot.settings import Settings
 from bot.slack.api import Identity, Json, SlackApi
 from bot.slack.buttons import Press, read_press
@@ -90,19 +90,7 @@ def _app(settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> Asy
         ignoring_self_events_enabled=False,  # The deletion of a report is about one of our own messages.
     )
 
-    stored: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED)
-
-    @app.event(re.compile("^(app_mention|message|file_deleted)$"))
-    async def on_event(body: Json, request: AsyncBoltRequest) -> None:
-        # A mention comes as two events, and the second need not even be read.
-        event = body["event"]
-        plain = None if event.keys() & {"edited", "subtype", "file_id"} else (event.get("channel"), event.get("ts"))
-        if plain in stored:
-            return
-        late = request.headers.get("x-slack-retry-num", ["0"])[0] != "0"
-        if happening := read_withdrawal(body, me, settings) or read_event(body, me, settings, late=late):
-            await submit(happening)
-            stored.extend(filter(None, [plain]))
+    app.event(re.compile("^(app_mention|message|file_deleted)$"))(_event_listener(settings, me, submit))
 
     @app.block_action(re.compile(""))
     async def on_press(body: Json, ack: AsyncAck) -> None:
@@ -122,3 +110,20 @@ def _app(settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> Asy
         return BoltResponse(status=500)
 
     return app
+
+
+def _event_listener(settings: Settings, me: Identity, submit: Submit) -> Callable[..., Awaitable[None]]:
+    stored: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED)
+
+    async def on_event(body: Json, request: AsyncBoltRequest) -> None:
+        # A mention comes as two events, and the second need not even be read.
+        event = body["event"]
+        message = None if event.keys() & {"edited", "subtype", "file_id"} else (event.get("channel"), event.get("ts"))
+        if message in stored:
+            return
+        late = request.headers.get("x-slack-retry-num", ["0"])[0] != "0"
+        if happening := read_withdrawal(body, me, settings) or read_event(body, me, settings, late=late):
+            await submit(happening)
+            stored.extend(filter(None, [message]))
+
+    return on_event

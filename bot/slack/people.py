@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.errors import SlackError
-from bot.report import Post
+from bot.question import Post
 from bot.slack.api import Identity, SlackApi
 from bot.text.characters import encodable, one_line
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from bot.report import Attachment, Post
+from bot.question import Attachment, Post
 from bot.slack.api import Identity, Json
 from bot.text.characters import encodable
-from bot.text.urls import SLACK_DOMAINS, find_addresses, find_urls, host_of, is_under, is_web_url, page_key
+from bot.text.urls import SLACK_DOMAINS, find_addresses, find_urls, host_of, is_under, is_web_url, path_key
 
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _CODE_BLOCK = re.compile(r"```.*?```", re.DOTALL)
@@ -41,8 +41,8 @@ def read_post(message: Json, channel: str, me: Identity) -> Post:
     post.url = _permalink(message, channel, me)
     post.forwards = [_forward(forward, post, me) for forward in forwards]
     # Slack has already shown these messages to the channel, with the asker's rights.
-    shown = {_without_query(forward.get(field)) for forward in forwards for field in ("from_url", "original_url")}
-    post.links = [link for link in post.links if _without_query(link) not in shown]
+    shown = {path_key(forward.get(field) or "") for forward in forwards for field in ("from_url", "original_url")}
+    post.links = [link for link in post.links if path_key(link) not in shown]
     return post
 
 
@@ -67,10 +67,6 @@ def _permalink(message: Json, channel: str, me: Identity) -> str:
 def _sent_at(message: Json) -> datetime | None:
     seconds = re.fullmatch(r"(\d{1,10})(?:\.\d+)?", str(message.get("ts")))
     return datetime.fromtimestamp(int(seconds[1]), UTC) if seconds else None
-
-
-def _without_query(url: str | None) -> str:
-    return page_key(url or "").partition("?")[0]
 
 
 def _forward(attachment: Json, carrier: Post, me: Identity) -> Post:

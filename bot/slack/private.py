@@ -3,8 +3,8 @@
 import logging
 
 from bot.errors import SlackError
-from bot.render.slack import Message
-from bot.report import Request
+from bot.question import Request
+from bot.render.slack.messages import Message
 from bot.slack.api import Identity, Json, SlackApi, is_passing
 from bot.slack.events import CHECK
 from bot.slack.markers import marked_for, marker_of

@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 from aiolimiter import AsyncLimiter
 
 from bot.errors import FootnoteError, SlackError
-from bot.render.progress import progress_message
-from bot.render.slack import Message
-from bot.report import Progress
+from bot.question import Progress
+from bot.render.slack.messages import Message
+from bot.render.slack.progress import progress_message
 from bot.slack.api import is_passing
 from bot.slack.replies import QUESTION_DELETED, Replies
 

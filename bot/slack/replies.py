@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from bot.errors import SlackError
-from bot.render.slack import Message
-from bot.report import Request
+from bot.question import Request
+from bot.render.slack.messages import Message
 from bot.slack.api import UNREACHABLE, Identity, Json, SlackApi, is_passing, shuts_out
 from bot.slack.markers import marked_for, marker_of
 from bot.slack.private import tell_asker

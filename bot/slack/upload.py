@@ -6,7 +6,7 @@ import json
 import aiohttp
 
 from bot.errors import SlackError
-from bot.report import Request
+from bot.question import Request
 from bot.slack.api import UNREACHABLE, Identity, SlackApi
 from bot.slack.posts import is_own
 from bot.slack.replies import LATE_SECONDS

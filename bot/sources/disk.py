@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from bot.errors import SourceError
-from bot.report import Attachment
+from bot.question import Attachment
 from bot.text.characters import encodable
 from bot.transfer import MOST_BYTES, check_size
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.errors import Problem
-from bot.report import Attachment, Post, Question, Source
+from bot.question import Attachment, Post, Question
+from bot.report import Source
 from bot.settings import Settings
 from bot.sources.reader import unread_file
 from bot.sources.rules import refusal_of, suits_web_fetch

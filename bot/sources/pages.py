@@ -5,13 +5,13 @@ from urllib.parse import urlsplit
 
 from bot.errors import Problem
 from bot.settings import Settings
+from bot.text.dialect import FRONT_MATTER
 from bot.text.urls import host_of
 
 _CHARS_PER_TOKEN = 4
 _LONGEST_WALL = 30_000  # characters of words, menus included
 _LONGEST_TEASER = 2_500  # bytes of prose
 _SAMPLE = 5_000
-_FRONT_MATTER = re.compile(r"\A\s*---\n.*?\n---", re.DOTALL)
 _LINK = re.compile(r"!?\[[^\[\]]*+\]\([^()]*+\)")
 _MARKUP = re.compile(r"\]\([^()]*+\)|[\[*_#]")
 _UNSEEN = re.compile(r"<(script|style|svg)\b(?:[^<]++|<(?!/\1))*+|<[^<>]*+>?", re.IGNORECASE)
@@ -59,7 +59,7 @@ def wall_of(url: str, title: str, text: str) -> Problem | None:
     """A wall's words alone prove nothing, since articles carry them too: there must also be little else."""
     if is_article(text):
         return None
-    text = _FRONT_MATTER.sub("", text)
+    text = FRONT_MATTER.sub("", text)
     words = _MARKUP.sub("", text).strip()
     if len(words) > _LONGEST_WALL or (prose := _prose_length(text)) > _LONGEST_TEASER:
         return None
@@ -81,7 +81,8 @@ def wall_of(url: str, title: str, text: str) -> Problem | None:
 def is_article(text: str) -> bool:
     """Whether a sample from its middle already has too much prose for a wall, as on most pages."""
     sample = text[len(text) // 2 :][:_SAMPLE] if len(text) > 2 * _SAMPLE else ""
-    return _prose_length(sample, _SMALL_PRINT) > _LONGEST_TEASER
+    whole_lines = sample[sample.find("\n") : sample.rfind("\n")]  # Half a link, such as a logo's data, is no prose.
+    return _prose_length(whole_lines, _SMALL_PRINT) > _LONGEST_TEASER
 
 
 def _prose_length(text: str, no_prose: re.Pattern[str] = _NO_PROSE) -> int:

@@ -48,7 +48,7 @@ async def in_turns(items: Iterable[T]) -> AsyncIterator[T]:
     for item in items:
         yield item
         if clock() - began > _TURN_SECONDS:
-            await asyncio.sleep(1e-4)  # With 0, the store's thread would never win the interpreter's lock.
+            await asyncio.sleep(1e-4)  # With 0, a database's thread would never win the interpreter's lock.
             began = clock()
 
 

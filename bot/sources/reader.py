@@ -12,7 +12,8 @@ import aiohttp
 
 from bot.content import Content
 from bot.errors import SourceError
-from bot.report import Attachment, Source
+from bot.question import Attachment
+from bot.report import Source
 from bot.settings import Settings
 from bot.sources.download import Downloader
 from bot.sources.extract.pool import Extractor

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
-from bot.report import Post, Question, Request
+from bot.question import Post, Question, Request
 from bot.store.database import Database, lock
 from bot.store.reports import delete_reports, message_item
 from bot.store.rows import IN_LINE, Signal, Stored, amend, change, insert_request, locked, requests_of

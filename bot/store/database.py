@@ -1,4 +1,4 @@
-"""Opening SQLite or PostgreSQL, and running transactions without blocking the event loop."""
+"""Opening SQLite or PostgreSQL, and running transactions."""
 
 import asyncio
 import sqlite3
@@ -23,12 +23,14 @@ T = TypeVar("T")
 
 _CONNECTIONS = 6
 _LOCK_SECONDS = 2  # Slack waits three for an acknowledgement.
+_SCRUB_SECONDS = 0.2  # Writers wait meanwhile.
 _SQLITE_SETTINGS = (
     "journal_mode = WAL",
     "synchronous = NORMAL",
     "foreign_keys = ON",
     "secure_delete = ON",
     "wal_autocheckpoint = 10000",
+    "journal_size_limit = 8000000",
 )
 # Or a replica that freezes in mid-transaction would hold its locks for ever.
 _POSTGRES_SETTINGS = ("idle_in_transaction_session_timeout = '10s'", "statement_timeout = '30s'")
@@ -52,10 +54,15 @@ class Database:
                 create_private(place)
             with self._engine.begin() as connection:
                 _migrate(connection)
+            if not self.shared:  # From now on `run` does the waiting.
+                self._engine.dispose()
+                sa.event.listen(self._engine, "connect", lambda opened, _: opened.execute("PRAGMA busy_timeout = 0"))
         except (OSError, sa.exc.DBAPIError, CommandError) as error:
             self._engine.dispose()
             raise SettingsError(f"The database {self.name} cannot be opened: {_cause(error)}.") from None
         self._threads = ThreadPoolExecutor(_CONNECTIONS, thread_name_prefix="store")
+        self._checkpointing = asyncio.Lock()
+        self._deletions = self._scrubbed = 0
 
     async def run(self, work: Callable[[sa.Connection], T]) -> T:
         """One transaction. Raises StoreError.
@@ -93,14 +100,23 @@ class Database:
             raise SettingsError(f"The database {self.name} cannot be written: {error}.") from None
 
     async def checkpoint(self, *, scrub: bool = False) -> None:
-        """Moves SQLite's log into its file, which waits for the disk. Unless scrubbed, the log keeps deleted text."""
+        """Moves SQLite's log into its file, which waits for the disk.
 
-        def checkpoint(path: Path) -> None:
-            with suppress(sqlite3.Error), closing(sqlite3.connect(path, timeout=_LOCK_SECONDS)) as connection:
-                connection.execute(f"PRAGMA wal_checkpoint({'TRUNCATE' if scrub else 'PASSIVE'})")
+        Unless scrubbed, the log keeps deleted text. A scrub that a reader prevents is made up for by the next call.
+        """
 
+        def checkpoint(mode: str) -> bool:
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self.name, timeout=_SCRUB_SECONDS)) as connection:
+                return not connection.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()[0]
+            return False
+
+        self._deletions += scrub
         if not self.shared:
-            await asyncio.get_running_loop().run_in_executor(self._threads, checkpoint, Path(self.name))
+            async with self._checkpointing:
+                deletions = self._deletions
+                mode = "TRUNCATE" if deletions > self._scrubbed else "PASSIVE"
+                if await asyncio.get_running_loop().run_in_executor(self._threads, checkpoint, mode):
+                    self._scrubbed = deletions
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -144,7 +160,7 @@ def _sqlite(path: Path) -> sa.Engine:
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(path)),
         hide_parameters=True,
-        connect_args={"timeout": 0},
+        connect_args={"timeout": _LOCK_SECONDS},
         pool_reset_on_return=None,
     )
 

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from bot.report import Request
+from bot.question import Request
 from bot.store.database import Database, lock
 from bot.store.reports import items_in, message_item, tie, write_report
 from bot.store.rows import Stored, amend, change, insert_request, locked, requests_of

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from bot.errors import Failure, Withdrawn
-from bot.report import Report, Request
+from bot.question import Request
+from bot.report import Report
 from bot.store.database import Database
 from bot.store.reports import delete_reports, items_in, load_contents, tie, untie_all, write_report
 from bot.store.rows import (
@@ -63,7 +64,7 @@ class Unfinished(NamedTuple):
 
 class Store:
     def __init__(self, database: Database, replica: str) -> None:
-        self._run = database.run
+        self._run, self._checkpoint = database.run, database.checkpoint
         self._replica = replica
 
     async def add(self, request: Request, places: int) -> Stored | None:
@@ -83,19 +84,17 @@ class Store:
 
         return await self._run(update)
 
-    async def claim(self, request_id: str, in_hand: Container[str] = ()) -> Stored | None:
+    async def claim(self, request_id: str, in_hand: Container[str] = ()) -> tuple[Stored | None, bool]:
         """The first in line of its conversation, which may be an earlier one that reached the queue later.
 
-        One that is `new` or `in_hand` is returned unclaimed. None once the question itself has left the line.
+        And whether it was claimed: not if it is `new` or `in_hand`. None once the question has left the line.
         """
 
-        def first_in_line(db: sa.Connection) -> Stored | None:
+        def first_in_line(db: sa.Connection) -> tuple[Stored | None, bool]:
             first = db.execute(_FIRST_IN_LINE, {"own": request_id}).first()
-            if not first:
-                return None
-            if first.state == "new" or first.id in in_hand:
-                return load(db, first.id)
-            return change(db, first.id, state="running", owner=self._replica, attempt=first.attempt + 1)
+            if not first or first.state == "new" or first.id in in_hand:
+                return load(db, first.id) if first else None, False
+            return change(db, first.id, state="running", owner=self._replica, attempt=first.attempt + 1), True
 
         return await self._run(first_in_line)
 
@@ -159,9 +158,12 @@ class Store:
                 release(db, held.id)
             if state == "finished" and row.forget:
                 delete_reports(db, [held.id])
-            return replace(held, state=state, signal=row.signal)
+            return replace(held, state=state, signal=row.signal, forgotten=row.forget)
 
-        return await self._run(update)
+        advanced = await self._run(update)
+        if state == "finished" and advanced.forgotten:
+            await self._checkpoint(scrub=True)
+        return advanced
 
     async def standing(self, request_ids: Collection[str]) -> dict[str, tuple[int, Signal | None]]:
         """The newest attempt at each, and its signal."""

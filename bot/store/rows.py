@@ -11,7 +11,8 @@ import sqlalchemy as sa
 
 from bot.content import Content
 from bot.errors import Failure
-from bot.report import Report, Request
+from bot.question import Request
+from bot.report import Report
 from bot.store.database import upsert
 from bot.store.tables import questions, replicas, reports
 
@@ -45,7 +46,6 @@ _LINE = sa.select(
 class Stored:
     request: Request
     state: State = "new"
-    owner: str | None = None
     attempt: int = 0
     crashes: int = 0
     signal: Signal | None = None
@@ -73,7 +73,7 @@ def insert_request(db: sa.Connection, request: Request, replica: str, places: in
         return None
     same, conversations, count = db.execute(_LINE, {"own": request.conversation}).one()
     waits_for: Wait | None = "behind" if same > 1 else "crowded" if conversations > places * max(count, 1) else None
-    return Stored(request, state, replica, waits_for=waits_for)
+    return Stored(request, state, waits_for=waits_for)
 
 
 def stored_in(row: Row, report: Report | None = None) -> Stored:
@@ -84,7 +84,6 @@ def stored_in(row: Row, report: Report | None = None) -> Stored:
     return Stored(
         request,
         row.state,
-        row.owner,
         row.attempt,
         row.crashes,
         row.signal,

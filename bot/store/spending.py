@@ -7,7 +7,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from bot.report import Request
+from bot.question import Request
 from bot.settings import Settings
 from bot.store.database import Database, lock, upsert
 from bot.store.tables import spending

@@ -6,6 +6,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, blockquote, list_block
 from markdown_it.rules_inline import StateInline, emphasis
 
+FRONT_MATTER = re.compile(r"\A\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)  # which web fetch puts above a page
 _LITERAL = re.compile(
     r"(?<=[A-Za-z0-9)])\*(?=[A-Za-z0-9(])|(?<=\d)\*\*(?=\d)"  # arithmetic
     r"|(?<=/)\*\*?(?=[/.])|(?<!\*)\*(?=/|\.\w)"  # paths and patterns

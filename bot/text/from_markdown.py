@@ -8,7 +8,7 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from bot.text.dialect import PARSER
-from bot.text.document import Block, Row, Span, map_spans, marker_span, split_span
+from bot.text.spans import Block, Row, Span, map_spans, marker_span, split_span
 
 _MARKER = re.compile(r"\[([1-9]\d{0,2})\]")
 _LINE_BREAK = re.compile(r"<br ?/?>")

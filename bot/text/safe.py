@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import groupby
 
 from bot.text.characters import printable
-from bot.text.document import Span, disarm_markers, plain
+from bot.text.spans import Span, disarm_markers, plain
 from bot.text.urls import find_addresses, is_bare_host, is_web_url, page_key
 
 

@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
-from bot.text.document import Block, Row, Span, plain
 from bot.text.from_markdown import read_inline
 from bot.text.safe import with_addresses
+from bot.text.spans import Block, Row, Span, plain
 
 _MARKUP = re.compile(
     r"[\\`*]|~(?=~|$)|(?<![^\W_])_|_(?![^\W_])|<(?![\s=])|&(?=#?\w+;)"

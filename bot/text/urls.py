@@ -58,6 +58,11 @@ def page_key(url: str) -> str:
     return f"{site_of(url)}{port}{unquote(parts.path).rstrip('/')}?{unquote(parts.query)}#{route}"
 
 
+def path_key(url: str) -> str:
+    """Equal also where two links differ in their query, such as by tracking."""
+    return page_key(url).partition("?")[0]
+
+
 def _trimmed(url: str) -> str:
     """Without the sentence's own punctuation. A bracket stays if the URL opened it."""
     surplus = {closing: url.count(closing) - url.count(opening) for closing, opening in _BRACKETS.items()}
@@ -114,6 +119,11 @@ def strip_urls(text: str, shown: Mapping[str, str | None] | None = None, *, host
             pieces += [text[done:start], replacement]
             done = start + len(address)
     return "".join([*pieces, text[done:]])
+
+
+def without_links(text: str) -> str:
+    """A person's own words."""
+    return strip_urls(text, hosts=False).replace("[link]", " ")
 
 
 def break_urls(text: str) -> str:

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from pypdfium2 import PdfDocument
 
-from bot.render.page import write_page
+from bot.render.export.page import write_page
 from tests.render.exported import MARKUP, context_of, rich, saying
 from tests.samples import note, report_of
 

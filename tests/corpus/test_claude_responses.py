@@ -12,10 +12,11 @@ from bot.citations.locate import fold
 from bot.citations.number import add_footnotes
 from bot.content import Content
 from bot.errors import ResearchError
+from bot.question import Post
 from bot.render.formats import render
-from bot.render.slack import report_messages
-from bot.report import Post, Source
-from bot.research.claims import claims_of
+from bot.render.slack.messages import report_messages
+from bot.report import Source
+from bot.research.reply.claims import claims_of
 from bot.text.from_markdown import read_answer
 from bot.text.urls import find_urls
 from tests.standins.claude import events, frames

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from bot.errors import SettingsError
-from bot.research.prompts import CHAT_TAG
+from bot.research.claude.prompts import CHAT_TAG
 from bot.store.replicas import sole_bot
 from tests.standins.claude_rules import user_text
 from tests.standins.claude_script import Reply, say

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from hypothesis import strategies as st
 
 from bot.report import Context, Doubt, Report, SecondReading, Source, Verdict
-from bot.text.document import plain
 from bot.text.from_markdown import read_answer
+from bot.text.spans import plain
 from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WIKI, WRITES, note
 
 WRITTEN = datetime(2026, 3, 9, 10, 30, tzinfo=UTC)

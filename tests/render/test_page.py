@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from selectolax.lexbor import LexborHTMLParser
 
-from bot.render.page import write_page
+from bot.render.export.page import write_page
 from bot.report import Report, Source
 from bot.text.characters import printable
 from tests.render.exported import ANY_TEXT, MARKUP, SLACK_FILE, fact_check, local_file, passages_only, rich, saying

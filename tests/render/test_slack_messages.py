@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bot.citations.answer import write_answer
 from bot.render.direction import LRI, LRM, PDI, RLI, RLM
-from bot.render.slack import report_messages
+from bot.render.slack.messages import report_messages
 from bot.report import Source
 from bot.text.from_markdown import read_answer
 from tests.citations.test_answer import MODEL_TEXT

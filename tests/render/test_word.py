@@ -6,12 +6,12 @@ import docx
 import pytest
 from hypothesis import given
 
-from bot.render.word import write_word
-from bot.render.word_runs import runs_of
+from bot.render.export.word import write_word
+from bot.render.export.word_runs import runs_of
 from bot.report import Report
 from bot.sources.extract.formats import extract
 from bot.text.characters import printable
-from bot.text.document import Span
+from bot.text.spans import Span
 from tests.render.exported import ANY_TEXT, MARKUP, WRITTEN, fact_check, local_file, passages_only, rich, saying
 from tests.samples import IDLE, SPEC, note, report_of
 

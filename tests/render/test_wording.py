@@ -4,7 +4,8 @@ from typing import get_args
 import pytest
 
 from bot.errors import Failure
-from bot.render.wording import catalogues, is_thanks, language_of
+from bot.render.phrases import is_thanks, language_of
+from bot.render.wording import catalogues
 from bot.report import Notice, Problem
 
 

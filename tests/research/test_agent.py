@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.errors import ResearchError
-from bot.report import Progress
-from bot.research.prompts import CHAT_TAG
+from bot.question import Progress
+from bot.research.claude.prompts import CHAT_TAG
 from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, note, pdf, report_of
 from tests.standins.claude_rules import tool, user_text
 from tests.standins.claude_script import (

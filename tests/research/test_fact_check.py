@@ -3,9 +3,9 @@ import json
 import pytest
 
 from bot.errors import ResearchError
+from bot.question import Post
 from bot.render.formats import render
-from bot.render.slack import contradiction_messages
-from bot.report import Post
+from bot.render.slack.messages import contradiction_messages
 from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, WRITES, filler
 from tests.sources.extract.files import docx, image, paragraph, relations, run
 from tests.standins.claude_rules import source_texts, user_text

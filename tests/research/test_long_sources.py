@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import pytest
 
+from bot.question import Post, Progress
 from bot.render.formats import render
-from bot.report import Post, Progress
 from tests.samples import IDLE, READS, SPEC, WRITES, filler, long_pdf, pdf
 from tests.sources.extract.files import PICTURE, drawn_pdf, image, pptx, row, shape, xlsx
 from tests.standins.claude_rules import blocks_of, cached_part, source_texts, tool, user_text

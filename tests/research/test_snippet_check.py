@@ -46,7 +46,7 @@ async def test_slow_page_does_not_hold_up_the_others(ask, claude, public, monkey
     async def never(_):
         await asyncio.Event().wait()
 
-    monkeypatch.setattr("bot.research.snippet_check._SECONDS", 4)
+    monkeypatch.setattr("bot.research.review.snippet_check._SECONDS", 4)
     urls = public.handle("/slow", never), public.serve("/t", html_page(STREAMS))
     claude.will(search("x", *urls), *(say("60 s. ", snippet(url, STREAMS)) for url in urls))
     assert [footnote.status for footnote in (await ask()).footnotes] == ["snippet", "found"]

@@ -2,9 +2,9 @@
 
 import json
 
+from bot.question import Post
 from bot.render.formats import render
-from bot.render.slack import report_messages
-from bot.report import Post
+from bot.render.slack.messages import report_messages
 from tests.samples import GUIDE, IDLE, SPEC, note, report_of
 from tests.standins.claude_rules import user_text
 from tests.standins.claude_script import Page, fetch, say, search, snippet

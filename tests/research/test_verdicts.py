@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.citations.evidence import Claim
-from bot.research.verdicts import read_verdicts
+from bot.research.reply.verdicts import read_verdicts
 from bot.text.from_markdown import read_answer
 from tests.citations.test_footnotes import cite, document
 from tests.samples import IDLE, READS

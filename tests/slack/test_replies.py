@@ -1,7 +1,7 @@
 import pytest
 
 from bot.errors import SlackError
-from bot.render.slack import report_messages
+from bot.render.slack.messages import report_messages
 from bot.settings import load_settings
 from bot.slack.api import slack_api
 from bot.slack.events import read_event

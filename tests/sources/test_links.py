@@ -1,7 +1,8 @@
 import pytest
 
 from bot.content import Content
-from bot.report import Attachment, Post, Question, Source
+from bot.question import Attachment, Post, Question
+from bot.report import Source
 from bot.settings import load_settings
 from bot.sources.links import reading_list
 from tests.samples import GUIDE, SPEC, report_of

@@ -65,3 +65,10 @@ def test_wall_is_told_from_a_page(url, title, text, wall):
 )
 def test_text_at_the_limit_counts_as_cut(text, cut):
     assert reached_limit(text, 1000) == cut
+
+
+def test_wall_with_a_large_inline_picture_is_still_a_wall():
+    logo = f"![Logo](data:image/png;base64,{'iVBORw0K' * 1_500})"
+    assert (
+        wall_of("https://example.org/a", "Sign in", f"{logo}\n\nEmail\n\nPassword\n\nSign in to continue") == "sign_in"
+    )

@@ -12,8 +12,9 @@ from alembic.migration import MigrationContext
 
 from bot.content import Content
 from bot.errors import SettingsError, Withdrawn
+from bot.question import Post, Question, Request
 from bot.render.formats import render
-from bot.report import Post, Question, Request, Source
+from bot.report import Source
 from bot.settings import load_settings
 from bot.store.changes import Changes
 from bot.store.database import Database
@@ -28,6 +29,10 @@ from tests.samples import IDLE, SPEC, note, report_of
 def database(tmp_path):
     with closing(Database(tmp_path / "new" / "footnote.sqlite")) as opened:
         yield opened
+
+
+async def claimed(store, request_id):
+    return (await store.claim(request_id))[0]
 
 
 def request(second, channel="C1", thread=None):
@@ -54,7 +59,7 @@ def test_only_the_owner_can_read_the_files(database, tmp_path):
 
 async def answered(store, asked, outcome):
     await store.greeted(await store.add(asked, 50), "")
-    held = await store.conclude(await store.claim(asked.id), outcome)
+    held = await store.conclude(await claimed(store, asked.id), outcome)
     await store.advance(held, "finished")
 
 
@@ -91,18 +96,18 @@ async def test_job_takes_the_earliest_question_of_its_conversation_whichever_arr
     store, first, second = Store(database, "a"), request(1, thread=0), request(2, thread=0)
     await store.greeted(await store.add(second, 50), "")
     greeting = await store.add(first, 50)
-    assert (await store.claim(second.id)).state == "new"
+    assert (await claimed(store, second.id)).state == "new"
     await store.greeted(greeting, "")
-    held = await store.claim(second.id)
+    held = await claimed(store, second.id)
     assert (held.id, held.state) == (first.id, "running")
     await store.advance(held, "closing")
-    assert (await store.claim(first.id), (await store.claim(second.id)).id) == (None, second.id)
+    assert (await claimed(store, first.id), (await claimed(store, second.id)).id) == (None, second.id)
 
 
 async def test_replica_that_has_been_taken_over_can_save_nothing(database):
     old, new, asked = Store(database, "old"), Store(database, "new"), request(0)
     await old.greeted(await old.add(asked, 50), "")
-    overtaken = await old.claim(asked.id)
+    overtaken = await claimed(old, asked.id)
     await new.claim(asked.id)
     with pytest.raises(Withdrawn):
         await old.conclude(overtaken, report_of("Late"))
@@ -177,7 +182,7 @@ async def test_store_of_the_first_release_opens_whole(tmp_path):
     with closing(Database(path)) as database:
         store = Store(database, "a")
         ((asked, report),) = await store.answered_before(request(5, thread=0))
-        waiting = (await store.claim((await store.unfinished())[0].id)).request
+        waiting = (await claimed(store, (await store.unfinished())[0].id)).request
         assert (await Ledger(database).totals("person", date.min)) == [("U", 1, 0.11)]
 
     page, paper, file = report.sources
@@ -187,3 +192,21 @@ async def test_store_of_the_first_release_opens_whole(tmp_path):
     assert paper.text[report.footnotes[0].start : report.footnotes[0].end] == "We re-sign it."
     assert file.problem == "attachment"
     assert "[1] We re-sign it.  p. 2" in render(report, "text")
+
+
+def bytes_in(folder):
+    return b"".join(path.read_bytes() for path in folder.iterdir())
+
+
+async def test_scrub_that_a_reader_prevents_is_made_up_for(tmp_path):
+    database = Database(tmp_path / "footnote.sqlite")
+    store = Store(database, "one")
+    await store.add(asked := request(1), 1)
+    with closing(sqlite3.connect(database.name)) as reader:
+        reader.execute("begin")
+        reader.execute("select * from questions").fetchall()
+        await Changes(database, "one").delete_message(asked.channel, asked.ts, None)
+        assert b"drop table" in bytes_in(tmp_path)
+    await Replicas(database, "one").beat()
+    assert b"drop table" not in bytes_in(tmp_path)
+    database.close()

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from bot.citations.answer import write_answer
-from bot.text.document import LOOKALIKE, Block, Span, plain
 from bot.text.from_markdown import read_answer, read_markdown
+from bot.text.spans import LOOKALIKE, Block, Span, plain
 from bot.text.to_markdown import write_markdown
 from bot.text.urls import page_key
 from tests.samples import SPEC

@@ -1,0 +1,122 @@
+"""What goes into research, and the steps that it tells of on its way."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from bot.report import Mode, Report
+
+
+class Attachment(BaseModel):
+    name: str
+    url: str = Field(description="Its Slack permalink, or a file: URL.")
+    id: str = ""
+    download_url: str = ""
+    media_type: str = ""
+    size: int | None = None
+
+
+class Post(BaseModel):
+    """Something that a person or another bot wrote."""
+
+    text: str
+    author: str = ""
+    url: str = Field(default="", description="Its permalink. Without one it cannot be cited.")
+    sent_at: AwareDatetime | None = None
+    from_bot: bool = False
+    links: list[str] = Field(default=[], description="The URLs that a person pasted; a bot's post has none.")
+    mentioned: list[str] = Field(default=[], description="URLs that may be read but were not put up for reading.")
+    files: list[Attachment] = []
+    forwards: list["Post"] = []
+
+    def with_forwards(self) -> list["Post"]:
+        return [self, *self.forwards]
+
+
+class Question(BaseModel):
+    post: Post
+    language: str = "en"
+    mode: Mode = "answer"
+    history: list[Post | Report] = Field(default=[], description="The conversation so far, oldest first.")
+    history_unread: bool = False
+    outsiders_see: bool = Field(
+        default=False, description="It was asked in a channel shared with another organisation."
+    )
+
+    def says_the_same(self, other: "Question") -> bool:
+        """Whether an edit left the words, and so the links, as they were. A link's preview is no edit."""
+        return (self.mode, self.post.text.split()) == (other.mode, other.post.text.split())
+
+    @property
+    def earlier_posts(self) -> list[Post]:
+        return [entry for entry in self.history if isinstance(entry, Post)]
+
+    @property
+    def all_posts(self) -> list[Post]:
+        """Its own first, and each with what it forwards."""
+        return [part for post in (self.post, *self.earlier_posts) for part in post.with_forwards()]
+
+    @property
+    def earlier_reports(self) -> list[Report]:
+        return [entry for entry in self.history if isinstance(entry, Report)]
+
+
+class Request(BaseModel):
+    """A Slack message that is owed one response."""
+
+    kind: Literal["question", "help", "thanks", "external", "not_allowed", "offer", "export"]
+    channel: str
+    ts: str
+    thread_ts: str
+    user: str
+    direct: bool
+    question: Question
+    subject: str = Field(default="", description="For an export, the id of the request whose report it is.")
+    successor: str = Field(default="", description="The id of the request that took over, in a direct message.")
+    reworded: bool = Field(default=False, description="The message has since been edited to other words.")
+    run: int = Field(default=0, description="How many times the message has been put to us again, after edits.")
+    edited_at: str = Field(default="", description="Slack's ts of the edit that gave it these words.")
+    late: bool = Field(default=False, description="Slack had to send it again, so it may have been deleted since.")
+    errand: str = Field(default="", description="What a button or shortcut asked for. The message itself asks none.")
+    repeat: int = Field(default=0, description="How many times the errand has been asked for before.")
+
+    @property
+    def id(self) -> str:
+        """The same for every event about one message, and sorted by time. An edit may turn help into a question."""
+        suffix = {"help": "-aside", "thanks": "-aside", "offer": "-offer"}.get(self.kind, "")
+        errand = f"-{self.errand}" * bool(self.errand) + f"-{self.repeat}" * bool(self.repeat)
+        return f"{self.ts}-{self.channel}" + f"-{self.run}" * bool(self.run) + suffix + errand
+
+    @property
+    def in_thread(self) -> bool:
+        return self.thread_ts != self.ts
+
+    @property
+    def conversation(self) -> str:
+        """Questions that share this are answered in order."""
+        return self.channel if self.direct else f"{self.channel}-{self.thread_ts}"
+
+
+class Progress(BaseModel, frozen=True):
+    """One step of research, for whoever is watching."""
+
+    step: Literal[
+        "behind",
+        "crowded",
+        "budget",
+        "started",
+        "searching",
+        "reading",
+        "scanning",
+        "retrying",
+        "citing",
+        "splitting",
+        "planning",
+        "part",
+        "part_done",
+        "part_failed",
+        "writing",
+        "reviewing",
+    ]
+    subject: str = ""
+    part: int = Field(default=0, description="Of deep research, counted from 1.")

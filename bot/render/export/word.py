@@ -1,0 +1,272 @@
+"""A report as a Word file.
+
+A marker links to a bookmark: Word's own footnotes number themselves, and each can be cited only once.
+"""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC
+from importlib.resources import files
+from io import BytesIO
+from itertools import groupby
+from typing import Any
+from urllib.parse import quote
+
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import XmlPart
+from docx.opc.parts.coreprops import CorePropertiesPart
+from docx.oxml.coreprops import CT_CoreProperties
+from docx.oxml.ns import qn
+from docx.oxml.parser import parse_xml
+from docx.package import Package
+
+from bot.render.direction import is_rtl
+from bot.render.export.document import Cited, Export, Quote, export_of
+from bot.render.export.word_runs import Run, direction_mark, runs_of
+from bot.report import Report
+from bot.text.spans import Block, Row, Span, marker_span, plain
+
+Element = Any  # lxml has no types
+
+# In twentieths of a point, as in the templates.
+_TEXT_WIDTH, _INDENT = 9298, 560
+# What Word can hold.
+_LEVELS, _COLUMNS, _LIST_NUMBER, _URL_CHARS, _PROPERTY_UNITS = 9, 63, 32767, 2000, 255
+_BULLETS, _NUMBERS = 1, 2  # in numbering.xml
+_NOT_IN_URL = re.compile(r"[\"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})")
+_SIGN = re.compile("([⚠✓✗])")  # Arial lacks them, and LibreOffice prints its fallback, an emoji, as a blank.
+_ARABIC = re.compile("[\u0600-\u077f]")
+
+
+def write_word(report: Report) -> bytes:
+    export, package = export_of(report), Package()
+    document = _part(package, package, "document", CONTENT_TYPE.WML_DOCUMENT_MAIN, RELATIONSHIP_TYPE.OFFICE_DOCUMENT)
+    # First, since document.xml refers to it as rId1.
+    _part(package, document, "footer", CONTENT_TYPE.WML_FOOTER, RELATIONSHIP_TYPE.FOOTER)
+    _part(package, document, "styles", CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES)
+    _part(package, document, "settings", CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS)
+    numbering = _part(package, document, "numbering", CONTENT_TYPE.WML_NUMBERING, RELATIONSHIP_TYPE.NUMBERING)
+    _Writer(export, document, numbering.element).write()
+    _describe(package, export, report)
+    package.save(file := BytesIO())
+    return file.getvalue()
+
+
+def _part(package: Package, owner: Package | XmlPart, name: str, content_type: str, relation: str) -> XmlPart:
+    """The library's own template would bring a thumbnail, 160 styles and Word 2010's compatibility mode."""
+    element = parse_xml(files("bot.render.export").joinpath("templates", "word", f"{name}.xml").read_bytes())
+    part = XmlPart(PackURI(f"/word/{name}.xml"), content_type, element, package)
+    owner.relate_to(part, relation)
+    return part
+
+
+def _describe(package: Package, export: Export, report: Report) -> None:
+    element = CT_CoreProperties.new()
+    part = CorePropertiesPart(PackURI("/docProps/core.xml"), CONTENT_TYPE.OPC_CORE_PROPERTIES, element, package)
+    package.relate_to(part, RELATIONSHIP_TYPE.CORE_PROPERTIES)
+    properties = part.core_properties
+    properties.title = export.title.encode("utf-16-le")[: _PROPERTY_UNITS * 2].decode("utf-16-le", errors="ignore")
+    properties.author, properties.language = "Footnote", export.language
+    if report.written_at:
+        properties.created = properties.modified = report.written_at.astimezone(UTC)
+
+
+def _add(parent: Element, tag: str, **attributes: object) -> Element:
+    """Appends, so the caller keeps the schema's order. The library's own methods search the parent at each call."""
+    child = parent.makeelement(qn(f"w:{tag}"), {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
+    parent.append(child)
+    return child
+
+
+def _add_run(parent: Element, span: Span, rtl: bool, style: str | None) -> None:
+    run = _add(parent, "r")
+    properties = _add(run, "rPr")
+    if style := "Code" if span.code and not style else style:
+        _add(properties, "rStyle", val=style)
+    if _SIGN.match(span.text):
+        _add(properties, "rFonts", **dict.fromkeys(("ascii", "hAnsi", "eastAsia", "cs"), "DejaVu Sans"))
+    for tag in [*("b", "bCs") * span.bold, *("i", "iCs") * span.italic, *["strike"] * span.strike, *["rtl"] * rtl]:
+        _add(properties, tag)
+    if rtl and _ARABIC.search(span.text):
+        _add(properties, "lang", bidi="ar-SA")
+    for piece in filter(None, re.split("([\n\t])", span.text)):
+        if piece in ("\n", "\t"):
+            _add(run, "br" if piece == "\n" else "tab")
+        else:
+            text = _add(run, "t")
+            text.text = piece
+            text.set(qn("xml:space"), "preserve")
+
+
+def _within_columns(row: Row) -> Row:
+    if len(row) <= _COLUMNS:
+        return row
+    return [*row[: _COLUMNS - 1], [span for cell in row[_COLUMNS - 1 :] for span in (Span(" | "), *cell)][1:]]
+
+
+def _column_widths(rows: list[Row], room: int) -> list[int]:
+    needs = [min(max(len(plain(cell)) for cell in column), 40) + 6 for column in zip(*rows, strict=True)]
+    return [room * need // sum(needs) for need in needs]
+
+
+class _Writer:
+    def __init__(self, export: Export, document: XmlPart, numbering: Element) -> None:
+        self._export, self._document, self._numbering = export, document, numbering
+        self._rtl = export.words.right_to_left
+        self._body: Element = document.element[0]
+        self._quoted = {each.number: each for source in export.sources for each in source.quotes}
+        self._links: dict[str, str] = {}
+        self._lists: dict[int, tuple[int, int]] = {}  # by level, the open list's id and its next number
+        self._last_list = _NUMBERS
+
+    def write(self) -> None:
+        export, section = self._export, self._body[0]
+        self._prose("Title", [Span(export.title)])
+        if export.subtitle:
+            self._prose("Subtitle", [Span(export.subtitle)])
+        for block in export.warnings:
+            self._prose("Warning", block.spans)
+        top = min((block.number or 1 for block in export.answer if block.kind == "heading"), default=1)
+        for block, rtl in export.directed_answer():
+            self._block(block, rtl, top)
+        if export.sources:
+            self._prose("Heading1", [Span(export.words("export.footnotes" if export.answer else "export.passages"))])
+        for source in export.sources:
+            self._source(source)
+        self._section(export.words("export.about"), "Small", [block.spans for block in export.closing])
+        self._section(export.question_heading, "Normal", [[Span(line)] for line in export.question])
+        if self._rtl:
+            _add(section, "bidi")
+        self._body.append(section)
+
+    def _section(self, heading: str, style: str, paragraphs: list[list[Span]]) -> None:
+        if paragraphs:
+            self._prose("Heading1", [Span(heading)])
+        for spans in paragraphs:
+            self._prose(style, spans)
+
+    def _block(self, block: Block, rtl: bool, top_level: int) -> None:
+        level = min(block.depth, _LEVELS - 1)
+        self._lists = {at: each for at, each in self._lists.items() if at < level + (block.kind == "item")}
+        if block.kind == "heading":
+            self._paragraph(f"Heading{min((block.number or 1) - top_level + 1, 3)}", block.spans, rtl)
+        elif block.kind == "item":
+            self._item(block, level, rtl)
+        elif block.kind == "table":
+            self._table([_within_columns(row) for row in block.rows], level * _INDENT, rtl)
+        else:
+            is_code = block.kind == "code"
+            paragraph = self._paragraph("CodeBlock" if is_code else "Normal", block.spans, rtl and not is_code)
+            if level:
+                _add(paragraph.pPr, "ind", **{"right" if is_code and rtl else "left": level * _INDENT})
+
+    def _item(self, block: Block, level: int, rtl: bool) -> None:
+        spans, number, list_id = block.spans, block.number, _BULLETS
+        if number is not None and number > _LIST_NUMBER:
+            spans = [Span(f"{number}. "), *spans]
+        elif number is not None:
+            list_id, expected = self._lists.get(level, (0, -1))
+            if number != expected:
+                list_id = self._new_list(level, number)
+            self._lists[level] = (list_id, number + 1)
+        own = self._export.runs_rtl(block.text)
+        paragraph = self._paragraph("ListParagraph", [], rtl or own)
+        listing = paragraph.pPr.get_or_add_numPr()
+        _add(listing, "ilvl", val=level)
+        _add(listing, "numId", val=list_id)
+        if rtl or own:  # The number takes the direction of the paragraph's mark.
+            _add(_add(paragraph.pPr, "rPr"), "rtl")
+        edge = [direction_mark(own)] * (rtl and not own)  # Or its full stop would go to the wrong end.
+        self._fill(paragraph, [*edge, *runs_of(spans, own), *edge])
+
+    def _new_list(self, level: int, start: int) -> int:
+        self._last_list += 1
+        instance = _add(self._numbering, "num", numId=self._last_list)
+        _add(instance, "abstractNumId", val=_NUMBERS)
+        _add(_add(instance, "lvlOverride", ilvl=level), "startOverride", val=start)
+        return self._last_list
+
+    def _table(self, rows: list[Row], indent: int, rtl: bool) -> None:
+        table, widths = _add(self._body, "tbl"), _column_widths(rows, _TEXT_WIDTH - indent)
+        properties, grid = _add(table, "tblPr"), _add(table, "tblGrid")
+        _add(properties, "tblStyle", val="ReportTable")
+        if rtl:
+            _add(properties, "bidiVisual")
+        _add(properties, "tblW", w=sum(widths), type="dxa")
+        _add(properties, "tblInd", w=indent, type="dxa")
+        _add(properties, "tblLook", val="0620", firstRow=1)
+        for width in widths:
+            _add(grid, "gridCol", w=width)
+        for index, cells in enumerate(rows):
+            row = _add(table, "tr")
+            if not index:
+                _add(_add(row, "trPr"), "tblHeader")
+            for spans, width in zip(cells, widths, strict=True):
+                cell, own = _add(row, "tc"), self._export.runs_rtl(plain(spans))
+                _add(_add(cell, "tcPr"), "tcW", w=width, type="dxa")
+                paragraph = self._paragraph("TableText" if index else "TableHeading", spans, own, cell)
+                if own != rtl:
+                    _add(paragraph.pPr, "jc", val="right")  # which means the line's end, in either direction
+        self._paragraph("AfterTable", [], rtl)  # Word would join two tables that touch.
+
+    def _source(self, source: Cited) -> None:
+        title, details = source.heading[:1], [span._replace(italic=False) for span in source.heading[1:]]
+        own, heading = is_rtl(plain(title)), self._paragraph("Source", [], self._rtl)
+        edge = [direction_mark(own)] * (own != self._rtl)
+        self._fill(heading, [*edge, *runs_of(title, own), *edge])
+        if plain(details).strip():
+            self._paragraph("SourceDetail", details[1:], self._rtl)
+        if source.address:
+            address = self._paragraph("SourceDetail", [source.address], False)
+            if self._rtl:
+                _add(address.pPr, "jc", val="right")
+        if source.privacy:
+            self._paragraph("Privacy", [Span(source.privacy)], self._rtl)
+        for each in source.quotes:
+            self._quote(each)
+
+    def _quote(self, each: Quote) -> None:
+        line = self._paragraph("MissingNote" if each.missing else "Note", [], self._rtl)
+        if self._quoted[each.number] is each:
+            _add(line, "bookmarkStart", id=each.number, name=f"footnote_{each.number}")
+            _add(line, "bookmarkEnd", id=each.number)
+        number = Span(marker_span(each.number).text, bold=True)
+        self._fill(line, runs_of([number, Span("\t"), *each.remarks], self._rtl))
+        if each.words:
+            self._paragraph("Quote", each.words, is_rtl(plain(each.words)))
+        if each.translation:
+            self._prose("Translation", each.translation)
+
+    def _prose(self, style: str, spans: list[Span]) -> None:
+        self._paragraph(style, spans, self._export.runs_rtl(plain(spans)))
+
+    def _paragraph(self, style: str, spans: list[Span], rtl: bool, cell: Element = None) -> Element:
+        paragraph = _add(self._body if cell is None else cell, "p")
+        properties = _add(paragraph, "pPr")
+        _add(properties, "pStyle", val=style)
+        _add(properties, "bidi", val=int(rtl))
+        self._fill(paragraph, runs_of(spans, rtl))
+        return paragraph
+
+    def _fill(self, paragraph: Element, runs: Iterable[Run]) -> None:
+        for (marker, url), group in groupby(runs, key=lambda run: (run.span.marker, run.span.url)):
+            parent, style = paragraph, None
+            if marker in self._quoted:
+                parent, style = _add(paragraph, "hyperlink", anchor=f"footnote_{marker}"), "Marker"
+            elif url and not marker and (link_id := self._link(url)):
+                parent, style = _add(paragraph, "hyperlink"), "Hyperlink"
+                parent.set(qn("r:id"), link_id)
+            for span, rtl, doubt in group:
+                for piece in filter(None, _SIGN.split(span.text)):
+                    _add_run(parent, span._replace(text=piece), rtl, "Doubt" if doubt else style)
+
+    def _link(self, url: str) -> str | None:
+        """A link that is too long for Word opens its page instead of the passage."""
+        url = _NOT_IN_URL.sub(lambda sign: quote(sign[0]), url)
+        if len(url := url if len(url) <= _URL_CHARS else url.partition("#")[0]) > _URL_CHARS:
+            return None
+        if url not in self._links:
+            self._links[url] = f"link{len(self._links)}"
+            self._document.rels.add_relationship(RELATIONSHIP_TYPE.HYPERLINK, url, self._links[url], is_external=True)
+        return self._links[url]

@@ -1,0 +1,1 @@
+"""Messages, buttons and dialogs in Slack's Block Kit."""

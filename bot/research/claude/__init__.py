@@ -1,0 +1,1 @@
+"""Calling Claude: the client, what it costs, and what Claude is told."""

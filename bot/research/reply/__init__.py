@@ -1,0 +1,1 @@
+"""Claude's reply as a draft."""

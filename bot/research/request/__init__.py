@@ -1,0 +1,1 @@
+"""A question and its sources as a request."""

@@ -1,0 +1,1 @@
+"""What is done to a report once it has been posted."""

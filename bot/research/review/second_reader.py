@@ -1,0 +1,122 @@
+"""The second reader: the fast model judges each statement by its quotes, and translates those that need it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from typing import Any
+
+from bot.citations.locate import fold
+from bot.citations.statements import Statement, prose_in
+from bot.errors import ResearchError
+from bot.report import Doubt, DoubtKind, Footnote, Report, SecondReading
+from bot.research.claude import forms, prompts
+from bot.research.claude.client import Watcher
+from bot.research.claude.cost import Meter
+from bot.research.claude.tags import tagged
+from bot.research.services import Services
+from bot.text.characters import one_line
+from bot.text.urls import find_addresses, page_key, strip_urls, without_links
+
+# Given what a request is expected to cost, returns the meter to count it on, or None if a cap leaves no room for it.
+Fund = Callable[[float], Awaitable[Meter | None]]
+
+_SECONDS = 120
+_QUESTION_CHARS, _REASON_CHARS, _STATEMENT_CHARS = 2_000, 240, 600
+_TOKENS, _STATEMENT_TOKENS, _MOST_TOKENS = 6_000, 120, 64_000
+
+
+async def read_again(report: Report, services: Services, fund: Fund) -> Report:
+    """The answer stays as it is, whatever the reader finds."""
+    statements = list(_statements(report))
+    if not statements:
+        return report.model_copy(update={"second_reading": None})
+    request = _request(report, statements, services.settings.fast_model)
+    meter = await fund(Meter(services.settings).estimate(request))
+    if not meter:
+        return report.not_read("capped")
+    spent, deadline = (
+        meter.dollars,
+        asyncio.get_running_loop().time() + min(_SECONDS, services.settings.deadline_seconds),
+    )
+    try:
+        opinion = forms.OPINION.read(await services.claude.ask(request, Watcher(meter), deadline))
+    except ResearchError:
+        opinion = None
+    finally:
+        await meter.record()
+    report = report.model_copy(update={"cost_usd": round((report.cost_usd or 0) + meter.dollars - spent, 6)})
+    return _with_opinion(report, statements, opinion) if opinion else report.not_read("failed")
+
+
+def _statements(report: Report) -> Iterator[Statement]:
+    """A fact-check's claim is judged too where its verdict takes a side."""
+    verdicts = iter(report.verdicts)
+    for prose in prose_in(report.answer):
+        if not (prose.is_heading and (verdict := next(verdicts, None))):
+            yield from prose.statements()
+        elif verdict.verdict in ("supported", "contradicted"):
+            yield Statement(verdict.claim, verdict.footnotes, prose.offset + len(prose.masked))
+
+
+def _request(report: Report, statements: Sequence[Statement], model: str) -> dict[str, Any]:
+    words = one_line(without_links(report.question), _QUESTION_CHARS)
+    lines = [line for footnote in report.footnotes for line in _evidence(footnote)]
+    lines.append(tagged("question", words if fold(words) else prompts.LANGUAGE.format(language=report.language)))
+    for number, statement in enumerate(statements, 1):
+        lines.append(tagged("statement", statement.text, number=number, cites=" ".join(map(str, statement.footnotes))))
+    tokens = _TOKENS + _STATEMENT_TOKENS * len(statements) + sum(len(footnote.quote) for footnote in report.footnotes)
+    return forms.OPINION.request("\n".join(lines), model, min(tokens, _MOST_TOKENS))
+
+
+def _evidence(footnote: Footnote) -> Iterator[str]:
+    note = prompts.NOT_FOUND * (footnote.status == "missing")
+    yield tagged(
+        "quote", footnote.quote, footnote=footnote.number, source=footnote.title, columns=footnote.columns, note=note
+    )
+    if footnote.context and footnote.context.text != footnote.quote:
+        yield tagged("around", footnote.context.text, footnote=footnote.number)
+
+
+def _with_opinion(report: Report, statements: Sequence[Statement], opinion: forms.Opinion) -> Report:
+    judged = {each.statement: each for each in opinion.judgements if 1 <= each.statement <= len(statements)}
+    if not judged:
+        return report.not_read("failed")
+    found = (_doubt(report, statements[number - 1], judgement) for number, judgement in judged.items())
+    doubts = [*report.doubts, *filter(None, found)]
+    translations = {each.footnote: each.text for each in opinion.translations}
+    return report.model_copy(
+        update={
+            "second_reading": SecondReading(status="made", statements=len(statements), judged=len(judged)),
+            "doubts": sorted(doubts, key=lambda doubt: doubt.position),
+            "footnotes": [_translated(note, translations.get(note.number, "")) for note in report.footnotes],
+        }
+    )
+
+
+def _doubt(report: Report, statement: Statement, judgement: forms.Judgement) -> Doubt | None:
+    finding = "unsourced" if judgement.finding == "supported" and not report.footnotes else judgement.finding
+    kind: DoubtKind
+    if any((each.claim, each.verdict) == (statement.text, "contradicted") for each in report.verdicts):
+        if finding != "supported":
+            return None
+        kind = "disputed"
+    elif finding in ("supported", "no_claim"):
+        return None
+    elif finding == "contradicted" and report.footnotes:
+        kind = "contradicted"
+    else:  # Whether a statement cites anything is not the reader's to say.
+        kind = "beyond" if statement.footnotes else "unsourced"
+    return Doubt(
+        kind=kind,
+        statement=one_line(statement.text, _STATEMENT_CHARS),
+        reason=one_line(strip_urls(one_line(judgement.reason), hosts=False), _REASON_CHARS),
+        footnotes=statement.footnotes,
+        position=statement.position,
+    )
+
+
+def _translated(footnote: Footnote, text: str) -> Footnote:
+    """It keeps only the addresses that its quote has."""
+    own = {page_key(address): None for _, address in find_addresses(footnote.quote)}
+    text = one_line(strip_urls(one_line(text), own, hosts=False), 4 * len(footnote.quote) + 100)
+    differs = footnote.quote and fold(text) not in ("", fold(footnote.quote))
+    return footnote.model_copy(update={"translation": text}) if differs else footnote
