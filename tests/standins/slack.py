@@ -59,7 +59,7 @@ class Slack(Service):
         kind = "events_api" if "event" in payload else "interactive"
         frame = {"type": kind, "envelope_id": envelope_id, "payload": payload, "accepts_response_payload": False}
         frame |= {"retry_attempt": retry, "retry_reason": "timeout" if retry else ""}
-        self.run((socket or self.sockets[-1]).send_json(frame))
+        self.run((socket or wait_for(lambda: self.sockets)[-1]).send_json(frame))
         if wait:
             wait_for(lambda: envelope_id in self.acknowledged)
         return envelope_id
