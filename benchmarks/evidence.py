@@ -15,7 +15,7 @@ from pathlib import Path
 from bot.errors import ResearchError
 from bot.logs import start_logging
 from bot.question import Attachment, Post, Question
-from bot.research.agent import research
+from bot.research.agent import reviewed_report
 from bot.research.services import research_services
 from bot.settings import load_settings
 from tests.standins.claude import API_KEY, Claude
@@ -46,7 +46,9 @@ async def share_held(path, most=None):
                 file = Attachment(name="document.txt", url="file:///document.txt", id=str(index))
                 for asked in document["qas"][:: len(document["qas"]) // most + 1 if most else 1]:
                     with suppress(ResearchError):
-                        await research(Question(post=Post(text=asked["q"], files=[file])), services, lambda _: None)
+                        await reviewed_report(
+                            Question(post=Post(text=asked["q"], files=[file])), services, lambda _: None
+                        )
                     sent = [text for _, text in source_texts(claude.requests.pop())]
                     covered = _covered(document["text"], sent)
                     held += all(sum(covered[start:end]) >= 0.9 * (end - start) for start, end in asked["spans"])
