@@ -6,15 +6,18 @@ import sys
 
 from benchmarks import paths, targets
 
-ANY_BOT = [
-    targets.alone,
-    targets.fifty,
-    targets.two_hundred,
-    targets.rate_limited,
+ANY_BOT = [targets.alone, targets.fifty, targets.two_hundred, targets.rate_limited]
+OURS = [
     targets.beside_a_pdf,
     targets.in_a_row,
+    targets.start_up,
+    paths.scaling,
+    paths.prefix,
+    paths.deep,
+    paths.fact_check,
+    paths.reports,
+    paths.files,
 ]
-OURS = [targets.start_up, paths.scaling, paths.prefix, paths.deep, paths.fact_check, paths.reports, paths.files]
 
 
 def figure(value, unit):

@@ -28,6 +28,7 @@ from tests.standins.slack_payloads import BOT, envelope
 
 LATENCY, STREAM_SECONDS, READING_SECONDS = 0.05, 3, 1
 _BURSTS, _VARIANTS = 30, 8
+_PATIENCE_SECONDS = 400  # A bot with five threads needs most of it for 200 slow answers.
 _NUMBERS = itertools.count(1)
 
 
@@ -151,7 +152,7 @@ class Rig:
     def cpu_seconds(self):
         return sum(sum(process.cpu_times()[:2]) for process in self._family)
 
-    def until(self, condition, seconds=120):
+    def until(self, condition, seconds=_PATIENCE_SECONDS):
         """Returns whether it came true, and notes the memory meanwhile."""
         deadline = time.monotonic() + seconds
         while not condition() and time.monotonic() < deadline:
@@ -159,10 +160,10 @@ class Rig:
             time.sleep(0.05)
         return bool(condition())
 
-    def burst(self, count, patience=120, **options):
+    def burst(self, count, **options):
         """The mentions, once they are answered and the bot has nothing left to do."""
         mentions = self.slack.ask(count, **options)
-        self.until(lambda: all(mention.answered for mention in mentions), patience)
+        self.until(lambda: all(mention.answered for mention in mentions))
         self.rest()
         return mentions
 

@@ -100,7 +100,7 @@ def rate_limited(options):
     """In 20 channels the posts wait for their limit. In 200, with a slower model, only the edits run into one."""
     with Model(options.seed) as model, running(model, options.against, RATES, **MANY) as rig:
         mentions = rig.slack.ask(200, channels=20)
-        rig.until(lambda: all(mention.answered for mention in mentions), 90)
+        rig.until(lambda: all(mention.answered for mention in mentions))
     yield Row(
         "200 with rate limits, 20 channels: not delivered", sum(not each.answered for each in mentions), "", most=0
     )
@@ -110,7 +110,7 @@ def rate_limited(options):
         with Model(options.seed) as model, running(model, options.against, rates, **MANY) as rig:
             model.seconds = 8
             mentions = rig.slack.ask(200)
-            rig.until(lambda: all(mention.answered for mention in mentions), 60)  # noqa: B023
+            rig.until(lambda: all(mention.answered for mention in mentions))  # noqa: B023
             slowest.append(posting_ms(mentions, model))
     late = sum(delay > max(slowest[1]) + 1000 for delay in slowest[0])
     yield Row("200 with progress edits refused: held up by a second", late, "", most=0)

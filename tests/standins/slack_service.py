@@ -139,7 +139,9 @@ class Service(Server):
 
     async def _api(self, request):
         method = request.match_info["method"]
-        body = await request.json() if request.content_type == "application/json" else await request.post()
+        # The sync WebClient calls an empty body JSON.
+        is_json = request.content_type == "application/json" and request.body_exists
+        body = await request.json() if is_json else await request.post()
         arguments = {**request.query, **body}
         arguments |= {
             name: json.loads(arguments[name]) for name in ("blocks", "metadata") if isinstance(arguments.get(name), str)
