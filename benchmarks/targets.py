@@ -10,6 +10,7 @@ from statistics import median
 from benchmarks.rig import Model, running
 from benchmarks.workload import Prose
 from tests.standins.process import COMMAND
+from tests.standins.slack_rules import buttons
 from tests.standins.slack_service import RATES
 
 BASELINE = (sys.executable, str(Path(__file__).with_name("baseline.py")), "request.json")
@@ -101,9 +102,20 @@ def rate_limited(options):
     with Model(options.seed) as model, running(model, options.against, RATES, **MANY) as rig:
         mentions = rig.slack.ask(200, channels=20)
         rig.until(lambda: all(mention.answered for mention in mentions))
-    yield Row(
-        "200 with rate limits, 20 channels: not delivered", sum(not each.answered for each in mentions), "", most=0
-    )
+
+        def undelivered():
+            """Footnote's quotes follow in a second message, which has the buttons."""
+            posted = [message for messages in list(rig.slack.messages.values()) for message in messages]
+            whole = (
+                sum(each.answered is not None for each in mentions)
+                if options.against
+                else sum("context" in buttons(message) for message in posted)
+            )
+            return len(mentions) - whole
+
+        if not options.against:
+            rig.until(lambda: not undelivered())
+    yield Row("200 with rate limits, 20 channels: not delivered", undelivered(), "", most=0)
     yield Row("200 with rate limits, 20 channels: all answered", all_answered(mentions), "s")
     slowest = []
     for rates in (RATES | {"chat.update": (2, 60)}, {}):
@@ -142,7 +154,7 @@ def beside_a_pdf(options):
 
 
 def in_a_row(options):
-    """Four at a time, with a model that takes no time."""
+    """Four at a time, and the model takes no time. Each end is a median of three stretches; the first only warms up."""
     with Model(options.seed) as model, running(model, options.against) as rig:
         model.seconds = model.reading_seconds = 0
         stretches = []
@@ -157,9 +169,9 @@ def in_a_row(options):
             rig.slack.calls.clear()
             taken = median(mention.answered - mention.sent for mention in mentions)
             stretches.append((taken * 1000, rig.megabytes, (rig.cpu_seconds - used) * 1000 / len(mentions)))
-    early, late = stretches[1], stretches[-1]
-    yield Row("2,000 in a row, last 200 against second 200: answered", late[0], "ms", early[0], 1.1)
-    yield Row("2,000 in a row, last 200 against second 200: memory", late[1], "MB", early[1], 1.1)
+    early, late = (list(map(median, zip(*three, strict=True))) for three in (stretches[1:4], stretches[-3:]))
+    yield Row("2,000 in a row, the end against the start: answered", late[0], "ms", early[0], 1.1)
+    yield Row("2,000 in a row, the end against the start: memory", late[1], "MB", early[1], 1.1)
     yield Row("Ten times the stored history: CPU a question", late[2], "ms", stretches[0][2], 10)
 
 

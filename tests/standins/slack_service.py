@@ -7,6 +7,7 @@ import math
 import mimetypes
 import time
 from collections import defaultdict, deque
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -231,10 +232,15 @@ class Service(Server):
             arguments = {name: value for name, value in arguments.items() if name != "thread_ts"}
         event = self.write(**{**arguments, "user": BOT, "bot_id": BOT_ID})
         self.messages[event["channel"]][-1]["channel"] = event["channel"]
-        if self.sockets and not self.sockets[-1].closed:  # Slack tells an app of its own messages too.
-            frame = {"type": "events_api", "envelope_id": f"echo-{event['ts']}", "payload": envelope(event)}
-            self._echo = asyncio.ensure_future(self.sockets[-1].send_json(frame))
+        self._echo = asyncio.ensure_future(self._tell_of(event))
         return {"channel": event["channel"], "ts": event["ts"], "message": event}
+
+    async def _tell_of(self, event):
+        """Slack tells an app of its own messages too."""
+        with suppress(IndexError, ConnectionError):
+            await self.sockets[-1].send_json(
+                {"type": "events_api", "envelope_id": f"echo-{event['ts']}", "payload": envelope(event)}
+            )
 
     def _chat_postephemeral(self, arguments):
         self.whispers.append(arguments)
