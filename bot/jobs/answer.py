@@ -49,7 +49,7 @@ class Answerer:
     progress: ProgressMessages
     tasks: Tasks = field(default_factory=Tasks)
     take_up: Callable[[Stored], None] = field(init=False)  # a request that one of ours has given rise to
-    _in_hand: dict[str, asyncio.Event] = field(default_factory=dict)  # what this process's jobs are answering
+    in_hand: dict[str, asyncio.Event] = field(default_factory=dict)  # what this process's jobs are answering
 
     @property
     def settings(self) -> Settings:
@@ -108,20 +108,20 @@ class Answerer:
     async def _answer_up_to(self, request_id: str) -> None:
         """A conversation's questions are answered in the order of their asking, whichever reached the queue first."""
         while True:
-            held, claimed = await persevere(partial(self.store.claim, request_id, self._in_hand))
+            held, claimed = await persevere(partial(self.store.claim, request_id, self.in_hand))
             if not held:
                 return
             about.set(held.id)
             if not claimed:
-                ended = self._in_hand.get(held.id)
+                ended = self.in_hand.get(held.id)
                 await (ended.wait() if ended else asyncio.sleep(_GREETING_SECONDS))
                 continue
-            ended = self._in_hand[held.id] = asyncio.Event()
+            ended = self.in_hand[held.id] = asyncio.Event()
             try:
                 async with self.unless_broken(held):
                     await self._answer(held)
             finally:
-                del self._in_hand[held.id]
+                del self.in_hand[held.id]
                 ended.set()
             if held.id == request_id:
                 return

@@ -18,7 +18,7 @@ from bot.store.rows import Stored
 
 logger = logging.getLogger(__name__)
 
-_GREETINGS_SECONDS, _ENQUEUEING_SECONDS = 0.1, 2  # the longest waits for a lull
+_GREETINGS_SECONDS = 0.1  # the longest wait for a lull
 
 
 @dataclass
@@ -66,15 +66,16 @@ class Desk:
             else:
                 await self.answerer.close(held)
         if queued:  # Enqueueing first would make a burst wait four times as long for a sign of life.
-            await self._enqueue(held)
+            await self._start(held)
 
-    async def _enqueue(self, held: Stored) -> None:
+    async def _start(self, held: Stored) -> None:
         await lull(_GREETINGS_SECONDS)
-        # A SQLite file has one bot, so no other can be handed the job, which need not wait for the engine.
-        if not (held.waits_for or self.queue.paused) and isinstance(self.settings.database, Path):
+        if self.queue.paused:
+            return
+        # A SQLite file has one bot, so a question with none ahead needs no queue. After a crash the sweep finds it.
+        if not held.waits_for and isinstance(self.settings.database, Path):
             self.answerer.job(held.id)
-            await lull(_ENQUEUEING_SECONDS)
-        if not self.queue.paused:
+        else:
             await self.queue.enqueue(held.id, held.request.conversation)
 
     def _follow_up(self, change: Change | None) -> None:

@@ -55,7 +55,8 @@ class Upkeep:
         for request_id, _, state, owner in unfinished:
             if state in ("new", "closing") and owner not in alive and (held := await store.adopt(request_id, owner)):
                 desk.take_up(held)
-        jobless = {row.id: row for row in unfinished if row.state in ("queued", "running") and row.id not in jobs}
+        seen_to = jobs.keys() | desk.answerer.in_hand
+        jobless = {row.id: row for row in unfinished if row.state in ("queued", "running") and row.id not in seen_to}
         for row in jobless.values():
             # A live replica may be just about to enqueue it.
             if row.owner not in alive or row.id in self._jobless:

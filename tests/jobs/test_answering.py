@@ -59,8 +59,6 @@ def test_mention_gets_a_cited_report_in_its_thread(bot, slack, claude):
         stored = dict(database.execute("select url, text from sources"))
         assert IDLE in stored[SPEC]
         assert database.execute("select count(*) from reports").fetchone() == (1,)
-    with closing(sqlite3.connect(bot.database.with_name("footnote.jobs.sqlite"))) as jobs:
-        assert "time out" not in "\n".join(jobs.iterdump())
 
 
 def test_one_answer_whatever_slack_repeats(bot, slack, claude):

@@ -194,13 +194,12 @@ def test_file_deleted_during_the_research_is_not_kept(bot, slack, claude):
     assert "Zanzibar" not in str(bot.rows("select * from questions"))
 
 
-def test_old_questions_and_ended_jobs_are_deleted_and_chatter_is_never_stored(bot, slack):
+def test_old_questions_are_deleted_and_chatter_is_never_stored(bot, slack):
     question = slack.mention("The zanzibar merger?")
     slack.answer(question)
     slack.delete(slack.say("Mombasa, between us."))
     wait_for(bot.is_idle)
     assert bot.rows("select count(*) from questions") == [(1,)]
-    wait_for(lambda: not bot.rows("select 1 from workflow_status", jobs=True))
 
     bot.rows("update questions set finished_at = datetime(finished_at, '-31 days')")
     bot.kill()

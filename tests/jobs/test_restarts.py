@@ -134,7 +134,7 @@ def test_question_that_keeps_crashing_the_bot_is_given_up_and_its_bystanders_are
 
 
 def test_job_of_the_first_release_is_finished_after_an_upgrade(footnote, slack, claude):
-    """Its version, its workflow's name and its one step are all that ties it to this code."""
+    """Its version and its workflow's name are all that ties it to this code."""
     footnote.database.parent.mkdir()
     with closing(sqlite3.connect(footnote.database)) as database:
         database.executescript((Path(__file__).parents[1] / "store/release_0_1.sql").read_text(encoding="utf-8"))
@@ -155,13 +155,16 @@ def test_job_engine_holds_no_pickle_and_losing_its_file_loses_no_question(bot, s
     claude.will(fault="stalled")
     question = slack.mention("Why?")
     wait_for(lambda: claude.streaming)
+    slack.mention("And?", thread_ts=question["ts"])
     jobs = wait_for(lambda: bot.rows("select application_version, serialization from workflow_status", jobs=True))
     assert jobs == [("1", "portable_json")]
+    assert not any(b"And?" in path.read_bytes() for path in bot.database.parent.glob("*.jobs.*"))
     bot.kill()
     for path in bot.database.parent.glob("*.jobs.*"):
         path.unlink()
     bot.serve()
-    assert len(slack.answer(question)) == 1
+    assert len(slack.answer(question)) == 2
+    wait_for(lambda: not bot.rows("select 1 from workflow_status", jobs=True))  # Ended jobs are deleted.
 
 
 def test_questions_of_one_second_are_answered_in_order_each_after_the_last_answer(bot, slack, claude):
