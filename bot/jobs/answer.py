@@ -142,7 +142,7 @@ class Answerer:
 
     def _replies(self, held: Stored) -> Replies:
         async def may_post() -> None:
-            attempt, signal = (await self.store.standing([held.id])).get(held.id, (None, None))
+            attempt, signal = await self.store.standing_of(held)
             if attempt != held.attempt:
                 raise Withdrawn
             if signal == "deleted":

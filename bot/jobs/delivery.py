@@ -57,9 +57,8 @@ def _messages(report: Report, request: Request, settings: Settings) -> list[Mess
 
 async def post_failure(failure: Failure, replies: Replies, language: str, settings: Settings) -> None:
     message = reply_message(f"failure.{failure}", language, **settings.caps_in_words)
-    if (
-        replies.request.errand and failure == "daily_cap"
-    ):  # The thread does not show whose errand, and so whose cap, it is.
+    # The thread does not show whose errand, and so whose cap, it is.
+    if replies.request.errand and failure == "daily_cap":
         await replies.whisper(message)
     else:
         await replies.post_all([message], "failure")

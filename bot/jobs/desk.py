@@ -29,6 +29,7 @@ class Desk:
 
     def __post_init__(self) -> None:
         self.answerer.take_up = self.take_up
+        self._presses = Presses(self.answerer, self._add, self._follow_up)
 
     async def submit(self, happening: Happening) -> None:
         changes = self.answerer.changes
@@ -44,9 +45,9 @@ class Desk:
             case Retraction():
                 self._follow_up(await changes.stop(happening.request_id, reworded=True))
             case Press():
-                await Presses(self.answerer, self._follow_up).press(happening)
+                await self._presses.press(happening)
             case Shortcut():
-                await Presses(self.answerer, self._follow_up).shortcut(happening)
+                await self._presses.shortcut(happening)
 
     def take_up(self, held: Stored) -> None:
         """A request that is this replica's, outside the queue."""

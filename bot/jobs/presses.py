@@ -1,7 +1,7 @@
 """What each button and the shortcut do, or why they do not."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from bot.errors import SlackError
@@ -30,6 +30,7 @@ class Presses:
     """Where a method returns a string, that is the key of what to tell the presser."""
 
     answerer: Answerer
+    add: Callable[[Request], Awaitable[bool]]
     follow_up: Callable[[Change | None], None]
 
     async def press(self, press: Press) -> None:
@@ -75,7 +76,7 @@ class Presses:
                 return "external"
             if request.reworded and press.action in (DEEPER, EXPORT):  # Both would use the words that were taken back.
                 return "reworded"
-        return await self._for_anyone(press, stored.request, stored.report)
+        return await self._for_anyone(press, request, stored.report)
 
     async def _for_the_asker(self, press: Press, stored: Stored) -> str | None:
         answerer = self.answerer
@@ -84,10 +85,8 @@ class Presses:
         if press.action == STOP:
             self.follow_up(change := await answerer.changes.stop(stored.id))
             return None if change else "too_late"
-        again = stored.request.model_copy(update={"kind": "question", "late": True})
-        if not (held := await answerer.store.add(again, answerer.settings.concurrency)):
+        if not await self.add(stored.request.model_copy(update={"kind": "question", "late": True})):
             return "asked_again"
-        answerer.take_up(held)
         answerer.tasks.start(stored.id, take_away(answerer.api, press))
         return None
 

@@ -53,7 +53,7 @@ class Researcher:
 
     async def review(self, held: Stored, report: Report) -> Stored:
         """Whatever happens, its report no longer says that the second reading is pending."""
-        attempt, signal = (await persevere(partial(self.store.standing, [held.id]))).get(held.id, (None, None))
+        attempt, signal = await persevere(partial(self.store.standing_of, held))
         reviewed = report.not_read("stopped" if signal else "failed")
         if not signal and attempt == held.attempt and held.attempt <= _REVIEWED_ATTEMPTS:
             private = not held.request.question.outsiders_see

@@ -103,7 +103,7 @@ class Changes:
                 if stored := locked(db, request_id):  # Its name goes too.
                     for post in stored.request.question.post.with_forwards():
                         post.files = [file for file in post.files if file.id != file_id]
-                    change(db, request_id, request=stored.request.model_dump(mode="json"))
+                    amend(db, stored)
             return _forget(db, file_id)
 
         if await self._database.run(update):

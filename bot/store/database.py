@@ -161,7 +161,6 @@ def _sqlite(path: Path) -> sa.Engine:
         sa.URL.create("sqlite", database=str(path)),
         hide_parameters=True,
         connect_args={"timeout": _LOCK_SECONDS},
-        pool_reset_on_return=None,
     )
 
     @sa.event.listens_for(engine, "connect")

@@ -170,6 +170,9 @@ class Store:
         rows = await self._run(lambda db: db.execute(_STANDING, {"ids": list(request_ids)}).all())
         return {row.id: (row.attempt, row.signal) for row in rows}
 
+    async def standing_of(self, held: Stored) -> tuple[int | None, Signal | None]:
+        return (await self.standing([held.id])).get(held.id, (None, None))
+
     async def unfinished(self) -> list[Unfinished]:
         """Oldest first."""
         query = sa.select(*questions.c[Unfinished._fields]).where(questions.c.state.in_((*IN_LINE, "closing")))

@@ -107,10 +107,6 @@ def _found_by(part: Inquiry) -> Iterator[Held]:
     return (held for held in part.findings.shelf if held.asked_for or held not in part.earlier + part.listed)
 
 
-def _read_by(part: Inquiry) -> list[Held]:
-    return [held for held in part.findings.shelf if held.given or held.source.content.pictures]
-
-
 async def _brought_together(lead: Inquiry, results: list[_Result]) -> list[Footnote]:
     """Puts the parts' sources on one shelf, with the passages that they cited first in line. Returns their quotes."""
     for result in results:
@@ -155,7 +151,7 @@ async def _write(lead: Inquiry, results: list[_Result], quoted: list[Footnote]) 
         if error.failure == "refused" or not passages:
             raise
         draft = only_passages(passages, [], error.failure)  # They have been paid for.
-    for theirs in (held for result in results for held in _read_by(result.inquiry)):
+    for theirs in (held for result in results for held in result.inquiry.findings.shelf if held.given):
         if held := _same_copy(lead, theirs):  # What a part read has been read.
             held.given |= theirs.given
             held.scanned |= theirs.scanned
