@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from aiohttp import web
+from aiohttp import ClientSession, ClientTimeout, TraceConfig, web
 from slack_bolt import BoltResponse
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
@@ -26,6 +26,7 @@ from bot.slack.events import Deletion, FileDeletion, Retraction, Shortcut, read_
 logger = logging.getLogger(__name__)
 
 _REMEMBERED = 100
+_HANDSHAKE_SECONDS = 20
 
 Happening = Request | Deletion | FileDeletion | Retraction | Press | Shortcut
 # Returns once what happened has been stored. If it raises, Slack gets no acknowledgement and sends it again.
@@ -41,7 +42,7 @@ class Listener:
 
     async def open(self) -> None:
         if token := self._settings.slack_app_token:
-            self._socket = AsyncSocketModeHandler(self._app, token.get_secret_value())
+            self._socket = await _socket_handler(self._app, token.get_secret_value())
             await self._socket.connect_async()  # type: ignore[no-untyped-call]
         self._open = True
 
@@ -65,6 +66,24 @@ class Listener:
         if not self._open:
             return web.Response(status=503)
         return await to_aiohttp_response(await self._app.async_dispatch(await to_bolt_request(request)))
+
+
+async def _socket_handler(app: AsyncApp, token: str) -> AsyncSocketModeHandler:
+    """A Socket Mode address works once, but after a failed handshake the SDK tries the same one for ever.
+
+    The SDK asks for a new address when it has none, so each is forgotten as its handshake starts.
+    """
+    handler, handshakes = AsyncSocketModeHandler(app, token), TraceConfig()
+
+    async def forget_address(*_: object) -> None:
+        handler.client.wss_uri = None
+
+    handshakes.on_request_start.append(forget_address)
+    await handler.client.aiohttp_client_session.close()
+    handler.client.aiohttp_client_session = ClientSession(
+        timeout=ClientTimeout(total=_HANDSHAKE_SECONDS), trace_configs=[handshakes]
+    )
+    return handler
 
 
 def _app(settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> AsyncApp:

@@ -202,6 +202,15 @@ def test_bot_reconnects_when_slack_asks_or_drops_the_socket(bot, slack):
         assert slack.answer(slack.mention("Still there?"))
 
 
+def test_bot_asks_for_a_new_address_after_a_failed_handshake(bot, slack):
+    old, slack.failing_handshakes = slack.sockets[-1], 1
+    slack.run(old.send_json({"type": "disconnect"}))
+    wait_for(lambda: slack.sockets and old not in slack.sockets)
+    assert slack.answer(slack.mention("Still there?"))
+    assert not slack.failing_handshakes
+    assert "standin-ticket" not in bot.log
+
+
 def test_app_py_serves_and_ignores_oauth_variables(footnote, slack):
     script = Path(__file__).parents[2] / "app.py"
     footnote.serve([sys.executable, script], SLACK_CLIENT_ID="1.2", SLACK_CLIENT_SECRET="x")

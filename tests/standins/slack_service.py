@@ -67,6 +67,8 @@ class Service(Server):
         self.views = []  # dialogs, as each is now
         self.closed = {}  # by channel, the error for a bot that is not in it or may not post there
         self.sockets = []
+        self.failing_handshakes = 0  # how many of the next ones
+        self._tickets = set()  # A Socket Mode address works once.
         self.acknowledged = {}
         # For each method, what its next calls meet: an error code, "429", "lost" (done, but the response never
         # arrives), "dropped" (not done, no response), "late" (an error, then done), or None for nothing.
@@ -111,6 +113,12 @@ class Service(Server):
         return file
 
     async def _socket(self, request):
+        if request.query.get("ticket") not in self._tickets:
+            raise web.HTTPUnauthorized
+        self._tickets.remove(request.query["ticket"])
+        if self.failing_handshakes:
+            self.failing_handshakes -= 1
+            raise web.HTTPRequestTimeout
         socket = web.WebSocketResponse()
         await socket.prepare(request)
         self.sockets.append(socket)
@@ -223,7 +231,8 @@ class Service(Server):
         return {"file": self.files[arguments["file"]][0]} if arguments["file"] in self.files else "file_not_found"
 
     def _apps_connections_open(self, _):
-        return {"url": self.url.replace("http", "ws") + "/socket?ticket=standin-ticket"}
+        self._tickets.add(ticket := f"standin-ticket-{time.monotonic_ns()}")
+        return {"url": self.url.replace("http", "ws") + f"/socket?ticket={ticket}"}
 
     def _chat_postmessage(self, arguments):
         if error := message_error(arguments):
