@@ -10,7 +10,7 @@ from anthropic.types import ContentBlock, Message
 from bot.citations.evidence import Claim, Document, Quotes
 from bot.citations.number import add_footnotes
 from bot.errors import ResearchError
-from bot.question import Progress, Question
+from bot.question import Post, Progress, Question
 from bot.report import Notice, Part
 from bot.research.claude import prompts
 from bot.research.claude.client import ClaudeError, Watcher
@@ -90,8 +90,9 @@ class Inquiry:
                     fresh = {"status": "read", "problem": None} if source.problem == "passages" else {}
                     shelved.append(await self.findings.shelf.add(source.model_copy(update=fresh)))
 
-    def branch(self, question: Question, reading: ReadingList, meter: Meter, on_progress: OnProgress) -> "Inquiry":
-        """For one part of this question, with the same sources at hand and the same deadline."""
+    def branch(self, post: Post, reading: ReadingList, meter: Meter, on_progress: OnProgress) -> "Inquiry":
+        """For one part of this question, with the same audience, sources and deadline."""
+        question = self.question.model_copy(update={"post": post, "mode": "answer", "history": []})
         part = Inquiry(question, self._services, on_progress, meter, reading)
         part._started, part._allowed_seconds = self._started, self._allowed_seconds
         part.findings.linkable |= self.findings.linkable

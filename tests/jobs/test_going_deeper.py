@@ -1,13 +1,14 @@
 """Deep research, from a button or a mention to the thread."""
 
+import json
 import threading
 
 import pytest
 
 from tests.samples import GUIDE, PARTS, deep_script
-from tests.standins.claude_script import Refusal, Reply, fetch, say, search
+from tests.standins.claude_script import Refusal, Reply, fetch, read, say, search
 from tests.standins.server import wait_for
-from tests.standins.slack_payloads import BOT
+from tests.standins.slack_payloads import BOT, envelope
 from tests.standins.slack_rules import buttons, shown
 
 DEEP = "Streams last a minute [1], reads are retried [2] and idling is short [3]"
@@ -124,3 +125,16 @@ def test_presser_is_told_when_the_bot_can_no_longer_post(bot, slack, claude, ans
         slack.press(answered[1], action)
         assert shown(wait_for(lambda: slack.messages["DUASKER"]).pop()).startswith("I can't post in that conversation")
     assert len(claude.requests) == 1
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_parts_read_a_private_host_only_where_no_outsider_sees_the_reply(footnote, slack, claude, site, shared):
+    footnote.serve(FOOTNOTE_DOWNLOADS="true", FOOTNOTE_PRIVATE_HOSTS="127.0.0.1")
+    url, (part, *_) = site.serve("/salaries", "The director earns a fortune.", "text/plain"), PARTS
+    turns = iter([Reply([search("x", url), fetch(url, "unsupported_content_type"), read(url, words="director")])])
+    script = deep_script(parts={part: PARTS[part]}, cited=[], closing=Reply([say("Nothing.")]))
+    claude.otherwise = lambda request: next(turns, Reply([say("Done.")])) if "tools" in request else script(request)
+    question = slack.write(f"<@{BOT}> deep: Who earns what?")
+    slack.send(envelope(question, is_ext_shared_channel=shared))
+    slack.answer(question)
+    assert (bool(site.paths), "a fortune" in json.dumps(claude.requests)) == (not shared, not shared)

@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from bot.errors import Failure, ResearchError
-from bot.question import Post, Progress, Question
+from bot.question import Post, Progress
 from bot.report import Footnote, Part, Report
 from bot.research.claude import forms, prompts
 from bot.research.claude.tags import tagged
@@ -82,9 +82,8 @@ async def _research(lead: Inquiry, part: str, number: int, dollars: float) -> _R
     # One part accounts for the pasted links. The others fetch one only at need.
     due, optional = (lead.unopened, []) if number == 1 else ([], lead.unopened)
     text = prompts.PART.format(part=part, question=one_line(lead.words, _GLIMPSE_CHARS))
-    question = Question(post=Post(text=text, from_bot=True), language=lead.question.language)
     reading = ReadingList(due, [*optional, *lead.reading.optional])
-    inquiry = lead.branch(question, reading, lead.meter.share(dollars), tell)
+    inquiry = lead.branch(Post(text=text, from_bot=True), reading, lead.meter.share(dollars), tell)
     tell(Progress(step="part", subject=part))
     try:
         with closing(inquiry.findings):
