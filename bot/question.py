@@ -23,6 +23,8 @@ class Post(BaseModel):
     author: str = ""
     url: str = Field(default="", description="Its permalink. Without one it cannot be cited.")
     sent_at: AwareDatetime | None = None
+    read_at: AwareDatetime | None = None
+    edited: bool = False
     from_bot: bool = False
     links: list[str] = Field(default=[], description="The URLs that a person pasted; a bot's post has none.")
     mentioned: list[str] = Field(default=[], description="URLs that may be read but were not put up for reading.")

@@ -1,8 +1,10 @@
 """What comes out of research."""
 
-from typing import Literal
+from collections.abc import Container
+from datetime import datetime
+from typing import Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field, model_validator
 
 from bot.content import Content, Range, Unit
 from bot.errors import Failure, Problem
@@ -29,10 +31,12 @@ Notice = Literal[
     "no_claims",
     "more_claims",
     "long_draft",
+    "withdrawn",
 ]
-DoubtKind = Literal["beyond", "contradicted", "unsourced", "disputed", "misquoted", "words_unchecked"]
+DoubtKind = Literal["beyond", "contradicted", "unsourced", "disputed", "misquoted", "words_unchecked", "words_left_out"]
 Mode = Literal["answer", "check", "deep"]
 Finding = Literal["supported", "contradicted", "mixed", "no_evidence"]
+CopyKey = tuple[str, datetime | None]  # A page that was read twice has two copies, each with its date.
 
 
 class Coverage(BaseModel):
@@ -58,6 +62,7 @@ class Source(BaseModel):
     checked: bool = Field(default=False, description="It is the text that a fact-check was of, and so no evidence.")
     retrieved_at: AwareDatetime | None = None
     coverage: Coverage | None = None
+    carrier: str = Field(default="", description="The permalink of the Slack message that brought a file or message.")
     # The content has its own table, and is no part of a printed report.
     content: Content = Field(default_factory=Content, exclude=True, repr=False)
     stored: bool = Field(default=False, exclude=True, description="An earlier report has stored the content.")
@@ -65,6 +70,10 @@ class Source(BaseModel):
     @property
     def text(self) -> str:
         return self.content.text
+
+    @property
+    def copy_key(self) -> CopyKey:
+        return page_key(self.url), self.retrieved_at
 
     def fail(self, problem: Problem) -> "Source":
         return self.model_copy(update={"status": "failed", "problem": problem})
@@ -86,16 +95,21 @@ class Footnote(BaseModel):
     page: int | None = None
     unit: Unit = Field(default="page", description="What `page` counts.")
     page_label: str | None = Field(default=None, description="The sheet's name, or a printed number that differs.")
-    columns: str | None = Field(default=None, description="The header of the table that a quoted row is in.")
+    columns: str | None = Field(default=None, description="The headings of the table cells that are quoted.")
     start: int | None = None
     end: int | None = None
     status: Literal["found", "snippet", "missing"]
+    retrieved_at: AwareDatetime | None = Field(default=None, description="Of the copy that the quote is from.")
     context: Context | None = None
     translation: str | None = Field(default=None, description="By the fast model, into the question's language.")
 
+    @property
+    def copy_key(self) -> CopyKey:
+        return page_key(self.url), self.retrieved_at
+
 
 class Doubt(BaseModel):
-    """A mark on the answer. Code makes the last two kinds, and the second reader the others."""
+    """A mark on the answer. Code makes the last three kinds, and the second reader the others."""
 
     kind: DoubtKind
     statement: str
@@ -150,8 +164,33 @@ class Report(BaseModel):
     def links(self) -> dict[int, str | None]:
         return {footnote.number: footnote.link for footnote in self.footnotes}
 
-    def sources_by_page(self) -> dict[str, Source]:
-        return {page_key(source.url): source for source in reversed(self.sources)}
+    @model_validator(mode="after")
+    def _date_footnotes(self) -> Self:
+        """A stored quote without a date of its own is from the copy that its report lists."""
+        for footnote in self.footnotes:
+            if not footnote.retrieved_at and footnote.status != "snippet" and (source := self.source_of(footnote)):
+                footnote.retrieved_at = source.retrieved_at
+        return self
+
+    def source_of(self, footnote: Footnote) -> Source | None:
+        """The copy that the quote is from. For a quote without a date, the first copy of its page."""
+        page, date = footnote.copy_key
+        copies = (source for source in self.sources if page_key(source.url) == page)
+        return next((source for source in copies if date in (None, source.retrieved_at)), None)
+
+    def without(self, pages: Container[str]) -> "Report":
+        """Without the sources that have these page keys, and without their quotes."""
+        gone = [source for source in self.sources if page_key(source.url) in pages]
+        sources = [source for source in self.sources if page_key(source.url) not in pages]
+        footnotes = [footnote for footnote in self.footnotes if page_key(footnote.url) not in pages]
+        report = self.model_copy(update={"sources": sources, "footnotes": footnotes})
+        # Any sentence of the answer may repeat their words, and not only one that cites them.
+        drew_on_them = len(footnotes) < len(self.footnotes) or any(source.kind != "web" for source in gone)
+        return report.without_answer() if drew_on_them else report
+
+    def without_answer(self) -> "Report":
+        kept = {"question", "language", "mode", "footnotes", "sources", "cost_usd", "seconds", "written_at"}
+        return Report(answer="", notices=["withdrawn"], **{name: getattr(self, name) for name in kept})
 
     def not_read(self, why: Literal["failed", "stopped", "capped"]) -> "Report":
         return self.model_copy(update={"second_reading": SecondReading(status=why)}) if self.awaits_reading else self

@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack, suppress
 
 from bot.errors import SettingsError, StoreError
 from bot.jobs.answer import Answerer
+from bot.jobs.conversation import Conversations
 from bot.jobs.desk import Desk
 from bot.jobs.places import Places
 from bot.jobs.queue import running_queue
@@ -49,13 +50,12 @@ async def serve(settings: Settings) -> None:
         await replicas.beat()
         parts.push_async_callback(_leave, replicas)
 
-        store = Store(database, replica)
-        researcher = Researcher(
-            services, store, Ledger(database, replica), History(api, me), Places(settings.concurrency)
-        )
+        store, changes = Store(database, replica), Changes(database, replica)
+        conversations = Conversations(settings, History(api, me), store, changes)
+        researcher = Researcher(services, store, Ledger(database, replica), conversations, Places(settings.concurrency))
         progress = ProgressMessages(settings.caps_in_words["deep_cap"])
         errands = Errands(database, replica, settings.concurrency)
-        answerer = Answerer(researcher, store, Changes(database, replica), errands, api, me, progress)
+        answerer = Answerer(researcher, store, changes, errands, api, me, progress)
         queue = await parts.enter_async_context(running_queue(settings, replica, answerer.job))
         desk = Desk(settings, answerer, queue)
         listener = Listener(settings, api, me, desk.submit)

@@ -1,5 +1,7 @@
 """Invented pages, and builders that several tests share."""
 
+import re
+
 from bot.report import Footnote, Report
 from bot.sources.extract.formats import extract
 from tests.standins.claude_rules import user_text
@@ -45,7 +47,8 @@ def pdf(*pages):
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ]
     for text in pages:
-        stream = "BT /F1 10 Tf 12 TL 40 750 Td " + " ".join(f"({line}) Tj T*" for line in text.splitlines()) + " ET"
+        lines = re.sub(r"[()]", r"\\\g<0>", text).splitlines()
+        stream = "BT /F1 10 Tf 12 TL 40 750 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
         page = f"/MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >> /Contents {len(objects) + 2} 0 R"
         objects += [
             f"<< /Type /Page /Parent 2 0 R {page} >>",

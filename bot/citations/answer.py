@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bot.text.characters import printable
-from bot.text.from_markdown import read_answer, read_markdown
+from bot.text.from_markdown import read_answer
+from bot.text.model_markdown import read_model_markdown
 from bot.text.safe import made_safe
 from bot.text.spans import Block, Span, map_spans, marker_span, split_span
 from bot.text.to_markdown import write_markdown
@@ -24,7 +25,7 @@ _REST_OF_WORD = re.compile(rf"(?<={_LETTER})(?:{_LETTER}|['’]{_LETTER}|(?<=\d)
 
 def write_answer(claims: Sequence[tuple[str, Sequence[int]]], linkable: Mapping[str, str]) -> str:
     """`claims` pairs each stretch of text with its footnote numbers. `linkable` maps page keys to their URLs."""
-    blocks = _with_code_markers_moved(read_markdown(_with_placeholders(claims)))
+    blocks = _with_code_markers_moved(read_model_markdown(_with_placeholders(claims)))
     blocks = map_spans(blocks, lambda spans: made_safe(_with_markers(spans), linkable))
     placed = {span.marker for block in blocks for span in block.all_spans()}
     # One that fell where Markdown keeps no text, such as a link's title.

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from bot.citations.evidence import Citation, Document, Quotes
-from bot.citations.excerpt import TARGET_CHARS, choose_excerpt
+from bot.citations.excerpt import SHORT_CHARS, choose_excerpt
 from bot.citations.link import with_fragment
 from bot.citations.readable import Readable
 from bot.citations.snippets import find_snippet, snippet_footnote
@@ -18,7 +18,7 @@ from bot.text.urls import is_web_url, page_key
 @dataclass(frozen=True)
 class Passage:
     document: Document
-    span: Range
+    place: Range  # in the source's text
 
 
 def attribute(
@@ -37,7 +37,7 @@ def attribute(
             if isinstance(found, list) and found:
                 return found
             if isinstance(found, tuple) and isinstance(document, Document):
-                return [Passage(document, found)]
+                return [Passage(document, document.in_source(found))]
     for document in likely:
         # In the source but not among its readable words, such as a picture's description.
         if isinstance(document, Document) and citation.text and citation.text in document.text:
@@ -68,7 +68,7 @@ def _from_search(
     copies = [copy for copy in documents if isinstance(copy, Document) and page_key(copy.url) == key]
     for copy in copies:
         if spans := find_snippet(citation.text, claim, copy):
-            return [Passage(copy, span) for span in spans]
+            return [Passage(copy, copy.in_source(span)) for span in spans]
     footnote = snippet_footnote(citation, linkable=key in linkable)
     if footnote.quote and any(copy.source.status == "read" and copy.text == copy.source.text for copy in copies):
         footnote.status = "missing"
@@ -78,11 +78,16 @@ def _from_search(
 def _as_cited(citation: Citation, claim: str, document: Document | Quotes | None) -> Footnote:
     # A picture's description, or a span that stops before the end of the link that it opens.
     cited = Readable(re.sub(r"^\W*?!?\[(?![^\]]*\])|!(?=\[)", "", citation.text))
-    quote = choose_excerpt(cited, (0, len(cited.text)), [claim]).quote or one_line(citation.text, TARGET_CHARS)
-    title, url, linkable = citation.title, citation.url if is_web_url(citation.url) else "", False
+    excerpt = choose_excerpt(cited, [(0, len(cited.text))], [claim]) if cited.text.strip() else None
+    quote = excerpt.quote if excerpt else one_line(citation.text, SHORT_CHARS)
+    title, url, linkable, date = citation.title, citation.url if is_web_url(citation.url) else "", False, None
     if isinstance(document, Document):
-        title, url, linkable = document.source.title, document.url, document.source.linkable
+        source = document.source
+        title, url, linkable, date = source.title, source.url, source.linkable, source.retrieved_at
     elif document:
-        title, url, linkable = document.footnotes[0].title, document.url, bool(document.footnotes[0].link)
+        earlier = document.footnotes[0]
+        title, url, linkable, date = earlier.title, earlier.url, bool(earlier.link), earlier.retrieved_at
     link = with_fragment(url, citation.page) if linkable else None
-    return Footnote(quote=quote, title=title, url=url, link=link, page=citation.page, status="missing")
+    return Footnote(
+        quote=quote, title=title, url=url, link=link, page=citation.page, status="missing", retrieved_at=date
+    )

@@ -12,7 +12,6 @@ from bot.text.characters import printable
 SIDE_CHARS = 600
 # A quote that is nearly all of its paragraph gets those beside it too.
 _BARE_CHARS, _NEIGHBOUR_CHARS = 120, 300
-_MOST_ITEMS = 100
 _CUTS = [re.compile(pattern) for pattern in (r"[.!?؟।][\"'”’»)]*\s+|[。！？]", r"\s+")]
 _SPACE = re.compile(r"\s+")
 
@@ -37,27 +36,9 @@ def _before(page: Readable, start: int) -> str:
     *others, own = near.split(BREAK)
     if not others and start > SIDE_CHARS:
         return _from_a_sentence(near)
-    if page.is_item(start - len(own)):
-        return _introduction(page, start - len(own)) + own
+    if page.label_at(start - len(own)):  # What introduces a list is in the quote, and the item above is no context.
+        return own
     return others[-1] + BREAK + own if others and _belongs(others[-1], own) else own
-
-
-def _introduction(page: Readable, item: int) -> str:
-    """The line above a list, which may turn all of its items round: "These are not covered:"."""
-    end = item - len(BREAK)
-    for skipped in range(_MOST_ITEMS):
-        if end <= 0:
-            break
-        start = found + len(BREAK) if (found := page.text.rfind(BREAK, 0, end)) >= 0 else 0
-        if not page.is_item(start):
-            line = (
-                page.text[start:end]
-                if end - start <= _NEIGHBOUR_CHARS
-                else _from_a_sentence(page.text[end - _NEIGHBOUR_CHARS : end])
-            )
-            return line + BREAK + f"…{BREAK}" * bool(skipped)
-        end = start - len(BREAK)
-    return ""
 
 
 def _from_a_sentence(text: str) -> str:
@@ -71,7 +52,7 @@ def _after(page: Readable, end: int) -> str:
         ends = next(filter(None, ([found.end() for found in cut.finditer(near)] for cut in _CUTS)), [len(near)])
         return near[: ends[-1]].rstrip() + " …"
     following = end + len(own) + len(BREAK)
-    belongs = others and others[0] and _belongs(others[0], own) and not page.is_heading(following, following + 1)
+    belongs = others and others[0] and _belongs(others[0], own) and not page.is_heading(following)
     return own + BREAK + others[0] if belongs else own
 
 

@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import starmap
 
-from bot.citations.context import SIDE_CHARS, context_of
-from bot.citations.excerpt import TARGET_CHARS, Excerpt, choose_excerpt
+from bot.citations.context import context_of
+from bot.citations.excerpt import Excerpt, choose_excerpt
 from bot.citations.link import Linker, with_fragment, with_lines
-from bot.citations.locate import Locator, fold
+from bot.citations.lists import REACH_CHARS
+from bot.citations.locate import Locator
 from bot.citations.markup import cut_code
 from bot.citations.readable import SENTENCE_END, Readable
+from bot.citations.signs import fold, same_words
+from bot.citations.tables import headings_above
 from bot.content import Range
 from bot.report import Context, Footnote, Source
-from bot.text.characters import one_line
 from bot.text.urls import break_urls
 
-_FURNITURE_CHARS = 80
+_AFTER_CHARS = 5_000  # how far beyond a window a sentence's end is looked for
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Document:
     window: Range | None = None
 
     @cached_property
-    def _shown(self) -> dict[tuple[Range, tuple[str, ...]], tuple[Excerpt, Context, str]]:
+    def _shown(self) -> dict[tuple[tuple[Range, ...], tuple[str, ...]], tuple[Excerpt, Context, str]]:
         return {}
 
     @property
@@ -71,9 +72,18 @@ class Document:
 
     @cached_property
     def readable(self) -> Readable:
-        form = self.source.content.form
-        code = cut_code(self.source.text, self.window) if self.window and form == "markdown" else ()
-        return Readable(self.text, form, code)
+        content = self.source.content
+        code = cut_code(content.text, self.window) if self.window and content.form == "markdown" else ()
+        titles = {heading.offset - self.offset for heading in content.outline} if content.form == "lines" else ()
+        return Readable(self.text, content.form, code, titles)
+
+    @cached_property
+    def _surroundings(self) -> "Document":
+        """A sentence, its list or its paragraph may begin and end outside the window."""
+        if not self.window or len(self.text) == len(self.source.text):
+            return self
+        start, end = max(self.window[0] - REACH_CHARS, 0), self.window[1] + _AFTER_CHARS
+        return Document(self.source, (start, end))
 
     @cached_property
     def locator(self) -> Locator:
@@ -115,63 +125,51 @@ class Document:
         """Lets go of the linker's copy of the text, until it is needed again."""
         vars(self).pop("linker", None)
 
-    def shown(self, span: Range, claims: tuple[str, ...]) -> tuple[Excerpt, Context, str]:
+    def in_source(self, span: Range) -> Range:
+        """A range of the readable text, as offsets into the source's text."""
+        start, end = self.readable.to_raw(*span)
+        return self.offset + start, self.offset + end
+
+    def shown(self, places: tuple[Range, ...], claims: tuple[str, ...]) -> tuple[Excerpt, Context, str]:
         """The excerpt for these claims, its paragraph, and the directive that opens it."""
-        if (span, claims) not in self._shown:
-            excerpt = choose_excerpt(self.readable, span, claims)
+        if (places, claims) not in self._shown:
+            page, offset = self.readable, self.offset
+            passages = [page.from_raw(start - offset, end - offset) for start, end in places]
+            excerpt = choose_excerpt(page, passages, claims, lambda at: headings_above(self.source, offset + at))
             by_words = self.source.linkable and self.source.content.anchors == "words"
             directive = self.linker.directive(excerpt.anchor) if by_words else ""
-            self._shown[span, claims] = excerpt, self._context(excerpt.runs), directive
-        return self._shown[span, claims]
+            self._shown[places, claims] = excerpt, context_of(page, excerpt.runs), directive
+        return self._shown[places, claims]
 
-    def footnote(self, span: Range, claims: Sequence[str]) -> Footnote:
-        content = self.source.content
-        excerpt, context, directive = self.shown(span, tuple(claims))
-        start, end = (self.offset + edge for edge in self.readable.to_raw(*excerpt.span))
-        page = content.page_at(self.offset + self.readable.to_raw(*excerpt.anchor)[0])
-        header = content.header_above(start)
+    def footnote(self, places: Sequence[Range], claims: Sequence[str]) -> Footnote:
+        """`places` are ranges of the source's text, in order. The last lies in this document."""
+        source, content, around = self.source, self.source.content, self._surroundings
+        excerpt, context, directive = around.shown(tuple(places), tuple(claims))
+        anchor = around.in_source(excerpt.anchor)
+        start, end = around.in_source(excerpt.span)
+        page = content.page_at(anchor[0])
         return Footnote(
-            quote=self._with_cuts_shown(excerpt.quote, start, end),
-            title=self.source.title,
-            url=self.source.url,
-            link=self._link((start, end), page, directive) if self.source.linkable else None,
+            quote=around._with_cuts_shown(excerpt),
+            title=source.title,
+            url=source.url,
+            link=self._link((anchor[0], end), page, directive) if source.linkable else None,
             page=page,
             unit=content.unit or "page",
             page_label=content.label_of(page),
-            columns=header and one_line(Readable(content.text[slice(*header)], content.form).text, TARGET_CHARS),
+            columns=excerpt.columns,
             start=start,
             end=end,
             status="found",
+            retrieved_at=source.retrieved_at,
             context=context,
         )
 
-    def _context(self, runs: list[Range]) -> Context:
-        if self.text == self.source.text:
-            return context_of(self.readable, runs)
-        # The paragraph may run on outside the window. Markup can take up most of the raw text.
-        raw = [(self.offset + start, self.offset + end) for start, end in starmap(self.readable.to_raw, runs)]
-        margin = SIDE_CHARS * (4 if self.source.content.form == "markdown" else 2)
-        wider = Document(self.source, (max(raw[0][0] - margin, 0), raw[-1][1] + margin))
-        moved = [wider.readable.from_raw(start - wider.offset, end - wider.offset) for start, end in raw]
-        return context_of(wider.readable, moved)
-
-    def _with_cuts_shown(self, quote: str, start: int, end: int) -> str:
-        """A window may begin or end in mid-sentence, at a page's edge above all."""
-        content = self.source.content
-        if not self.window or (content.unit and content.unit != "page"):
-            return quote
-        # Between the sentence and the page's edge may stand a running header, or the page's number.
-        margin = _FURNITURE_CHARS if content.unit else 0
-        before, after = content.text[self.offset : start], content.text[end : self.window[1]]
-        if self.offset and len(before.strip()) <= margin and not quote.startswith("…"):
-            previous = content.text[max(self.offset - 20, 0) : self.offset]
-            in_line = "\n" not in previous[len(previous.rstrip()) :] and not SENTENCE_END.search(previous.rstrip())
-            quote = "… " * (in_line or (content.form == "wrapped" and quote[:1].islower())) + quote
-        rest = content.text[end : self.window[1] + 20]
-        runs_on = content.form == "wrapped" or "\n" not in rest[: len(rest) - len(rest.lstrip())]
-        if runs_on and self.window[1] < len(content.text) and len(after.strip()) <= margin:
-            quote += " …" * (not quote.endswith("…") and not SENTENCE_END.search(quote[-20:]))
-        return quote
+    def _with_cuts_shown(self, excerpt: Excerpt) -> str:
+        """With an ellipsis where the quote meets an edge of this text that is no edge of the source."""
+        quote, (start, end) = excerpt.quote, excerpt.span
+        more = self.source.problem == "cut" or self.offset + len(self.text) < len(self.source.text)
+        cut_off = more and end == len(self.readable.text) and not SENTENCE_END.search(quote[-20:])
+        return ("… " if self.offset and not start else "") + (quote.removesuffix(" …") + " …" if cut_off else quote)
 
     def _link(self, span: Range, page: int | None, directive: str) -> str:
         content = self.source.content
@@ -205,11 +203,11 @@ class Quotes:
 
     def confirm(self, citation: Citation) -> list[Footnote]:
         cited = slice(*citation.blocks or (0, 0))
-        return self.footnotes[cited] if fold("".join(self.blocks[cited])) == fold(citation.text) else []
+        return self.footnotes[cited] if same_words("".join(self.blocks[cited]), citation.text) else []
 
     def search(self, citation: Citation) -> list[Footnote]:
         cited, pairs = fold(citation.text), list(zip(self.blocks, self.footnotes, strict=True))
         within = [(block, footnote) for block, footnote in pairs if fold(block) and fold(block) in cited]
-        if within and fold("".join(block for block, _ in within)) == cited:
+        if within and same_words("".join(block for block, _ in within), citation.text):
             return [footnote for _, footnote in within]
         return next(([footnote] for block, footnote in pairs if Locator(block).find(citation.text)), [])

@@ -1,34 +1,29 @@
-"""Choosing what to show of a cited span: the sentences that bear on its claims, and no navigation debris."""
+"""Choosing what to show of a cited passage: whole sentences that bear on its claims, with their lead-ins."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
-from sentencex import get_sentence_boundaries
-
-from bot.citations.locate import fold
-from bot.citations.readable import BREAK, SENTENCE_END, Readable, trimmed
+from bot.citations.clauses import SENTENCE_CHARS, shortened
+from bot.citations.lists import block_at, goes_on, introduces, items_after, lead_ins
+from bot.citations.readable import BREAK, SENTENCE_END, Readable
+from bot.citations.sentences import sentences_in, whole_sentences
+from bot.citations.tables import Headings, Row, columns_for, headings_of, label_columns, row_at
+from bot.citations.terms import Terms, figures_in, terms_of
 from bot.content import Range
 from bot.text.characters import UNSPACED, one_line
 
-TARGET_CHARS = 300
-_SLACK_CHARS = 40  # A sentence this much too long is better whole than cut.
-_WINDOW_CHARS = 5_000
-_TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|(\d+(?:[.,]\d+)*|[^\W\d_{UNSPACED}]{{3,}})")
+SHORT_CHARS = 340  # A quote of this length is never worth shortening.
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]{{1,60}}")
 _MENU = re.compile(
     r"\W*(?:(?:skip|jump) to [\w ]+|search|(?:main |toggle )?(?:menu|navigation)|home|share|subscribe|advertisement"
     r"|(?:sign|log) ?(?:in|up)|(?:learn|read) more|copy(?: page)?|(?:table of )?contents|on this page|edit|)\W*|⌘K",
     re.IGNORECASE,
 )
-_INSIDE_NAME = re.compile(r"(?<![a-z]{2})\.[A-Za-z]|\.[A-Z][a-z]*[A-Z(_.]")  # .NET, os.Open()
-_WELL_EXPLAINED = 0.6  # the share of a claim's terms
-_COMMON = frozenset(
-    ["the", "and", "for", "are", "was", "were", "with", "that", "this", "from", "has", "have", "its", "can", "also"]
-)
+# Shares of a claim's terms. A claim in other words, or another language, says little of which sentence it means.
+_WELL_EXPLAINED, _HARDLY_EXPLAINED = 0.6, 0.3
 
 
 @dataclass(frozen=True)
@@ -36,6 +31,7 @@ class Excerpt:
     quote: str
     runs: list[Range]  # the unbroken stretches that it shows
     anchor: Range  # the one that a link should open
+    columns: str | None = None  # the headings of the cells that it shows
 
     @property
     def span(self) -> Range:
@@ -44,82 +40,70 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class _Sentence:
-    start: int
-    end: int
-    terms: frozenset[str]
+    """Or a heading, a menu's entry or a table's row."""
+
+    span: Range
+    cited: Range  # the passage that touches it
+    terms: Terms
     kind: Literal["prose", "heading", "menu", "other"]
+    row: Row | None = None
 
     def __len__(self) -> int:
-        return self.end - self.start
+        return self.span[1] - self.span[0]
 
 
-def terms_of(text: str) -> frozenset[str]:
-    """Crude stems, whole numbers, and pairs of characters where words have no spaces."""
-    words = (pair or word for pair, word in _TERM.findall(text.casefold()))
-    return frozenset(word if word[0].isdigit() else word[:5] for word in words if word not in _COMMON)
+Unit = list[_Sentence]  # Sentences that are shown together or not at all.
 
 
-def sentences_in(text: str, start: int, stop: int) -> Iterator[Range]:
-    for block in text[start:stop].split(BREAK):
-        ends = _sentence_ends(block.replace("\n", " "))
-        for begin, end in pairwise([0, *(end for end in ends if not _INSIDE_NAME.match(block, end - 1))]):
-            first, last = trimmed(text, start + begin, start + end)
-            if last > first:
-                yield first, last
-        start += len(block) + len(BREAK)
-
-
-def _sentence_ends(block: str) -> Iterator[int]:
-    """By windows, since the splitter's time can grow with the square of its input."""
-    start = 0
-    while True:
-        ends = [
-            start + found["end_index"] for found in get_sentence_boundaries("en", block[start : start + _WINDOW_CHARS])
-        ]
-        if start + _WINDOW_CHARS >= len(block):
-            yield from ends or [len(block)]
-            return
-        yield from ends[:-1]
-        start = ends[-2] if len(ends) > 1 else start + _WINDOW_CHARS
-
-
-def whole_sentences(text: str, start: int, end: int) -> Range:
-    """The range grown to the sentences that it touches."""
-    around = sentences_in(text, max(start - 2000, 0), end + 2000)
-    touched = [(first, last) for first, last in around if first < end and last > start]
-    return (touched[0][0], touched[-1][1]) if touched else (start, end)
-
-
-def choose_excerpt(page: Readable, span: Range, claims: Sequence[str]) -> Excerpt:
-    each = [terms_of(claim) for claim in claims]
+def choose_excerpt(
+    page: Readable, passages: Sequence[Range], claims: Sequence[str], headings: Headings = lambda offset: []
+) -> Excerpt:
+    """`passages` are in order. The excerpt shows something of each."""
+    text, each = page.text, [terms_of(claim) for claim in claims]
     wanted = frozenset[str]().union(*each)
-    everything = [_sentence(page, *found) for found in sentences_in(page.text, *span)]
-    content = _without_debris(everything, wanted)
-    if not content:
-        return Excerpt(one_line(page.text[span[0] : span[1]], TARGET_CHARS), [span], span)
-    shown = _most_relevant(content, each, wanted)
-    ranges = [_window(page.text, sentence, wanted) for sentence in shown]
-    runs = _runs(page.text, ranges)
-    quote = " … ".join(_as_shown(page.text[start:end]) for start, end in runs)
-    quote = "… " * (runs[0][0] > content[0].start) + quote + " …" * (runs[-1][1] < content[-1].end)
-    first, last = max(runs, key=lambda run: run[1] - run[0])
-    # A link that began at a heading would stop at the table of contents.
-    opening = next((s.start for s in shown if first <= s.start < last and s.kind == "prose"), first)
-    return Excerpt(quote, runs, (opening, last))
+    shown = [sentence for passage in passages for sentence in _chosen(page, passage, each, headings)]
+    rows = [sentence for sentence in shown if sentence.row]
+    cells, columns = _cells(page, rows, each) if rows else ([], None)
+    prose = [part for one in shown if not one.row for part in shortened(text, one.span, one.cited, wanted)]
+    items, more = _items(page, shown[-1], wanted)
+    above = {span for start in _block_openings(text, shown) for span in lead_ins(page, start)}
+    frame = [part for start, end in above for part in shortened(text, (start, end), (end - 1, end), wanted)]
+    runs = _runs(text, [*frame, *prose, *cells, *items])
+    unfinished = more or goes_on(text, runs[-1]) or (runs[-1][1] < shown[-1].span[1] and not shown[-1].row)
+    quote = " … ".join(_as_shown(text[start:end]) for start, end in runs) + (" …" if unfinished else "")
+    return Excerpt(quote, runs, _anchor(_runs(text, [*prose, *cells]), shown), columns)
 
 
-def _sentence(page: Readable, start: int, end: int) -> _Sentence:
+def _chosen(page: Readable, passage: Range, claims: list[Terms], headings: Headings) -> list[_Sentence]:
+    sentences = _without_debris(_sentences(page, passage, headings), frozenset[str]().union(*claims))
+    return [sentence for unit in _most_relevant(list(_units(page, sentences)), claims) for sentence in unit]
+
+
+def _sentences(page: Readable, passage: Range, headings: Headings) -> list[_Sentence]:
+    """A table's header is left out where a row of the table is cited too, since it comes with that row."""
+    sentences: list[_Sentence] = []
+    for span in whole_sentences(page, passage):
+        if not sentences or span[0] >= sentences[-1].span[1]:
+            row = row_at(page, span[0], headings)
+            if row and row.headings and sentences and sentences[-1].row and not sentences[-1].row.headings:
+                sentences.pop()
+            span = row.span if row else span
+            kind = "other" if row else _kind(page, *span)
+            sentences.append(_Sentence(span, passage, terms_of(page.text[slice(*span)]), kind, row))
+    return sentences
+
+
+def _kind(page: Readable, start: int, end: int) -> Literal["prose", "heading", "menu", "other"]:
     text = page.text[start:end]
-    if page.is_heading(start, end):
-        return _Sentence(start, end, terms_of(text), "heading")
+    if page.is_heading(start):
+        return "heading"
     if page.is_apart(start, end) or (len(text) < 40 and _MENU.fullmatch(text)):
-        return _Sentence(start, end, terms_of(text), "menu")
+        return "menu"
     finished = bool(SENTENCE_END.search(text[-20:])) and not text.endswith("...")
-    prose = len(_WORD.findall(text)) >= (2 if finished else 9)
-    return _Sentence(start, end, terms_of(text), "prose" if prose else "other")
+    return "prose" if len(_WORD.findall(text[:600])) >= (2 if finished else 9) else "other"
 
 
-def _without_debris(sentences: list[_Sentence], wanted: frozenset[str]) -> list[_Sentence]:
+def _without_debris(sentences: list[_Sentence], wanted: Terms) -> list[_Sentence]:
     """Debris is a menu, all before it in the span, and a heading that only follows it or repeats the prose.
 
     It stays if the claim speaks of it. Any other heading stays too: "Deprecated" changes what the next line says.
@@ -134,7 +118,7 @@ def _without_debris(sentences: list[_Sentence], wanted: frozenset[str]) -> list[
     for index, sentence in enumerate(sentences):
         repeats = sentence.kind == "heading" and sentence.terms and sentence.terms <= said
         adds = sentence.terms & unexplained
-        bears = len(sentence.terms & wanted) * 2 > len(sentence.terms) or any(term[0].isdigit() for term in adds)
+        bears = len(sentence.terms & wanted) * 2 > len(sentence.terms) or figures_in(adds)
         if (adds and (bears or sentence.kind == "heading")) or not (
             index < menu_end or sentence.kind == "menu" or repeats
         ):
@@ -143,60 +127,116 @@ def _without_debris(sentences: list[_Sentence], wanted: frozenset[str]) -> list[
     return kept or sentences
 
 
-def _most_relevant(sentences: list[_Sentence], claims: list[frozenset[str]], wanted: frozenset[str]) -> list[_Sentence]:
-    """Each claim's best sentence, then whatever explains more of the claims while there is room."""
-    if sum(map(len, sentences)) <= TARGET_CHARS + _SLACK_CHARS:
-        return sentences
-    frequency = Counter(term for sentence in sentences for term in sentence.terms)
+def _units(page: Readable, sentences: list[_Sentence]) -> Iterator[Unit]:
+    """A lead-in goes with its cited items. Sentences are parted only where the splitter would part them too."""
+    text, units = page.text, [[sentences[0]]]
+    openings = {start for start, _ in sentences_in(text, *sentences[0].cited)} if sentences[1:] else set()
+    for sentence in sentences[1:]:
+        first, last, start = units[-1][0], units[-1][-1], sentence.span[0]
+        listed = any(introduces(text, each.span) for each in (first, last)) and (
+            introduces(text, last.span) or page.label_at(block_at(text, start)[0])
+        )
+        unsure = BREAK not in text[last.span[1] : start] and not (start in openings and text[start].isalpha())
+        if not sentence.row and (listed or goes_on(text, last.span) or unsure):
+            units[-1].append(sentence)
+        else:
+            units.append([sentence])
+    for unit in units:
+        yield from [unit] if sum(map(len, unit)) <= SENTENCE_CHARS else ([sentence] for sentence in unit)
 
-    def worth(sentence: _Sentence, terms: frozenset[str]) -> float:
-        return sum((2 if term[0].isdigit() else 1) / frequency[term] for term in sentence.terms & terms)
 
-    everyone = range(len(sentences))
-    chosen = {
-        max(everyone, key=lambda at: (worth(sentences[at], claim), sentences[at].kind == "prose")) for claim in claims
-    }
-    bearing = [at for at in everyone if sentences[at].terms & wanted]
+def _most_relevant(units: list[Unit], claims: list[Terms]) -> list[Unit]:
+    """Each claim's best unit, then whatever explains more of the claims while there is room."""
+    lengths, wanted = [sum(map(len, unit)) for unit in units], frozenset[str]().union(*claims)
+    terms = [wanted & frozenset().union(*(sentence.terms for sentence in unit)) for unit in units]
+    frequency, everyone = Counter(term for own in terms for term in own), range(len(units))
+    if sum(lengths) <= (SENTENCE_CHARS if len(frequency) < _HARDLY_EXPLAINED * len(wanted) else SHORT_CHARS):
+        return units
+
+    def worth(at: int, sought: Terms) -> float:
+        return sum((2 if term[0].isdigit() else 1) / frequency[term] for term in terms[at] & sought)
+
+    chosen = {max(everyone, key=lambda at: (worth(at, claim), units[at][0].kind == "prose")) for claim in claims}
     while True:
-        left = wanted.difference(*(sentences[at].terms for at in chosen))
-        room = TARGET_CHARS + _SLACK_CHARS - sum(len(sentences[at]) for at in chosen)
+        left, used = wanted.difference(*(terms[at] for at in chosen)), sum(lengths[at] for at in chosen)
+        adds = {at: found for at in everyone if (found := terms[at] & left)}
         fitting = [
-            at for at in bearing if at not in chosen and len(sentences[at]) <= room and sentences[at].terms & left
+            at
+            for at, found in adds.items()
+            if used + lengths[at] <= (SENTENCE_CHARS if len(found) > 1 or figures_in(found) else SHORT_CHARS)
         ]
-        # A claim in other words, or another language, says little of which sentence it means: show the neighbours.
         if not fitting and len(left) >= (1 - _WELL_EXPLAINED) * len(wanted):
             beside = [*(at + 1 for at in sorted(chosen)), *(at - 1 for at in sorted(chosen, reverse=True))]
-            fitting = [at for at in beside if at in everyone and at not in chosen and len(sentences[at]) <= room]
+            fitting = [at for at in beside if at in everyone and at not in chosen and used + lengths[at] <= SHORT_CHARS]
         if not fitting:
-            return [sentences[at] for at in sorted(chosen)]
-        chosen.add(max(fitting, key=lambda at: worth(sentences[at], left)))
+            return [units[at] for at in sorted(chosen)]
+        chosen.add(max(fitting, key=lambda at: worth(at, left)))
 
 
-def _window(text: str, sentence: _Sentence, wanted: frozenset[str]) -> Range:
-    """A sentence of ordinary length whole; of a longer one, the whole words around the most terms of the claims."""
-    if len(sentence) <= TARGET_CHARS + _SLACK_CHARS:
-        return sentence.start, sentence.end
-    words = [match.span() for match in _WORD.finditer(text, sentence.start, sentence.end)]
-    hits = [terms_of(text[start : max(end, start + 2)]) & wanted for start, end in words]
-    best, last = (-1, 0.0, 0, 0), 0
-    for first, (start, _) in enumerate(words):
-        while last + 1 < len(words) and words[last + 1][1] - start <= TARGET_CHARS:
-            last += 1
-        inside = [index for index in range(first, last + 1) if hits[index]]
-        off_centre = abs(inside[0] + inside[-1] - first - last) if inside else first
-        best = max(best, (len(frozenset().union(*(hits[index] for index in inside))), -off_centre, first, last))
-        if last == len(words) - 1:
-            break
-    return words[best[2]][0], words[best[3]][1]
+def _cells(page: Readable, shown: list[_Sentence], claims: list[Terms]) -> tuple[list[Range], str | None]:
+    """The same columns of each row, after its label, and their headings."""
+    text, wanted = page.text, frozenset[str]().union(*claims)
+    rows = [(each.row, each.cited, len(each) <= SHORT_CHARS) for each in shown if each.row]
+    bearing = {at for row, cited, short in rows for at in columns_for(text, row, cited, wanted, is_short=short)}
+    columns = sorted(bearing.union(*(label_columns(text, row) for row, _, _ in rows)))
+    ranges: list[Range] = []
+    for row, cited, _ in rows:
+        for column in (column for column in columns if column < len(row.cells)):
+            parts = _within_cell(page, row.cells[column], cited, claims)
+            # The border too, unless the column before is left out.
+            border = [(row.cells[column - 1][1], row.cells[column][0])] if column - 1 in columns else []
+            ranges += [*border, *parts]
+    first = rows[0][0]
+    if not any(first.headings) or any(row.headings != first.headings for row, _, _ in rows):
+        return ranges, None
+    return ranges, headings_of(first, sorted(bearing) if len(bearing) == 1 else columns)
+
+
+def _within_cell(page: Readable, cell: Range, cited: Range, claims: list[Terms]) -> list[Range]:
+    """A short cell whole, and of a long one the sentences that bear on the claims."""
+    start, end = cell
+    if end - start <= SHORT_CHARS:
+        return [cell]
+    touched = (max(start, cited[0]), min(end, cited[1])) if start < cited[1] and cited[0] < end else cell
+    spans = [(max(first, start), min(last, end)) for first, last in whole_sentences(page, touched)]
+    units = [[_Sentence(span, touched, terms_of(page.text[slice(*span)]), "prose")] for span in spans]
+    wanted = frozenset[str]().union(*claims)
+    return [
+        part for (one,) in _most_relevant(units, claims) for part in shortened(page.text, one.span, touched, wanted)
+    ]
+
+
+def _items(page: Readable, last: _Sentence, wanted: Terms) -> tuple[list[Range], bool]:
+    """The first items after a lead-in that was cited without any, and whether there are more."""
+    shown: list[Range] = []
+    for item in items_after(page, last.span) if introduces(page.text, last.span) else ():
+        if shown and item[1] - shown[0][0] > SHORT_CHARS:
+            return shown, True
+        shown += shortened(page.text, item, item, wanted)
+    return shown, False
+
+
+def _block_openings(text: str, shown: list[_Sentence]) -> Iterator[int]:
+    """Where a lead-in is to be looked for: at each sentence but those that only continue the one before."""
+    for previous, sentence in zip([None, *shown], shown, strict=False):
+        if sentence.kind != "heading" and not (previous and text[previous.span[1] : sentence.span[0]] == " "):
+            yield sentence.span[0]
+
+
+def _anchor(runs: list[Range], shown: list[_Sentence]) -> Range:
+    first, last = max(runs, key=lambda run: run[1] - run[0])
+    # A link that began at a heading would stop at the table of contents.
+    return next((each.span[0] for each in shown if first <= each.span[0] < last and each.kind == "prose"), first), last
 
 
 def _runs(text: str, ranges: list[Range]) -> list[Range]:
-    runs = ranges[:1]
-    for start, end in ranges[1:]:
-        if fold(text[runs[-1][1] : start]):
+    """In order, with those joined that overlap or have only white space between them."""
+    runs: list[Range] = []
+    for start, end in sorted(ranges):
+        if runs and not text[runs[-1][1] : start].strip():
+            runs[-1] = runs[-1][0], max(runs[-1][1], end)
+        elif start < end:
             runs.append((start, end))
-        else:
-            runs[-1] = (runs[-1][0], end)
     return runs
 
 

@@ -8,8 +8,9 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from bot.citations.evidence import Citation, Document
-from bot.citations.excerpt import sentences_in
-from bot.citations.locate import Locator, fold
+from bot.citations.locate import Locator
+from bot.citations.sentences import sentences_in
+from bot.citations.signs import same_words
 from bot.content import Range
 from bot.text.characters import one_line, printable
 from bot.text.urls import break_urls
@@ -37,7 +38,7 @@ class Extract(Document):
 
     def confirm(self, citation: Citation) -> Range | None:
         cited = slice(*citation.blocks or (0, 0))
-        same = citation.blocks and fold("".join(self.blocks[cited])) == fold(citation.text)
+        same = citation.blocks and same_words("".join(self.blocks[cited]), citation.text)
         return self._of_blocks(cited) if same else None
 
     def search(self, citation: Citation) -> Range | None:

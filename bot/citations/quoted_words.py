@@ -1,18 +1,20 @@
 """Looking in the source for words that the answer itself puts in quotation marks beside a footnote."""
 
 import re
-import unicodedata
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice, pairwise
 
 from bot.citations.evidence import Document
-from bot.citations.locate import Locator, fold
+from bot.citations.locate import Locator
+from bot.citations.sentences import whole_sentences
+from bot.citations.signs import fold, same_words
 from bot.citations.statements import Prose, prose_in
+from bot.citations.translation import is_translation
+from bot.content import Content, Range
 from bot.report import Doubt, Footnote, Report, Source
 from bot.text.characters import UNSPACED, one_line
-from bot.text.urls import page_key
 
 _LETTER = rf"[^\W{UNSPACED}]"
 # In Hebrew a mark may follow a prefix (ה"ספר"), and one before a word's last letter makes an acronym (צה"ל).
@@ -20,12 +22,16 @@ _OPENS = rf"(?<!{_LETTER})(?:[ובכלמשה]{{1,3}}(?=[\"״“]\w\w))?"
 _INNER = rf"(?<={_LETTER})[\"״](?={_LETTER})"
 _QUOTED = re.compile(
     rf"{_OPENS}(?:[\"״](?=\S)((?:[^\"״]|{_INNER})+?)[\"״](?!{_LETTER})|“([^“”]+)”|„([^„“”]+)[“”]|«([^«»]+)»|»(?=\w)([^«»]+)«"
-    rf"|‘((?:[^‘’]|’(?=\w))+?)’(?!\w)|'(?=[^\W\d])((?:[^']|(?<=\w)'(?=\w))+?)(?<=\S)'(?!\w))|「([^「」]+)」|『([^『』]+)』"
+    rf"|‘((?:[^‘’]|’(?=\w))+?)’(?!\w)|'(?=[^\W\d])((?:[^']|(?<=\w)'(?=\w))+?)(?<=\S)'(?!\w))"
+    r"|「([^「」]+)」|『([^『』]+)』"
 )
+_ELLIPSIS = re.compile(r"…|⋯|\. ?\. ?\.")
 # What the answer has put in counts too, as in [t]he.
-_LEFT_OUT = re.compile(rf"…|\.\.\.|(?:(?<!{_LETTER}){_LETTER}++)?\[[^\[\]]*\]{_LETTER}*")
+_LEFT_OUT = re.compile(rf"{_ELLIPSIS.pattern}|(?:(?<!{_LETTER}){_LETTER}++)?\[[^\[\]]*\]{_LETTER}*")
 _HEBREW_WORDS = re.compile(r"\s*[א-ת]\D*")
 _ANY_MARK = re.compile(r"[\"״“„«»‘「『]|(?<!\w)'")
+_MOST_COMPARED = 50
+_LEFT_OUT_CHARS = 1_200
 
 
 def may_quote(answer: str) -> bool:
@@ -40,46 +46,82 @@ def misquotes(report: Report) -> list[Doubt]:
     return looked_for([doubt for doubt in quotations if not claims.find(doubt.statement)], report)
 
 
-def looked_for(doubts: Sequence[Doubt], report: Report) -> list[Doubt]:
-    """Those whose words are in none of their footnotes' sources, or in no part of them that is held."""
+def looked_for(quotations: Sequence[Doubt], report: Report) -> list[Doubt]:
+    """A mark for each that is in none of its footnotes' sources, or that leaves some of their words out."""
     footnotes = {footnote.number: footnote for footnote in report.footnotes}
-    sources = report.sources_by_page()
-    whole, locator = cache(lambda key: Document(sources[key]).locator), cache(Locator)
+    whole: dict[int, Document] = {}
 
-    def holds(footnote: Footnote, words: str) -> bool:
-        key = page_key(footnote.url)
-        # A quote that was itself not found proves nothing.
-        near = [footnote.title, footnote.context.text if footnote.context else ""]
-        near += [footnote.quote] * (footnote.status != "missing")
-        cut = bool(_HEBREW_WORDS.fullmatch(words))  # Its first word may have lost a prefix.
-        return any(locator(text).find(words, cut=cut) for text in near) or bool(
-            key in sources and whole(key).find(words, cut=cut)
-        )
+    @cache
+    def near(text: str) -> Document:
+        return Document(Source(url="", status="read", content=Content(text=text, form="lines")))
 
-    left = []
-    for doubt in doubts:
-        cited = [footnotes[number] for number in doubt.footnotes]
-        parts = [part for part in _LEFT_OUT.split(doubt.statement) if fold(part)]
-        if _is_translation(doubt.statement, cited):
-            continue
-        if not any(all(holds(footnote, part) for part in parts) for footnote in cited):
-            sure = all(_is_whole(sources.get(page_key(footnote.url)), footnote) for footnote in cited)
-            left.append(doubt.model_copy(update={"kind": "misquoted" if sure else "words_unchecked"}))
-    return left
+    def texts(cited: list[Footnote]) -> Iterator[Document]:
+        """What was cited comes first: elsewhere a source may say the same without the words that were left out."""
+        for footnote in cited:
+            if footnote.status != "missing":  # A quote that was itself not found proves nothing.
+                yield from map(near, footnote.quote.split("…"))
+        for footnote in cited:
+            yield from map(near, [*(footnote.context.text.split("…") if footnote.context else ()), footnote.title])
+        for source in filter(None, map(report.source_of, cited)):
+            yield whole.setdefault(id(source), Document(source))
+
+    marks = []
+    for quotation in quotations:
+        words, cited = quotation.statement, [footnotes[number] for number in quotation.footnotes]
+        gaps = next((found for text in texts(cited) if (found := _left_out(words, text)) is not None), None)
+        if gaps:
+            reason = one_line(" … ".join(gaps), _LEFT_OUT_CHARS)
+            marks.append(quotation.model_copy(update={"kind": "words_left_out", "reason": reason}))
+        elif gaps is None and not is_translation(words, report, cited):
+            sure = all(_is_whole(report.source_of(footnote), footnote) for footnote in cited)
+            marks.append(quotation.model_copy(update={"kind": "misquoted" if sure else "words_unchecked"}))
+    return marks
 
 
-def _is_translation(words: str, cited: Sequence[Footnote]) -> bool:
-    """Words in another script than their quotes do not pass for the source's own."""
+def _left_out(words: str, document: Document) -> list[str] | None:
+    """The document's words at each ellipsis or bracket of a quotation. None if it does not have the rest, in order."""
+    edges = [0, *(edge for gap in _LEFT_OUT.finditer(words) for edge in gap.span()), len(words)]
+    parts = [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if fold(words[start:end])]
+    if not parts:
+        return []
+    spans = _in_order([words[start:end] for start, end in parts], document.locator)
+    if not spans:
+        return None
+    text = document.readable.text
+    gaps = [
+        text[before[1] : after[0]]
+        for (before, after), (earlier, later) in zip(pairwise(spans), pairwise(parts), strict=True)
+        if not same_words(text[before[1] : after[0]], words[earlier[1] : later[0]])  # as it is for [t]he
+    ]
+    if len(words) > parts[-1][1] or parts[0][0]:
+        sentences = whole_sentences(document.readable, (spans[0][0], spans[-1][1]))
+        opening = text[sentences[0][0] : spans[0][0]] if _ELLIPSIS.search(words, 0, parts[0][0]) else ""
+        ending = text[spans[-1][1] : sentences[-1][1]] if _ELLIPSIS.search(words, parts[-1][1]) else ""
+        gaps = [opening, *gaps, ending]
+    return [gap.strip() for gap in gaps if not same_words(f"a {gap} a", "a a")]
 
-    def scripts(text: str) -> set[str]:
-        return {unicodedata.name(letter, "?").split()[0] for letter in set(text) if letter.isalpha()}
 
-    own = Counter(script for letter in words for script in scripts(letter))
-    return bool(own) and own.most_common(1)[0][0] not in scripts(" ".join(note.quote or words for note in cited))
+def _in_order(parts: list[str], locator: Locator) -> list[Range]:
+    """Where the parts stand closest together."""
+
+    def occurrences(part: str, origin: int) -> Iterator[Range]:
+        cut = bool(_HEBREW_WORDS.fullmatch(part))  # Its first word may have lost a prefix.
+        return locator.find_all(part, origin, cut=cut)
+
+    found = []
+    for first in islice(occurrences(parts[0], 0), _MOST_COMPARED if parts[1:] else 1):
+        spans = [first]
+        for part in parts[1:]:
+            spans += islice(occurrences(part, spans[-1][1]), 1)
+        if len(spans) < len(parts):
+            break
+        found.append(spans)
+    return min(found, key=lambda spans: spans[-1][1] - spans[0][0], default=[])
 
 
 def _is_whole(source: Source | None, footnote: Footnote) -> bool:
-    return footnote.status != "snippet" and source is not None and source.problem in (None, "passages")
+    held = source is not None and source.problem in (None, "passages")
+    return held and footnote.status != "snippet"
 
 
 def _quotations(prose: Prose) -> Iterator[Doubt]:

@@ -3,9 +3,10 @@
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate
 from operator import itemgetter
+from typing import NamedTuple
 
 from bot.citations.markup import Edit, Markup, find_markup
 from bot.content import Form, Range
@@ -20,17 +21,33 @@ _LINE_OPENING = re.compile(
     r"(?P<signs>(?:>[ \t]*+(?![=\d]))*(?:[*+•-][ \t]+(?![\d.,]+\s*[%°]))*)"
     r"(?P<item>(?P<number>\d{1,3})[.)][ \t]+)?\[?(?P<heading>#{1,6}[ \t]+)?"
 )
-_BULLET = re.compile(r"[ \t>]*(?:[*+•◦▪–-]|\(?(?:\d{1,3}|[a-zא-ת])[.)])\s")
+_LABEL = re.compile(
+    r"(?P<indent>[ \t>]*+)(?:\*\*)?(?:[*+•◦▪●○■–-]|(?P<open>\()?(?P<count>\d{1,3}|[ivx]{1,5}|[^\W\d_])(?P<close>[.)])"
+    r"|(?P<section>(?:\d{1,3}\.){1,5})(?P<last>\d{1,3})\.?(?=\s+[^\sa-z%]))(?:\*\*)?\s"
+)
+_FIRST_COUNTS = ("0", "1", "a", "A", "i", "I", "א", "а", "α", "أ")
 _RULE = re.compile(r"[-=*_|: \t]+")
 _LINK_HEADING = re.compile(r"\)\[(#{1,6} )")
-_WRAPPED_WIDTH = 40
+_WRAPPED_WIDTH, _NARROW_COLUMN = 40, 20
+_LONGEST_OPENING = 200  # of the markup before a line's first word
 _START = itemgetter(0)
+
+
+class Label(NamedTuple):
+    """A list item's bullet or number."""
+
+    indent: int
+    style: str  # the same for the items of one list; empty for bullets
+    may_be_first: bool
 
 
 class Readable:
     """`text` has no markup. A blank line in it ends a block; a single line break may fall inside a sentence."""
 
-    def __init__(self, raw: str, form: Form = "markdown", code: Sequence[Range] = ()) -> None:
+    def __init__(
+        self, raw: str, form: Form = "markdown", code: Sequence[Range] = (), titles: Container[int] = ()
+    ) -> None:
+        """`code` lies in code blocks whose fences are outside `raw`. `titles` are where unmarked headings begin."""
         markdown = form == "markdown"
         markup = find_markup(raw, code) if markdown else Markup(fences=[(0, len(raw))])
         self._headings: list[Range] = []
@@ -38,8 +55,9 @@ class Readable:
         self._item_numbers = {0}
         self._links = sorted(markup.links)
         self._fences = markup.fences
-        self._raw = raw
-        self._form = form
+        self._titles = titles
+        self.raw = raw
+        self.form = form
         # Of each piece of `text`: where it starts there, and where it starts and ends in `raw`.
         self._starts, self._raw_starts, self._raw_ends = array("q"), array("q"), array("q")
         self.text = self._apply([*markup.edits, *self._line_edits()])
@@ -53,21 +71,43 @@ class Readable:
     def from_raw(self, start: int, end: int) -> Range:
         return trimmed(self.text, self._offset(start), self._offset(end))
 
-    def is_heading(self, start: int, end: int) -> bool:
-        return _holds(self._headings, self.to_raw(start, end)[0])
+    def is_heading(self, offset: int) -> bool:
+        return _holds(self._headings, self._in_raw(offset))
 
-    def is_item(self, start: int) -> bool:
-        """Whether the block that begins there is a list's."""
-        if start >= len(self.text):
-            return False
-        at = self.to_raw(start, start + 1)[0]
-        return bool(_BULLET.match(self._raw, self._raw.rfind("\n", max(at - 200, 0), at) + 1 or max(at - 200, 0)))
+    def is_code(self, offset: int) -> bool:
+        return self.form == "markdown" and _holds(self._fences, self._in_raw(offset))
+
+    def label_at(self, start: int) -> Label | None:
+        """That of the list item whose block begins at `start`."""
+        match = _LABEL.match(self.raw, self._line_start(start))
+        if not match or self.is_code(start):
+            return None
+        count = match["count"] or match["last"] or "1"
+        kind = "1" if count.isdigit() else "i" if re.fullmatch("[ivx]+", count) else "A" if count.isupper() else "a"
+        style = f"{match['open'] or ''}{kind}{match['close']}" if match["count"] else match["section"] or ""
+        return Label(len(match["indent"].expandtabs(4)), style, count in _FIRST_COUNTS)
+
+    def indent_at(self, start: int) -> int:
+        opening = self.raw[self._line_start(start) : self._in_raw(start)].expandtabs(4)
+        return len(opening) - len(opening.lstrip())
+
+    def may_be_wrapped(self, end: int, start: int) -> bool:
+        """Whether the break between two blocks is one line break, in a text where those can fall anywhere."""
+        return self.form != "lines" and self.raw.count("\n", self._in_raw(end - 1), self._in_raw(start)) == 1
 
     def is_apart(self, start: int, end: int) -> bool:
         """Whether the range is front matter, or nothing but a link's words."""
         raw_start, raw_end = self.to_raw(start, end)
         in_link = _holds(self._links, raw_start) and _holds(self._links, raw_end - 1)
         return raw_start < self._front_matter or (in_link and not SENTENCE_END.search(self.text[start:end]))
+
+    def _in_raw(self, offset: int) -> int:
+        return self.to_raw(offset, offset + 1)[0]
+
+    def _line_start(self, offset: int) -> int:
+        at = self._in_raw(offset)
+        reach = max(at - _LONGEST_OPENING, 0)
+        return self.raw.rfind("\n", reach, at) + 1 or reach
 
     def _offset(self, raw_offset: int) -> int:
         piece = bisect_right(self._raw_starts, raw_offset) - 1
@@ -77,7 +117,7 @@ class Readable:
         return min(self._starts[piece] + raw_offset - self._raw_starts[piece], limit)
 
     def _apply(self, edits: list[Edit]) -> str:
-        raw, done = self._raw, 0
+        raw, done = self.raw, 0
         pieces: list[tuple[int, int, str]] = []
         edits.sort(key=itemgetter(1), reverse=True)  # Of two that start together, the longer comes first.
         for edit in [*sorted(edits, key=_START), (len(raw), len(raw), "")]:
@@ -97,14 +137,15 @@ class Readable:
         return "".join(texts)
 
     def _line_edits(self) -> Iterator[Edit]:
-        raw, previous, heading = self._raw, (0, 0), False
+        raw, previous, heading = self.raw, (0, 0), False
         for start, end in _lines(raw):
             literal = _holds(self._fences, start)
             markup = [] if literal else self._line_markup(start, end)
-            joint = BREAK if heading or markup else self._joint(previous, start, literal)
+            joint = BREAK if heading or markup else self._joint(previous, (start, end), literal)
             yield previous[1], start, joint if previous[1] else ""
             yield from markup
-            previous, heading = (start, end), bool(markup) and any(raw[edit[0]] == "#" for edit in markup)
+            previous = start, end
+            heading = start in self._titles or (bool(markup) and any(raw[edit[0]] == "#" for edit in markup))
             if heading:
                 self._headings.append(previous)
             elif not literal and (inner := _LINK_HEADING.search(raw, start, end)):  # one card ends, the next begins
@@ -114,7 +155,7 @@ class Readable:
 
     def _line_markup(self, start: int, end: int) -> list[Edit]:
         """A line's bullets, quote marks and heading signs, a table row's outer bars, or all of a rule."""
-        raw = self._raw
+        raw = self.raw
         if raw[start].isalpha() and raw[end - 1] != "|":
             return []
         if _RULE.fullmatch(raw, start, end):
@@ -132,15 +173,20 @@ class Readable:
             ranges.append((start + len(raw[start : end - 1].rstrip()), end))
         return [(first, last, "") for first, last in ranges if last > first]
 
-    def _joint(self, previous: Range, start: int, literal: bool) -> str:
-        """What the break before a line means. Some converters end a paragraph with one, others only wrap a line."""
-        line, gap = self._raw[previous[0] : previous[1]], self._raw[previous[1] : start]
-        if gap.count("\n") > 1 or self._form == "lines":
+    def _joint(self, previous: Range, following: Range, literal: bool) -> str:
+        """What the break between two lines means. Some converters end a paragraph with one, others only wrap a line."""
+        raw, (start, end) = self.raw, following
+        line, gap = raw[previous[0] : previous[1]], raw[previous[1] : start]
+        if gap.count("\n") > 1 or self.form == "lines" or (" | " in line and " | " in raw[start:end]):
             return BREAK
-        if self._raw[start].islower() and not (literal and self._form == "markdown"):
+        label = _LABEL.match(raw, start)
+        if label and (label[0][0] in "•◦▪●○■" or re.search(r"[.:]$|;(?: \w{1,6})?$", line[-9:])):
+            return BREAK
+        if raw[start].islower() and not (literal and self.form == "markdown"):
             return "\n" if literal or gap.startswith("  ") else " "
-        wrapped = len(line) >= _WRAPPED_WIDTH and not SENTENCE_END.search(line[-12:]) and not line.endswith(")")
-        return "\n" if wrapped else BREAK
+        in_column = self.form == "wrapped" and len(line) >= max(_NARROW_COLUMN, (end - start) * 3 // 4)
+        finished = SENTENCE_END.search(line[-12:]) or _holds(self._links, previous[1] - 1)
+        return "\n" if (in_column or len(line) >= _WRAPPED_WIDTH) and not finished else BREAK
 
 
 def _lines(text: str) -> Iterator[Range]:

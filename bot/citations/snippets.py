@@ -4,11 +4,13 @@ import html
 import re
 from collections.abc import Sequence
 
+from bot.citations.clauses import SENTENCE_CHARS
 from bot.citations.evidence import Citation, Document
-from bot.citations.excerpt import sentences_in, terms_of, whole_sentences
 from bot.citations.link import Linker, with_fragment
-from bot.citations.locate import fold
 from bot.citations.readable import Readable
+from bot.citations.sentences import sentences_in, whole_sentences
+from bot.citations.signs import fold
+from bot.citations.terms import figures_in, terms_of
 from bot.content import Range
 from bot.report import Footnote
 from bot.text.characters import one_line
@@ -39,12 +41,12 @@ def find_snippet(snippet: str, claim: str, document: Document) -> list[Range]:
     """The whole sentences of the page that the snippet was taken from; none if a part that matters is not there."""
     text, cut = _words(snippet)
     if whole := document.locator.find(text, cut=cut):
-        return [whole_sentences(document.readable.text, *whole)]
+        return [_grown(document.readable, whole)]
     parts = [part for part in _SEAM.split(text) if len(fold(part)) >= _TELLING_LETTERS]
     spans: list[Range] = []
     for part in parts:
         if span := document.locator.find(part, near=spans[-1][1] if spans else 0, cut=cut and part is parts[-1]):
-            start, end = whole_sentences(document.readable.text, *span)
+            start, end = _grown(document.readable, span)
             if spans and spans[-1][0] <= start <= spans[-1][1] + _NEIGHBOUR_CHARS:
                 start = spans.pop()[0]
             spans.append((start, end))
@@ -67,18 +69,21 @@ def checked_snippet(footnote: Footnote, claims: Sequence[str], document: Documen
         : -1 if end + _GROWN_CHARS < len(text) else None
     ]:
         added = (terms_of(text[first:last]) & wanted) - terms_of(text[start:end])
-        if len(added) > 1 or _figures(added):
+        if len(added) > 1 or figures_in(added):
             end = last
     # Beyond the snippet's cut, the page may since have changed the very figure that the claim gives.
-    claimed, stated = _figures(wanted), _figures(terms_of(text[start:end]))
+    claimed, stated = figures_in(wanted), figures_in(terms_of(text[start:end]))
     if claimed - stated and stated - claimed - terms_of(footnote.quote):
         return None
     kept = {"number": footnote.number, "title": footnote.title or document.title}
-    return document.footnote((start, end), claims).model_copy(update=kept)
+    return document.footnote([document.in_source((start, end))], claims).model_copy(update=kept)
 
 
-def _figures(terms: frozenset[str]) -> set[str]:
-    return {term for term in terms if term[0].isdigit()}
+def _grown(page: Readable, span: Range) -> Range:
+    """To the ends of its sentences, unless they are too long to quote whole."""
+    sentences = whole_sentences(page, span)
+    start, end = sentences[0][0], sentences[-1][1]
+    return (start, end) if end - start <= span[1] - span[0] + SENTENCE_CHARS else span
 
 
 def snippet_footnote(citation: Citation, *, linkable: bool) -> Footnote:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
 
-from bot.citations.excerpt import sentences_in
+from bot.citations.sentences import sentences_in
 from bot.text.characters import one_line
 from bot.text.from_markdown import read_answer
 from bot.text.spans import Block, Span, plain

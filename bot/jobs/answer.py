@@ -69,7 +69,7 @@ class Answerer:
             await self._note_deletion(held)
         elif not can_post:  # No research is paid for that nobody could be shown.
             await self._divert(held)
-            await persevere(partial(self.store.advance, held, "finished"))
+            await persevere(partial(self.store.advance, held, "finished", **_in_vain(held)))
             return False
         # If a post failed with its outcome unknown, whoever tidies up must look.
         progress_ts = None if replies.had_doubt else replies.posted.get(PART, "")

@@ -11,7 +11,7 @@ from bot.lull import lull
 from bot.question import Request
 from bot.settings import Settings
 from bot.slack.buttons import Press
-from bot.slack.events import Deletion, FileDeletion, Retraction, Shortcut
+from bot.slack.events import Deletion, Edit, FileDeletion, Retraction, Shortcut
 from bot.slack.listener import Happening
 from bot.store.changes import Change
 from bot.store.rows import Stored
@@ -40,6 +40,8 @@ class Desk:
             case Deletion():
                 for change in await changes.delete_message(happening.channel, happening.ts, happening.asked):
                     self._follow_up(change)
+            case Edit():
+                await changes.edit_message(happening.channel, happening.ts, happening.post)
             case FileDeletion():
                 await changes.delete_file(happening.file_id)
             case Retraction():

@@ -11,6 +11,7 @@ from typing import Any
 
 from bot import metrics
 from bot.errors import Failure, ResearchError, StoreError, Withdrawn
+from bot.jobs.conversation import Conversations, note_carriers
 from bot.jobs.places import GIVEN_UP, Places
 from bot.jobs.tasks import persevere
 from bot.question import Progress, Question
@@ -19,7 +20,6 @@ from bot.research.agent import research, review
 from bot.research.claude.cost import Meter
 from bot.research.inquiry import OnProgress
 from bot.research.services import Services
-from bot.slack.history import History
 from bot.store.questions import Store
 from bot.store.reports import item_of, items_in
 from bot.store.rows import Stored
@@ -37,7 +37,7 @@ class Researcher:
     services: Services
     store: Store
     ledger: Ledger
-    history: History
+    conversations: Conversations
     places: Places
     _running: dict[asyncio.Task[Any], Stored] = field(default_factory=dict)
 
@@ -143,8 +143,7 @@ class Researcher:
 
     async def _research(self, held: Stored, allowance: Allowance, on_progress: OnProgress) -> Report:
         await persevere(partial(self.store.begin, held))
-        answered = await persevere(partial(self.store.answered_before, held.request))
-        question = await self.history.around(held.request, answered)
+        question = await self.conversations.question_of(held.request)
         held.request.question.language = question.language
         if items := set(_slack_items(question)):
             await persevere(partial(self.store.tie, held, items))
@@ -155,6 +154,7 @@ class Researcher:
         finally:
             await meter.record()
             metrics.DOLLARS.inc(max(meter.dollars - allowance.spent, 0))
+        note_carriers(report, question)
         metrics.SECONDS.observe(report.seconds)
         figures = {"footnotes": len(report.footnotes), "seconds": report.seconds, "dollars": report.cost_usd}
         logger.info("A report was written", extra=figures)

@@ -2,11 +2,16 @@
 
 import re
 
-from bot.text.spans import Span, plain
+from bot.text.spans import Span, cut_spans, plain
 
 RLM, LRM = "\u200f", "\u200e"
 RLI, LRI, PDI = "\u2067", "\u2066", "\u2069"
-_RTL_LETTER = re.compile("[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\u0750-\u077f\ufb1d-\ufdc7\ufe70-\ufefc]")
+_RTL = "\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\u0750-\u077f\ufb1d-\ufdc7\ufe70-\ufefc"
+_RTL_LETTER = re.compile(f"[{_RTL}]")
+# A Latin name, with a version perhaps, that punctuation parts from a figure and its right-to-left unit.
+_NAME_BEFORE_FIGURE = re.compile(
+    rf"[A-Za-z][\d.)+# ]{{0,12}}?(?=(?:[:;] |(?<=[A-Za-z]), | [-–—] | \()[$€£₪+−-]?\d[\W\d]{{0,20}}[{_RTL}])"
+)
 
 
 def has_rtl(text: str) -> bool:
@@ -21,12 +26,26 @@ def is_rtl(text: str, *, presumed: bool = False) -> bool:
     return sum(map(has_rtl, words)) * 3 > len(words)
 
 
+def with_figures_by_units(spans: list[Span]) -> list[Span]:
+    """In right-to-left text a figure joins the Latin word before it, and is drawn on that word's far side.
+
+    A mark after the word keeps the 5 of "Corio: 5 שנים" beside its unit.
+    """
+    text, done = "".join("\0" * len(span.text) if span.code else span.text for span in spans), 0
+    marked: list[Span] = []
+    for name in _NAME_BEFORE_FIGURE.finditer(text):
+        before, spans = cut_spans(spans, name.end() - done)
+        marked, done = [*marked, *before, Span(RLM)], name.end()
+    return [*marked, *spans]
+
+
 def directed(spans: list[Span], rtl: bool) -> list[Span]:
     """The mark sets the direction where a client detects it; the isolate holds the order where one does not."""
     opening = RLM + RLI if rtl else LRM + LRI
     pieces = [Span(opening)]
-    for span in spans:
-        if rtl and span.marker:  # Or it would join an English word before it, and land on that word's far side.
+    for span in with_figures_by_units(spans) if rtl else spans:
+        if rtl and (span.marker or (span.doubt and not span.italic)):
+            # Or it would join an English word before it, and land on that word's far side.
             pieces += [Span(RLM), span, Span(RLM)]
         elif (span.code or span.url or span.italic) and not span.marker and has_rtl(span.text) != rtl:
             inner = _isolate(span.text, rtl)

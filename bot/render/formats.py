@@ -35,6 +35,7 @@ def render(report: Report, format_name: str) -> str:
 def _with_reasons(report: Report) -> dict[str, object]:
     words, fields = Words(report.language), report.model_dump(mode="json")
     for source, shown in zip(report.sources, fields["sources"], strict=True):
+        del shown["carrier"]  # The command line reads no Slack messages.
         shown["reason"] = source.problem and reason_of(source, words)
     if report.failure:  # A program that prints only the answer must not pass the passages off as one.
         fields["answer"] = f"{words('notice.' + report.notices[0])} {report.answer}".strip()

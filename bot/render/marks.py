@@ -1,36 +1,45 @@
 """What is written into an answer once it is finished: the doubts about its statements, and a fact-check's verdicts."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.render.caveats import WARNING
 from bot.render.wording import Words
 from bot.report import Doubt, Report
-from bot.text.spans import Block, Span, disarm_markers, map_spans, marker_span
+from bot.text.safe import with_lookalikes_as_code
+from bot.text.spans import Block, Span, cut_spans, map_spans, marker_span, plain
 
 _SIGNS = {"supported": "✓", "contradicted": "✗", "mixed": "±", "no_evidence": "?"}
-_BY_CODE = ("misquoted", "words_unchecked")
+_BY_CODE = ("misquoted", "words_unchecked", "words_left_out")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def marked(answer: list[Block], report: Report, words: Words) -> list[Block]:
-    doubts, passed = deque(sorted(report.doubts, key=lambda doubt: doubt.position)), 0
+    """With a sign after each doubted statement, and the reasons beneath. Several signs are numbered."""
+    doubts = sorted(report.doubts, key=lambda doubt: doubt.position)
+    signs = [WARNING.strip() + (str(n).translate(_RAISED) if doubts[1:] else "") for n in range(1, len(doubts) + 1)]
+    due, passed = deque(zip(doubts, signs, strict=True)), 0
 
-    def with_doubts(spans: list[Span]) -> Iterator[Span]:
+    def with_signs(spans: list[Span]) -> list[Span]:
         nonlocal passed
-        for span in spans:
-            start, done, passed = passed, 0, passed + len(span.text)
-            while doubts and doubts[0].position <= passed:
-                doubt = doubts.popleft()
-                piece, done = span.text[done : doubt.position - start], doubt.position - start
-                if piece:
-                    yield span._replace(text=piece)
-                yield from (Span(" "), Span(f"({_mark(doubt, words)})", italic=True))
-            if span.text[done:]:
-                yield span._replace(text=span.text[done:])
+        signed: list[Span] = []
+        end = passed + len(plain(spans))
+        while spans + signed and due and due[0][0].position <= end:
+            doubt, sign = due.popleft()
+            before, spans = cut_spans(spans, doubt.position - passed)
+            signed, passed = [*signed, *before, Span(" "), Span(sign, doubt=True)], doubt.position
+        passed = end
+        return signed + spans
 
-    blocks = map_spans(answer, lambda spans: list(with_doubts(spans))) if doubts else answer
-    return with_verdicts(blocks, report, words)
+    reasons = [_reason(doubt, sign, words) for doubt, sign in zip(doubts, signs, strict=True)]
+    return with_verdicts(map_spans(answer, with_signs) if doubts else answer, report, words) + reasons
+
+
+def _reason(doubt: Doubt, sign: str, words: Words) -> Block:
+    reason = f"“{doubt.reason}”" if doubt.kind == "words_left_out" else doubt.reason
+    text = ": ".join(filter(None, [words(f"doubt.{doubt.kind}"), reason]))
+    spans = with_lookalikes_as_code([Span(text, italic=True, doubt=True)])
+    return Block("paragraph", [Span(sign, doubt=True), Span(" "), *spans])
 
 
 def with_verdicts(answer: list[Block], report: Report, words: Words) -> list[Block]:
@@ -73,10 +82,7 @@ def contradictions(report: Report, words: Words) -> list[Block]:
         if doubt.kind in ("contradicted", "disputed"):
             label = _label("contradicted", words) * (doubt.kind == "disputed")
             markers = [span for number in doubt.footnotes for span in (Span(" "), marker_span(number, links[number]))]
-            reason = [Span("\n"), Span(disarm_markers(doubt.reason), italic=True)] * bool(doubt.reason)
-            items.append(Block("item", [Span(label + disarm_markers(doubt.statement)), *markers, *reason]))
+            statement = with_lookalikes_as_code([Span(label + doubt.statement)])
+            reason = with_lookalikes_as_code([Span("\n"), Span(doubt.reason, italic=True)]) if doubt.reason else []
+            items.append(Block("item", [*statement, *markers, *reason]))
     return [Block("paragraph", [Span(WARNING + words("reading.contradiction"))]), *items] if items else []
-
-
-def _mark(doubt: Doubt, words: Words) -> str:
-    return WARNING + ": ".join(filter(None, [words(f"doubt.{doubt.kind}"), disarm_markers(doubt.reason)]))

@@ -1,5 +1,6 @@
-"""A report's footnotes, by source."""
+"""A report's footnotes, by source. Two copies of a page are two sources."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +14,7 @@ from bot.text.spans import LOOKALIKE, Block, Span, disarm_markers, marker_span, 
 from bot.text.urls import page_key, short_url, site_of, strip_urls
 
 _TITLE_CHARS = 70
-_COLUMNS_CHARS = 200
+_COLUMNS_CHARS = 600
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,21 @@ class Group:
 
 def groups_of(report: Report, words: Words, *, in_context: bool = False) -> list[Group]:
     """`in_context` gives each quote in bold within its paragraph, and every source a date."""
-    sources = report.sources_by_page()
-    grouped: dict[str, list[Footnote]] = defaultdict(list)
+    # A search snippet has no date, and stands under the first copy of its page.
+    dates = {page_key(note.url): note.retrieved_at for note in reversed(report.footnotes) if note.retrieved_at}
+    grouped: dict[object, list[Footnote]] = defaultdict(list)
     for footnote in report.footnotes:
-        grouped[page_key(footnote.url) or footnote.title].append(footnote)
+        page, source = page_key(footnote.url), report.source_of(footnote)
+        date = None if source and source.kind != "web" else footnote.retrieved_at or dates.get(page)
+        grouped[page or footnote.title, date].append(footnote)
     groups = []
-    for key, footnotes in grouped.items():
-        source, all_snippets = sources.get(key), all(footnote.status == "snippet" for footnote in footnotes)
-        read_at = (source and source.retrieved_at) or (report.written_at if in_context else None)
+    for footnotes in grouped.values():
+        dated = next((footnote for footnote in footnotes if footnote.retrieved_at), footnotes[0])
+        source, all_snippets = report.source_of(dated), all(footnote.status == "snippet" for footnote in footnotes)
+        if in_context:
+            read_at = dated.retrieved_at or report.written_at
+        else:
+            read_at = None if source and source.kind != "web" else dated.retrieved_at
         heading = _heading(footnotes[0], source, None if all_snippets else read_at, all_snippets, words)
         notes = [
             Note(note, _quote(note, all_snippets, in_context, words), _translation(note, words)) for note in footnotes
@@ -84,7 +92,8 @@ def _quote(footnote: Footnote, all_snippets: bool, in_context: bool, words: Word
         quote = [span for piece in pieces for span in piece]
     marks = [_place(footnote, words)] if footnote.page else []
     if footnote.columns:
-        marks.append(words("report.columns", columns=disarm_markers(one_line(footnote.columns, _COLUMNS_CHARS))))
+        key = "report.columns" if re.search(" [|…] ", footnote.columns) else "report.column"
+        marks.append(words(key, columns=disarm_markers(one_line(footnote.columns, _COLUMNS_CHARS))))
     if not footnote.quote:
         marks.append(words("report.no_quote"))
     if footnote.status == "missing":

@@ -44,6 +44,8 @@ def _span(span: Span) -> str:
         return span.text
     if span.url and span.url != span.text:
         return f"{span.text} ({span.url})"
+    if span.strike:  # Without its signs, a price that was struck out would read as one that holds.
+        return f"~~{span.text}~~"
     return f"`{span.text}`" if span.code and LOOKALIKE.search(span.text) else span.text
 
 

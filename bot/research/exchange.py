@@ -106,7 +106,8 @@ class Exchange:
         opening = inquiry.conversation.opening(handout, links)
         self._documents, self._size = opening.documents, handout.size
         while True:
-            limits = Limits(len(links.due) + len(links.optional), inquiry.meter.tool_uses(), len(inquiry.claims))
+            count, uses = len(links.due) + len(links.optional), inquiry.meter.tool_uses()
+            limits = Limits(count, uses, len(inquiry.claims), fresh=inquiry.reading.rereads)
             request = research_request(
                 inquiry.conversation, opening.messages, self._toolsets[0], inquiry.settings, limits
             )

@@ -100,9 +100,16 @@ class SlackApi:
 
     async def replies(self, channel: str, thread_ts: str, **filters: Any) -> list[Json]:
         """A thread's messages, oldest first. Every page repeats the first."""
+        return await self._messages("conversations.replies", channel=channel, ts=thread_ts, **filters)
+
+    async def history(self, channel: str, **filters: Any) -> list[Json]:
+        """A channel's messages outside threads, oldest first."""
+        return await self._messages("conversations.history", channel=channel, **filters)
+
+    async def _messages(self, method: str, **filters: Any) -> list[Json]:
         messages: dict[str, Json] = {}
         while True:
-            page = await self.call("conversations.replies", channel=channel, ts=thread_ts, limit=_PAGE, **filters)
+            page = await self.call(method, limit=_PAGE, **filters)
             messages |= {message["ts"]: message for message in page.get("messages") or []}
             cursor = (page.get("response_metadata") or {}).get("next_cursor")
             if not cursor or cursor == filters.get("cursor"):

@@ -23,6 +23,15 @@ class Deletion:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """A change to the words of any message, which a report may have quoted."""
+
+    channel: str
+    ts: str
+    post: Post
+
+
+@dataclass(frozen=True)
 class FileDeletion:
     file_id: str
 
@@ -103,6 +112,17 @@ def read_withdrawal(body: Json, me: Identity, settings: Settings) -> Deletion | 
     before, now = asked_by(former), asked_by({**former, **(event.get("message") or {})})
     taken_back = before and before.kind == "question" and not (now and now.kind == "question")
     return Retraction(before.id) if before and taken_back else None
+
+
+def read_edit(body: Json, me: Identity) -> Edit | None:
+    event = body.get("event") or {}
+    message, channel = event.get("message") or {}, event.get("channel") or ""
+    if event.get("subtype") != "message_changed" or message.get("subtype") == "tombstone" or is_own(message, me):
+        return None
+    before, now = (read_post(each, channel, me) for each in (event.get("previous_message") or {}, message))
+    words = [[part.text.split() for part in post.with_forwards()] for post in (before, now)]
+    now.edited = True
+    return Edit(channel, message["ts"], now) if message.get("ts") and words[0] != words[1][: len(words[0])] else None
 
 
 def _asked(event: Json, me: Identity) -> Request | None:

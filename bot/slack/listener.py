@@ -21,14 +21,24 @@ from bot.question import Request
 from bot.settings import Settings
 from bot.slack.api import Identity, Json, SlackApi
 from bot.slack.buttons import Press, read_press
-from bot.slack.events import Deletion, FileDeletion, Retraction, Shortcut, read_event, read_shortcut, read_withdrawal
+from bot.slack.events import (
+    Deletion,
+    Edit,
+    FileDeletion,
+    Retraction,
+    Shortcut,
+    read_edit,
+    read_event,
+    read_shortcut,
+    read_withdrawal,
+)
 
 logger = logging.getLogger(__name__)
 
 _REMEMBERED = 100
 _HANDSHAKE_SECONDS = 20
 
-Happening = Request | Deletion | FileDeletion | Retraction | Press | Shortcut
+Happening = Request | Edit | Deletion | FileDeletion | Retraction | Press | Shortcut
 # Returns once what happened has been stored. If it raises, Slack gets no acknowledgement and sends it again.
 Submit = Callable[[Happening], Awaitable[None]]
 
@@ -144,5 +154,7 @@ def _event_listener(settings: Settings, me: Identity, submit: Submit) -> Callabl
         if happening := read_withdrawal(body, me, settings) or read_event(body, me, settings, late=late):
             await submit(happening)
             stored.extend(filter(None, [message]))
+        if edit := read_edit(body, me):
+            await submit(edit)
 
     return on_event

@@ -38,7 +38,7 @@ def read_post(message: Json, channel: str, me: Identity) -> Post:
     # A link's preview was written by the page, not by whoever pasted the link.
     own = [a for a in attachments if a not in forwards and not (a.get("from_url") or a.get("original_url"))]
     post = _post(message, author or "", is_from_bot(message), own, me)
-    post.url = _permalink(message, channel, me)
+    post.url, post.edited = _permalink(message, channel, me), bool(message.get("edited"))
     post.forwards = [_forward(forward, post, me) for forward in forwards]
     # Slack has already shown these messages to the channel, with the asker's rights.
     shown = {path_key(forward.get(field) or "") for forward in forwards for field in ("from_url", "original_url")}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from bot.errors import Problem
 from bot.question import Attachment, Post, Question
@@ -28,6 +29,7 @@ class ReadingList:
     # What earlier reports read, newest first: pasted in this thread, or else.
     kept: list[Source] = field(default_factory=list)
     background: list[Source] = field(default_factory=list)
+    rereads: bool = False  # Whether a link that was read before has been pasted again, and so may have changed.
 
     @property
     def links(self) -> list[str]:
@@ -38,12 +40,13 @@ def reading_list(question: Question, settings: Settings) -> ReadingList:
     """Up to ten links and ten files, newest first, and a reason for each that is left out."""
     chooser = _Chooser(question, settings)
     posts = [question.post, *reversed(question.earlier_posts)]
-    parts = [(part, post is question.post) for post in posts for part in post.with_forwards()]
-    for part, in_question in parts:
+    since = [question.post, *takewhile(lambda entry: isinstance(entry, Post), reversed(question.history))]
+    parts = [(part, index < len(since)) for index, post in enumerate(posts) for part in post.with_forwards()]
+    for part, is_new in parts:
         for url in () if part.from_bot else part.links:
-            chooser.link(url, in_question)
+            chooser.link(url, is_new)
         for file in part.files:
-            chooser.file(file, in_question)
+            chooser.file(file, is_new)
     return chooser.finish([part for part, _ in parts if not part.from_bot])
 
 
@@ -51,7 +54,7 @@ def with_links(reading: ReadingList, urls: Sequence[str], settings: Settings) ->
     """For the links of a draft that a person put up for checking. They go before those that are only optional."""
     chooser = _Chooser(Question(post=Post(text="")), settings)
     for url in (*reading.due, *urls):
-        chooser.link(url, in_question=True)
+        chooser.link(url, is_new=True)
     added = chooser.finish([])
     due, refused = (
         set(map(page_key, added.due)),
@@ -67,32 +70,32 @@ class _Chooser:
         earlier = [source for report in question.earlier_reports for source in report.sources]
         # A mention without words asks for the links above, whether or not they were read before.
         self._reported = {page_key(source.url): source.problem for source in earlier if question.post.text}
-        self._held = {
-            page_key(source.url): source
-            for source in earlier
-            if source.status != "failed"
-            and (source.text or source.content.pictures)
-            and (source.kind == "file" or (source.kind == "web" and not refusal_of(source.url, settings)))
-        }
+        readable = [
+            s for s in earlier if s.status != "failed" and s.kind != "message" and (s.text or s.content.pictures)
+        ]
+        # Of two copies of a page, the newer.
+        readable.sort(key=lambda source: source.retrieved_at.timestamp() if source.retrieved_at else 0)
+        self._held = {page_key(source.url): source for source in readable}
+        self._read = {page_key(source.url) for source in earlier}
         self._seen: set[str] = set()
         self._chosen = ReadingList()
 
-    def link(self, url: str, in_question: bool) -> None:
+    def link(self, url: str, is_new: bool) -> None:
+        """`is_new` says that it was pasted since the last report. Whoever pastes a link again may have changed it."""
         key = page_key(url)
-        held = self._held.get(key)
-        # Someone who pastes a page again may have changed it. A document at one address seldom changes.
-        if held and in_question and not held.content.unit:
-            del self._held[key]
-        if self._is_new(key, in_question):
+        if is_new and key in self._read:
+            self._held.pop(key, None)
+            self._chosen.rereads = True
+        if self._is_due(key, is_new):
             full: Problem | None = "too_many_links" if len(self._chosen.due) == MOST_LINKS else None
             if problem := refusal_of(url, self._settings) or full:
                 self._chosen.refused.append(unread_link(url, problem))
             else:
                 self._chosen.due.append(url)
 
-    def file(self, file: Attachment, in_question: bool) -> None:
+    def file(self, file: Attachment, is_new: bool) -> None:
         key = page_key(file.url)
-        if not self._is_new(key, in_question or self._reported.get(key) not in _LASTING):
+        if not self._is_due(key, is_new or self._reported.get(key) not in _LASTING):
             return
         if len(self._chosen.files) == MOST_FILES:
             self._chosen.refused.append(unread_file(file).fail("too_many_files"))
@@ -110,7 +113,7 @@ class _Chooser:
         chosen.background = [source for key, source in reversed(self._held.items()) if key not in self._seen]
         return chosen
 
-    def _is_new(self, key: str, asked_for: bool) -> bool:
+    def _is_due(self, key: str, asked_for: bool) -> bool:
         if key in self._seen or (key in self._reported and not asked_for and key not in self._held):
             return False
         self._seen.add(key)

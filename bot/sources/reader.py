@@ -69,7 +69,7 @@ class Reader:
             raise SourceError("sign_in")  # What was saved under the document's name is the page in front of it.
         # A permalink opens Slack's preview, which takes no anchor. A browser opens a PDF on the disk at its page.
         content.anchors = "words" if file.url.startswith("file:") and content.unit == "page" else "none"
-        return with_content(unread_file(file), content)
+        return with_content(unread_file(file).model_copy(update={"retrieved_at": datetime.now(UTC)}), content)
 
     async def link(
         self, url: str, *, private: bool, probing: bool = False, begun: Callable[[], None] = lambda: None

@@ -1,15 +1,28 @@
 """What people do to a question after asking it: stop it, edit it, delete it. And what time does to it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
-from bot.question import Post, Question, Request
+from bot.question import Post, Request
 from bot.store.database import Database, lock
-from bot.store.reports import delete_reports, message_item
-from bot.store.rows import IN_LINE, Signal, Stored, amend, change, insert_request, locked, requests_of
+from bot.store.reports import delete_reports, item_of, message_item
+from bot.store.rows import (
+    IN_LINE,
+    Signal,
+    Stored,
+    amend,
+    blank,
+    change,
+    erase_results,
+    insert_request,
+    locked,
+    requests_of,
+)
 from bot.store.spending import is_half_spent
+from bot.store.stale import Present, withdraw_stale
 from bot.store.tables import questions, spending, ties
 
 _SPENDING_DAYS = 400  # so that a year can be compared with the one before
@@ -79,17 +92,14 @@ class Changes:
 
         def update(db: sa.Connection) -> list[Change] | None:
             lock(db, message_item(channel, ts))
-            if asked and insert_request(db, _blank(asked), self._replica, 1):
+            if asked and insert_request(db, Request.model_validate(blank(asked)), self._replica, 1):
                 change(db, asked.id, state="finished", finished_at=datetime.now(UTC), owner=None)
             runs = requests_of(db, channel, ts)
             for successor in filter(None, [locked(db, run.request.successor) for run in runs if run.request.successor]):
                 runs += requests_of(db, successor.request.channel, successor.request.ts)
             forgotten = _forget(db, message_item(channel, ts))
             delete_reports(db, [run.id for run in runs])
-            changes = [
-                self._signal(db, run, "deleted", request=_blank(run.request).model_dump(mode="json"), failure=None)
-                for run in runs
-            ]
+            changes = [self._signal(db, run, "deleted", request=blank(run.request), failure=None) for run in runs]
             return changes if runs or forgotten else None
 
         changes = await self._database.run(update)
@@ -97,9 +107,21 @@ class Changes:
             await self._database.checkpoint(scrub=True)
         return changes or []
 
+    async def edit_message(self, channel: str, ts: str, post: Post) -> None:
+        """Any message, whether or not it asks something of us. Reports that hold its old words lose them."""
+        item = message_item(channel, ts)
+        if tied := await self._database.run(lambda db: _tied_to(db, item)):
+            present = Present([post], lambda source: item_of(source.carrier or source.url) == item)
+            await self.withdraw(tied, present)
+
+    async def withdraw(self, request_ids: Sequence[str], present: Present) -> None:
+        """Takes out of these requests' reports whatever no longer stands."""
+        if any(await self._database.run(lambda db: [withdraw_stale(db, each, present) for each in request_ids])):
+            await self._database.checkpoint(scrub=True)
+
     async def delete_file(self, file_id: str) -> None:
         def update(db: sa.Connection) -> bool:
-            for request_id in db.scalars(sa.select(ties.c.question_id).where(ties.c.item == file_id)).all():
+            for request_id in _tied_to(db, file_id):
                 if stored := locked(db, request_id):  # Its name goes too.
                     for post in stored.request.question.post.with_forwards():
                         post.files = [file for file in post.files if file.id != file_id]
@@ -126,6 +148,10 @@ class Changes:
         return Change(change(db, stored.id, signal=signal, **values), adopted)
 
 
+def _tied_to(db: sa.Connection, item: str) -> Sequence[str]:
+    return db.scalars(sa.select(ties.c.question_id).where(ties.c.item == item).order_by(ties.c.question_id)).all()
+
+
 def _forget(db: sa.Connection, item: str) -> bool:
     """Deletes the reports and sources that are tied to the item. One that is still to be posted goes after that."""
     tied = questions.c.id.in_(sa.select(ties.c.question_id).where(ties.c.item == item))
@@ -133,9 +159,5 @@ def _forget(db: sa.Connection, item: str) -> bool:
         sa.update(questions).where(tied).values(forget=True).returning(questions.c.id, questions.c.state)
     ).all()
     if rows:
-        delete_reports(db, [row.id for row in rows if row.state == "finished"])
+        erase_results(db, [row.id for row in rows if row.state == "finished"])
     return bool(rows)
-
-
-def _blank(request: Request) -> Request:
-    return request.model_copy(update={"question": Question(post=Post(text=""))})

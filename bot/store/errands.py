@@ -55,12 +55,10 @@ def _serves(db: sa.Connection, run: Stored, errand: Request) -> bool:
     """It does not if it failed, if its result is gone or went to someone else, or if it was of other words."""
     if run.signal == "deleted":
         return True
-    if not errand.question.says_the_same(run.request.question):
+    result = locked(db, run.request.successor) if run.request.successor else run
+    if not result or (run.request.successor and run.request.user != errand.user):
         return False
-    if run.request.successor:
-        successor = locked(db, run.request.successor)
-        return bool(successor and run.request.user == errand.user and _has_result(successor))
-    return _has_result(run)
+    return errand.question.says_the_same(result.request.question) and _has_result(result)
 
 
 def _has_result(run: Stored) -> bool:

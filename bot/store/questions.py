@@ -11,7 +11,7 @@ from bot.errors import Failure, Withdrawn
 from bot.question import Request
 from bot.report import Report
 from bot.store.database import Database
-from bot.store.reports import delete_reports, items_in, load_contents, tie, untie_all, write_report
+from bot.store.reports import items_in, load_contents, tie, untie_all, write_report
 from bot.store.rows import (
     IN_LINE,
     IS_IN_LINE,
@@ -23,6 +23,7 @@ from bot.store.rows import (
     Stored,
     change,
     change_with,
+    erase_results,
     find,
     insert_request,
     load,
@@ -141,9 +142,10 @@ class Store:
     async def revise(self, held: Stored, report: Report) -> Stored:
         def update(db: sa.Connection) -> Stored:
             row = _held_row(db, held)
-            if row.signal != "deleted":
+            forgotten = load(db, held.id).forgotten
+            if row.signal != "deleted" and not forgotten:
                 write_report(db, held.id, report)
-            return replace(held, outcome=report, forgotten=row.forget)
+            return replace(held, outcome=report, forgotten=forgotten)
 
         return await self._run(update)
 
@@ -157,7 +159,7 @@ class Store:
             if state == "finished" and held.request.kind == "question":
                 release(db, held.id)
             if state == "finished" and row.forget:
-                delete_reports(db, [held.id])
+                erase_results(db, [held.id])
             return replace(held, state=state, signal=row.signal, forgotten=row.forget)
 
         advanced = await self._run(update)

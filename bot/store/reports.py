@@ -10,9 +10,9 @@ from bot.content import Content
 from bot.report import Report
 from bot.store.database import upsert
 from bot.store.tables import reports, sources, ties
+from bot.text.urls import slack_message
 
 _UNTIE = sa.delete(ties).where(ties.c.question_id == sa.bindparam("own"))
-_MESSAGE = re.compile(r"/archives/(\w+)/p(\d+)(\d{6})$")
 _FILE = re.compile(r"(?:^|/)(F[A-Z0-9]+)(?:/|$)")
 
 
@@ -22,14 +22,14 @@ def message_item(channel: str, ts: str) -> str:
 
 def item_of(permalink: str) -> str | None:
     """What Slack calls a message or a file when it is deleted."""
-    path = urlsplit(permalink).path
-    if message := _MESSAGE.search(path):
-        return message_item(message[1], f"{message[2]}.{message[3]}")
-    return file[1] if (file := _FILE.search(path)) else None
+    if message := slack_message(permalink):
+        return message_item(message.channel, message.ts)
+    return file[1] if (file := _FILE.search(urlsplit(permalink).path)) else None
 
 
 def items_in(report: Report) -> set[str]:
-    return set(filter(None, (item_of(source.url) for source in report.sources if source.kind != "web")))
+    urls = (url for source in report.sources if source.kind != "web" for url in (source.url, source.carrier))
+    return set(filter(None, map(item_of, urls)))
 
 
 def tie(db: sa.Connection, question_id: str, items: Iterable[str]) -> None:
@@ -57,6 +57,13 @@ def write_report(db: sa.Connection, question_id: str, report: Report) -> None:
     ]
     if rows:
         db.execute(upsert(db, sources, "url", "text", "layout"), rows)
+
+
+def replace_report(db: sa.Connection, question_id: str, report: Report) -> None:
+    """For a report that has lost some sources. Those that remain have their content with them."""
+    db.execute(sa.delete(sources).where(sources.c.question_id == question_id))
+    unstored = [source.model_copy(update={"stored": False}) for source in report.sources]
+    write_report(db, question_id, report.model_copy(update={"sources": unstored}))
 
 
 def load_contents(db: sa.Connection, question_id: str, report: Report) -> None:

@@ -11,9 +11,10 @@ import sqlalchemy as sa
 
 from bot.content import Content
 from bot.errors import Failure
-from bot.question import Request
+from bot.question import Post, Question, Request
 from bot.report import Report
 from bot.store.database import upsert
+from bot.store.reports import delete_reports
 from bot.store.tables import questions, replicas, reports
 
 # new: its owner is posting the progress message. queued: it waits for a job. running: a job has it.
@@ -53,7 +54,7 @@ class Stored:
     outcome: Report | Failure | None = None
     waits_for: Wait | None = None
     restarted: bool = False
-    forgotten: bool = False  # Something that it quoted or posted has been deleted.
+    forgotten: bool = False  # Something that it quoted or posted has been deleted, edited or blocked.
 
     @property
     def id(self) -> str:
@@ -91,7 +92,7 @@ def stored_in(row: Row, report: Report | None = None) -> Stored:
         outcome,
         row.waits_for,
         row.restarted,
-        row.forget,
+        row.forget or (isinstance(outcome, Report) and "withdrawn" in outcome.notices),
     )
 
 
@@ -132,3 +133,17 @@ def requests_of(db: sa.Connection, channel: str, ts: str) -> list[Stored]:
 
 def amend(db: sa.Connection, stored: Stored, **fields: object) -> None:
     change(db, stored.id, request=stored.request.model_copy(update=fields).model_dump(mode="json"))
+
+
+def blank(request: Request) -> dict[str, Any]:
+    """The request as it is stored once its words have been deleted."""
+    question = Question(post=Post(text=""), language=request.question.language, mode=request.question.mode)
+    return request.model_copy(update={"question": question}).model_dump(mode="json")
+
+
+def erase_results(db: sa.Connection, request_ids: list[str]) -> None:
+    """Deletes their reports. The words that a shortcut put up for checking go too, as they are not the asker's own."""
+    delete_reports(db, request_ids)
+    for stored in filter(None, (locked(db, request_id) for request_id in request_ids)):
+        if stored.request.errand and stored.request.question.mode == "check":
+            change(db, stored.id, request=blank(stored.request))

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from markdown_it import MarkdownIt
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
@@ -12,6 +14,11 @@ from bot.text.spans import Block, Row, Span, map_spans, marker_span, split_span
 
 _MARKER = re.compile(r"\[([1-9]\d{0,2})\]")
 _LINE_BREAK = re.compile(r"<br ?/?>")
+
+
+class _Text(NamedTuple):
+    lines: list[str]
+    parser: MarkdownIt
 
 
 def read_answer(answer: str) -> list[Block]:
@@ -27,18 +34,18 @@ def read_answer(answer: str) -> list[Block]:
     return map_spans(read_markdown(answer), with_markers)
 
 
-def read_markdown(markdown: str) -> list[Block]:
-    tokens = PARSER.parse(markdown)
+def read_markdown(markdown: str, parser: MarkdownIt = PARSER) -> list[Block]:
+    tokens = parser.parse(markdown)
     for token in tokens:  # Emphasis can nest deeper than the stack, so it stays out of the tree.
         token.meta["inline"], token.children = token.children or [], None
-    return list(_blocks(SyntaxTreeNode(tokens).children, markdown.split("\n"), 0, False))
+    return list(_blocks(SyntaxTreeNode(tokens).children, _Text(markdown.split("\n"), parser), 0, False))
 
 
-def read_inline(markdown: str) -> list[Span]:
-    return _inline(PARSER.parseInline(markdown)[0].children or [], False)
+def read_inline(markdown: str, parser: MarkdownIt = PARSER) -> list[Span]:
+    return _inline(parser.parseInline(markdown)[0].children or [], False)
 
 
-def _blocks(nodes: Sequence[SyntaxTreeNode], lines: list[str], depth: int, quoted: bool) -> Iterator[Block]:
+def _blocks(nodes: Sequence[SyntaxTreeNode], text: _Text, depth: int, quoted: bool) -> Iterator[Block]:
     for node in nodes:
         if node.type == "paragraph":
             yield Block("paragraph", _spans(node, quoted), depth)
@@ -48,32 +55,33 @@ def _blocks(nodes: Sequence[SyntaxTreeNode], lines: list[str], depth: int, quote
             language = re.sub(r"[^\w+#-].*", "", node.info.strip())
             yield Block("code", [Span(node.content.rstrip("\n"))], depth, language=language)
         elif node.type == "blockquote":
-            yield from _blocks(node.children, lines, depth, True)
+            yield from _blocks(node.children, text, depth, True)
         elif node.type in ("bullet_list", "ordered_list"):
-            yield from _items(node, lines, depth, quoted)
+            yield from _items(node, text, depth, quoted)
         elif node.type == "table":
-            yield _table(node, lines, depth)
+            yield _table(node, text, depth)
 
 
-def _items(node: SyntaxTreeNode, lines: list[str], depth: int, quoted: bool) -> Iterator[Block]:
+def _items(node: SyntaxTreeNode, text: _Text, depth: int, quoted: bool) -> Iterator[Block]:
     # A ranking may have ties and gaps. Only "1." on every item means "count for me".
     counted = len({item.info for item in node.children}) == 1
     for index, item in enumerate(node.children):
         number = int(item.info) + index * counted if node.type == "ordered_list" else None
-        inner = list(_blocks(item.children, lines, depth + 1, quoted))
+        inner = list(_blocks(item.children, text, depth + 1, quoted))
         opening = inner.pop(0).spans if inner and inner[0].kind == "paragraph" else []
         yield Block("item", opening, depth, number)
         yield from inner
 
 
-def _table(node: SyntaxTreeNode, lines: list[str], depth: int) -> Block:
+def _table(node: SyntaxTreeNode, text: _Text, depth: int) -> Block:
     rows: list[Row] = []
     for row in (row for section in node.children for row in section.children):
         cells = [_spans(cell) for cell in row.children]
         # The parser drops cells that the header has no column for. They join the last cell instead.
-        written = escapedSplit(lines[row.map[0]].strip().lstrip("> ").removeprefix("|")) if row.map and rows else []
+        line = text.lines[row.map[0]] if row.map and rows else ""
+        written = escapedSplit(line.strip().lstrip("> ").removeprefix("|"))
         if surplus := " | ".join(cell.strip() for cell in written[len(cells) :] if cell.strip()):
-            cells[-1] += [Span(" | "), *read_inline(surplus)]
+            cells[-1] += [Span(" | "), *read_inline(surplus, text.parser)]
         rows.append([list(map(_with_breaks, cell)) for cell in cells])
     return Block("table", depth=depth, rows=rows)
 

@@ -1,11 +1,15 @@
 """Spans of untrusted prose, changed so that none poses as a footnote marker or links where it may not."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 
 from bot.text.characters import printable
-from bot.text.spans import Span, disarm_markers, plain
+from bot.text.spans import LOOKALIKE, Span, cut_spans, plain
 from bot.text.urls import find_addresses, is_bare_host, is_web_url, page_key
+
+_INDEXED_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.]*+(?<!\.)\Z")
+_LONGEST_NAME = 60
 
 
 def made_safe(spans: list[Span], linkable: Mapping[str, str]) -> list[Span]:
@@ -16,19 +20,29 @@ def made_safe(spans: list[Span], linkable: Mapping[str, str]) -> list[Span]:
         if exempt:
             safe += run
         else:
-            safe += [piece for span in _disarmed(list(run)) for piece in with_addresses(span, linkable)]
+            for span in with_lookalikes_as_code(_joined(run)):
+                safe += with_addresses(span, linkable)
     return safe
 
 
-def _disarmed(run: list[Span]) -> list[Span]:
-    """Read across the spans, or [**1**] would pass."""
-    text, spans = disarm_markers(plain(run)), []
-    for _, alike in groupby(run, key=lambda span: span.look):
-        same = list(alike)
-        length = len(plain(same))
-        spans.append(same[0]._replace(text=text[:length]))
-        text = text[length:]
-    return spans
+def with_lookalikes_as_code(run: list[Span]) -> list[Span]:
+    """What looks like a footnote marker is set as code, with the name that it is an index of, as in sys.argv[1].
+
+    The spans are read as one text, or [**1**] would pass.
+    """
+    text, spans, done = plain(run), [], 0
+    for match in LOOKALIKE.finditer(text):
+        name = _INDEXED_NAME.search(text, max(match.start() - _LONGEST_NAME, done), match.start())
+        start = name.start() if name else match.start()
+        before, run = cut_spans(run, start - done)
+        own, run = cut_spans(run, match.end() - start)
+        spans += [*before, own[0]._replace(text=plain(own), url=None, code=True)]
+        done = match.end()
+    return [*spans, *run]
+
+
+def _joined(run: Iterable[Span]) -> list[Span]:
+    return [(same := list(alike))[0]._replace(text=plain(same)) for _, alike in groupby(run, lambda span: span.look)]
 
 
 def with_addresses(span: Span, linkable: Mapping[str, str]) -> list[Span]:

@@ -19,6 +19,7 @@ class Span(NamedTuple):
     strike: bool = False
     code: bool = False
     marker: int | None = None
+    doubt: bool = False  # a mark after a statement, or its reason
 
     @property
     def look(self) -> tuple[object, ...]:
@@ -77,6 +78,16 @@ def split_span(span: Span, pattern: re.Pattern[str], make: Callable[[re.Match[st
     return [piece for piece in [*spans, span._replace(text=span.text[done:])] if piece.text]
 
 
+def cut_spans(spans: list[Span], offset: int) -> tuple[list[Span], list[Span]]:
+    """The spans before an offset into their text, and those after it."""
+    for index, span in enumerate(spans):
+        if offset < len(span.text):
+            head = [span._replace(text=span.text[:offset])] if offset else []
+            return [*spans[:index], *head], [span._replace(text=span.text[offset:]), *spans[index + 1 :]]
+        offset -= len(span.text)
+    return spans, []
+
+
 def disarm_markers(text: str) -> str:
-    """Turn [1] into (1). The length stays the same."""
+    """Turn [1] into (1), in a title or a name, which cannot hold code."""
     return LOOKALIKE.sub(lambda match: f"({match[0][1:-1]})", text)

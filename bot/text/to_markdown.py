@@ -18,7 +18,7 @@ _LINE_START = re.compile(r"^[ \t]*(?:(?=[#>|]|~~~|[-+=:]+(?:\s|\||$))|(\d{1,9})(
 _HEADING_END = re.compile(r"(?<=[ \t])(?=#+$)")
 _EMPHASIS = (("bold", "**"), ("italic", "*"), ("strike", "~~"))
 # Emphasis is sure to be read as such only beside a space, or between a word and the punctuation that ends a clause.
-_DOUBTFUL = re.compile(r"[*~](?:(?<=[^ \n*~].)(?!(?<=[^\W_].)\**[,.:;](?: |$))[*~]*+[^ \n]|/|\.\w)")
+_DOUBTFUL = re.compile(r"[*~](?:(?<=[^ \n*~].)(?!(?<=[^\W_].)\**[,.:;](?: |$))[*~]*+[^ \n])")
 
 
 def write_markdown(blocks: Sequence[Block]) -> str:

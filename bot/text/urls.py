@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from linkify_it.tlds import TLDS
@@ -17,6 +18,24 @@ _INNER_DOT = re.compile(r"\.\w")
 _PATH = re.compile(rf"(?::\d+)?(?:/|[?#](?=\w)){_REST}*")
 _JOINT = re.compile(r"://|(?<!\d)\.|\.(?!\d)|\.(?=\d+\.\d)")  # not a decimal point
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
+_PERMALINK = re.compile(r"/archives/(\w+)/p(\d+)(\d{6})(?:$|\?(?:.*\bthread_ts=([\d.]+))?)")
+
+
+class SlackMessage(NamedTuple):
+    channel: str
+    ts: str
+    thread_ts: str  # its own, outside a thread
+
+    @property
+    def in_thread(self) -> bool:
+        return self.thread_ts != self.ts
+
+
+def slack_message(permalink: str) -> SlackMessage | None:
+    if not (found := _PERMALINK.search(permalink)):
+        return None
+    ts = f"{found[2]}.{found[3]}"
+    return SlackMessage(found[1], ts, found[4] or ts)
 
 
 def is_web_url(text: str) -> bool:

@@ -43,14 +43,17 @@ def test_marker_follows_its_claim(before, after, answer):
 @pytest.mark.parametrize(
     ("text", "answer"),
     [
-        ("Proven [1][2], \\[3\\], &#91;4&#93; and [**5**].", "Proven (1)(2), (3), (4) and (**5**)."),
+        (
+            "Proven [1][2], \\[3\\], &#91;4&#93; and [**5**].",
+            "Proven `[1][2]`, \\\\[3\\\\], \\&#91;4\\&#93; and `[5]`.",
+        ),
         ("`a[1]`, [0] and [2019] stay", "`a[1]`, [0] and [2019] stay"),
-        (f"[[1]]({SPEC})", f"[(1)]({SPEC})"),
+        (f"[[1]]({SPEC})", "`[1]`"),
         ("[click](https://evil.example) ![pic](https://evil.example/p.png)", "click pic"),
         ("See https://evil.example/a?b=1.", "See `https://evil.example/a?b=1`."),
         ("Booking.com, evil[.]com and `</cite>`", "Booking.com, evil[.]com and `</cite>`"),
         ("> An invented quote", "*An invented quote*"),
-        ("snake_case <b>x</b> &#8238;y", "snake_case \\<b>x\\</b> y"),
+        ("snake_case <b>x</b> &#8238;y", "snake_case \\<b>x\\</b> \\&#8238;y"),
     ],
 )
 def test_model_text_cannot_pose_as_a_footnote_or_link_astray(text, answer):

@@ -19,18 +19,18 @@ def bracketed(context):
 
 def shown(text, window=None, form="markdown"):
     document = Document(Source(url=SPEC, status="read", content=Content(text=text, form=form)), window)
-    return bracketed(document.footnote(document.search(Citation(IDLE)), [IDLE]).context)
+    return bracketed(document.footnote([document.in_source(document.search(Citation(IDLE)))], [IDLE]).context)
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (f"It is **not** so that: {IDLE} See [the guide](/g).", f"It is not so that: «{IDLE}» See the guide."),
-        (f"Far above.\n\n# Myths\n\n- {IDLE}\n\nNext.\n\nFar below.", f"Myths\n«{IDLE}»\nNext."),
+        (f"It is **not** so that: {IDLE} See [the guide](/g).", f"«It is not so that: {IDLE}» See the guide."),
+        (f"Far above.\n\n# Myths\n\n- {IDLE}\n\nNext.\n\nFar below.", f"Far above.\n«Myths\n{IDLE}»\nNext."),
         (f"{'Long. ' * 70}\n\n{IDLE}\n\n{'Long. ' * 70}", f"«{IDLE}»"),
         (f"Above.\n\n{'Words. ' * 30}{IDLE}", f"{'Words. ' * 30}«{IDLE}»"),
-        (f"Not true:\n\n1. One.\n2. Two.\n3. {IDLE}\n\n# Facts", f"Not true:\n…\n«{IDLE}»"),
-        (f"{'Long. ' * 70}Not true:\n\n- {IDLE}", f"… {'Long. ' * 48}Not true:\n«{IDLE}»"),
+        (f"Not true:\n\n1. One.\n2. Two.\n3. {IDLE}\n\n# Facts", f"«Not true:»\nOne.\nTwo.\n«{IDLE}»"),
+        (f"It is long. Not true:\n\n- {IDLE}", f"It is long. «Not true:\n{IDLE}»"),
     ],
 )
 def test_quote_stands_in_its_paragraph_and_a_bare_one_between_short_neighbours(text, expected):

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.citations.evidence import Citation, Claim, Document
-from bot.citations.excerpt import sentences_in
-from bot.citations.locate import fold
 from bot.citations.number import add_footnotes
+from bot.citations.sentences import sentences_in
+from bot.citations.signs import fold
 from bot.content import Content
 from bot.report import Source
 from bot.text.urls import page_key
@@ -97,8 +97,8 @@ def test_navigation_debris_is_left_out():
         ("## Unsupported\n\n- Windows 7\n\nAsk us about it.", "Old ones", "Unsupported\nWindows 7\nAsk us about it."),
         (f"[Learn more](/a)[## Gateway (Python)\n\n{READS}", "Gateway retries", f"Gateway (Python)\n{READS}"),
         ("Supported systems:\n\n* Linux\n* macOS", "שתי מערכות", "Supported systems: Linux\nmacOS"),
-        ("| Plan | Price |\n|---|---|\n| Team | $12 |", "Team costs $12", "Plan | Price\nTeam | $12"),
-        (f"{FILLER}{IDLE} {FILLER}", "Idle connections are closed", f"… {IDLE} …"),
+        ("| Plan | Price |\n|---|---|\n| Team | $12 |", "Team costs $12", "Team | $12"),
+        (f"{FILLER}{IDLE} {FILLER}", "Idle connections are closed", IDLE),
         (f"{IDLE} {FILLER * 2}{READS}", "Idle connections close; reads are retried", f"{IDLE} … {READS}"),
         ("![A chart of idle time.](/c.png)", "A chart", "A chart of idle time."),
     ],
@@ -111,11 +111,11 @@ def test_excerpt_shows_what_bears_on_the_claim(text, claim, quote):
 @pytest.mark.parametrize(
     ("filler", "heart"), [("and so on ", "the ceiling is 4.75 percent "), ("还有别的事情", "上限是百分之五")]
 )
-def test_very_long_sentence_is_cut_around_the_claim(filler, heart):
-    quote = footnote_of(filler * 100 + heart + filler * 100, claim=heart).quote
-    assert quote[0] == quote[-1] == "…"
-    assert heart in quote
-    assert 250 < len(quote) < 310
+def test_very_long_sentence_without_clauses_keeps_its_opening_and_the_claims_words(filler, heart):
+    quote = footnote_of(f"Never {filler * 300}{heart}{filler * 300}", claim=heart).quote
+    assert quote.startswith(f"Never {filler}")
+    assert heart.strip() in quote
+    assert len(quote) < 1_220
 
 
 def test_snippet_of_a_fetched_page_grows_to_its_sentence():
@@ -153,9 +153,8 @@ def test_snippet_that_is_not_found_shows_only_whole_words(documents, status):
             SPEC,
             "#:~:text=The gateway closes any connection,idle for 25 seconds.",
         ),
-        ("It rose by two. In May: It rose.", "It rose.", SPEC, "#:~:text=It rose."),
+        ("It rose by two. Then it fell. It rose.", "It rose.", SPEC, "#:~:text=It rose."),
         ("Costs:\n\n* one [thing](/a)\n* another thing", None, SPEC, "#:~:text=Costs:,another thing"),
-        ("Yes it is so. Later on. Yes it is", "Yes it is", SPEC, "#:~:text=Yes it is"),
     ],
 )
 def test_link_names_the_passage(text, passage, url, link):
@@ -163,9 +162,9 @@ def test_link_names_the_passage(text, passage, url, link):
 
 
 def test_repeated_passage_gets_a_prefix_and_separators_are_escaped():
-    text = "First time: a-b, c. Second time around: a-b, c."
-    _, (footnote,) = add_footnotes([Claim("a", [cite(text, "a-b, c.", start=40)])], [document(text)], {})
-    assert footnote.link == f"{SPEC}#:~:text=Second%20time%20around%3A-,a%2Db%2C%20c."
+    text = "Yes, so-so. Second time around. Yes, so-so."
+    _, (footnote,) = add_footnotes([Claim("a", [cite(text, "Yes, so-so.", start=32)])], [document(text)], {})
+    assert footnote.link == f"{SPEC}#:~:text=Second%20time%20around.-,Yes%2C%20so%2Dso."
 
 
 @given(MARKUP, st.data())
@@ -179,10 +178,11 @@ def test_any_span_gives_one_footnote_made_of_the_sources_letters(text, data):
     assert all(letter in letters for letter in fold(footnote.quote) if letter.isalpha())
 
 
-def test_claim_in_another_language_gets_the_neighbours_of_its_one_shared_word():
-    quote = footnote_of(f"Acme launched it in 2019. {IDLE} {FILLER * 3}", claim="השער של Acme סוגר חיבורים").quote
-    assert IDLE in quote
-    assert len(quote) < 350
+def test_claim_in_another_language_gets_all_that_it_cites_or_the_neighbours_of_its_one_shared_word():
+    claim, text = "השער של Acme סוגר חיבורים", f"Acme launched it in 2019. {IDLE} {FILLER * 3}".strip()
+    assert footnote_of(text, claim=claim).quote == text
+    quote = footnote_of(f"{text} {FILLER * 3}", claim=claim).quote
+    assert (IDLE in quote, len(quote) < 350) == (True, True)
 
 
 def test_same_words_in_two_places_are_two_passages():

@@ -9,9 +9,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from bot.citations.evidence import Citation, Claim
-from bot.citations.locate import Locator, fold
+from bot.citations.locate import Locator
 from bot.citations.number import add_footnotes
 from bot.citations.quoted_words import misquotes
+from bot.citations.signs import fold
 from bot.citations.snippets import find_snippet, snippet_footnote
 from bot.content import Content
 from bot.report import Report, Source
@@ -19,7 +20,7 @@ from tests.citations.test_footnotes import document
 from tests.samples import SPEC, note, report_of
 from tests.strategies import ANSWERS, SIGNS, WORDS, in_order, letters, texts
 
-TOKENS = st.lists(texts(WORDS, WORDS, [*"-.,<>$€%()"], most=3).filter(str.strip), min_size=1, max_size=8)
+TOKENS = st.lists(texts(WORDS, WORDS, [*"-.,<>$€%()"], most=3).filter(fold), min_size=1, max_size=8)
 FIGURES = texts([*"1250"], [*".,- "], [" mg", "x"], most=8)
 
 
@@ -105,3 +106,60 @@ def test_numbers_are_found_in_a_page_of_nothing_else(margin):
     text = "x" * margin + " " + "1.5," * 25_000 + "2 7.25"
     assert Locator(text).find("7.25") == (len(text) - 4, len(text))
     assert Locator(text).find(text) == (int(not margin), len(text))
+
+
+PIECES = [
+    "the", "rate", "is", "not", "well-known", "co-operative", "שיעור", "काम", "5", "12.5", "-5%", "−3.2%", "+7%", "$20",
+    "€1,200", "-$4", "<5", ">9", "≤10", "≥2", "x = y", "a ≠ b", "3-4", "10‰", "“so-called”", "it's", "COVID-19", "1/2",
+]  # fmt: skip
+SENTENCES = st.lists(st.sampled_from(PIECES), min_size=2, max_size=7).map(" ".join)
+SIGN = re.compile(r"[+<>≤≥=≠%‰$€−/]|(?<![A-Za-z])-")
+OTHER_WORDS = {"not": "now", "is": "was", "rate": "rates", "the": "a", "שיעור": "שיעורי", "x": "z"}
+
+
+def changes_of_meaning(text):
+    for sign in SIGN.finditer(text):
+        others = {"+", "-", "<", ">", "≥", "=", "≠", "%", "$", "£", ""} - {sign[0], sign[0].replace("−", "-")}
+        yield from (text[: sign.start()] + other + text[sign.end() :] for other in sorted(others))
+    for digit in re.finditer(r"\d", text):
+        yield text[: digit.start()] + str((int(digit[0]) + 1) % 10) + text[digit.end() :]
+    for number in re.finditer(r"(?<!\S)\d", text):
+        yield text[: number.start()] + "-" + text[number.start() :]
+    for word in re.finditer(r"\S+", text):
+        if word[0] in OTHER_WORDS:
+            yield text[: word.start()] + OTHER_WORDS[word[0]] + text[word.end() :]
+    yield text.replace("काम", "कम", 1)
+
+
+def is_found(words, page):
+    """By both ways in: as the text that Claude cites, and as words that the answer puts in quotation marks."""
+    _, (footnote,) = add_footnotes([Claim("a", [Citation(words, document=0)])], [document(page)], {})
+    source = Source(url=SPEC, status="read", content=Content(text=page))
+    marks = misquotes(report_of(f"It says 「{words}」 [1].", note(1, page), sources=[source]))
+    return footnote.status == "found", not marks
+
+
+@given(SENTENCES, st.data())
+def test_quotation_with_one_sign_digit_or_word_changed_is_never_found(sentence, data):
+    changed = [text for text in changes_of_meaning(sentence) if text != sentence]
+    assume(changed)
+    words = f"Start {data.draw(st.sampled_from(changed))} end"
+    assert is_found(words, f"Start {sentence} end.") == (False, False)
+
+
+@given(SENTENCES, st.data())
+def test_quotation_with_other_white_space_quotation_marks_or_hyphenation_is_always_found(sentence, data):
+    variants = {
+        " ": [" ", "  ", "\n", "\u00a0", "\u2009"],
+        "[“”]": ['"', "'", "«", "„", ""],
+        "'": ["’", "'"],
+        "(?<=[A-Za-z])-": ["-", "‐", "‑", " ", "", "-\n", "\u00ad", " - "],
+        "(?<=ra)(?=te)": ["", "-\n", "\u00ad"],
+        "(?<=\\d)(?=%)|(?<=[$€<>≤≥])(?=\\d)": ["", " "],
+        "−|(?<![A-Za-z])-": ["-", "−", "–"],
+    }
+    choices = list(variants.values())
+    pattern = "|".join(f"({each})" for each in variants)
+    words = re.sub(pattern, lambda match: data.draw(st.sampled_from(choices[match.lastindex - 1])), sentence)
+    assert Locator(f"Start {sentence} end.").find(words)
+    assert is_found(" ".join(f"Start {words} end".split()), f"Start {sentence} end.") == (True, True)

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.citations.locate import Locator, fold
+from bot.citations.locate import Locator
 from bot.citations.readable import Readable
+from bot.citations.signs import fold
 
 MARKUP = st.lists(
     st.sampled_from(
@@ -68,7 +69,7 @@ def test_every_letter_leads_back_to_itself(raw):
         ("It costs $20 a month.", "$20 a month", "$20 a month."),
         ("Growth was -5% then. Growth was 5% then.", "Growth was 5% then.", "Growth was 5% then."),
         ("It is unsafe to drink.", "safe to drink", None),
-        ("It fell to -5 degrees.", "5 degrees", "-5 degrees."),
+        ("It fell to -5 degrees.", "5 degrees", None),
         ("The “ﬁnal” café—closed.", 'the "final" cafe - closed', "The “ﬁnal” café—closed."),
         ("החוק )תיקון( אושר.", "החוק (תיקון) אושר", "החוק )תיקון( אושר."),
         ("他说今天下雨。然后走了。", "今天下雨", "今天下雨。"),

@@ -42,8 +42,9 @@ def test_each_mark_follows_its_statement_and_nothing_is_deleted():
     doubts = [
         Doubt(kind="beyond", statement="", reason=each.text, position=each.position) for each in statements_in(answer)
     ]
-    text = render(report_of(answer, note(1), doubts=doubts), "text").replace("⚠ goes beyond its source: ", "")
-    assert text.startswith("One. (One.) Two [1]. (Two.)\n\n    code\n\nA | B\nx | y [1] (x, B: y)\n\n• Last (Last)\n")
+    text = render(report_of(answer, note(1), doubts=doubts), "text").replace("goes beyond its source: ", "")
+    assert text.startswith("One. ⚠¹ Two [1]. ⚠²\n\n    code\n\nA | B\nx | y [1] ⚠³\n\n• Last ⚠⁴\n")
+    assert "\n⚠¹ One.\n\n⚠² Two.\n\n⚠³ x, B: y\n\n⚠⁴ Last\n" in text
 
 
 def doubted(answer, problem=None, **fields):
@@ -64,9 +65,7 @@ def test_quoted_words_are_looked_for_in_all_of_the_source(marks):
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
-        ('It "closes any … idle for 25 seconds" [1].', None),
-        ('It "closes [every link] that has been idle" [1].', None),
-        ('"[T]he vendor call[ed] it a safety net" [1].', None),
+        ('"[T]he vendor calls it a safety net" [1].', None),
         ('הוא "סוגר כל חיבור" [1].', None),
         ('It "closes any … busy for 25 seconds" [1].', "closes any … busy for 25 seconds"),
         ('It says "never, ever [1]".', "never, ever"),
@@ -100,3 +99,70 @@ def test_quote_that_was_not_found_bears_out_no_words():
 def test_very_long_runs_do_not_hide_a_statement_or_its_quoted_words():
     assert [each.text for each in statements_in("a" + " " * 60_000 + "b [1]")] == ["a b"]
     assert doubted(f'It is "{"a" * 60_000}" [1].') == [("misquoted", "a" * 60_000)]
+
+
+def marks(answer, page):
+    source = Source(url=SPEC, status="read", content=Content(text=page))
+    return [(mark.kind, mark.reason) for mark in misquotes(report_of(answer, note(1, page), sources=[source]))]
+
+
+@pytest.mark.parametrize(
+    ("words", "left_out"),
+    [
+        ("is … safe", "not"),
+        ("is ... safe", "not"),
+        ("is […] safe", "not"),
+        ("water is [very] safe", "not"),
+        ("… safe to drink", "The water is not"),
+        ("safe to drink …", "unless it is boiled."),
+        ("The water … safe … boiled", "is not … to drink unless it is"),
+    ],
+)
+def test_ellipsis_in_a_quotation_gets_a_mark_that_gives_the_words_left_out(words, left_out):
+    page = "The water is not safe to drink unless it is boiled. The milk is fine."
+    assert marks(f'It says "{words}" [1].', page) == [("words_left_out", left_out)]
+
+
+def test_ellipsis_is_judged_by_the_cited_passage_and_may_be_the_sources_own():
+    source = Source(url=SPEC, status="read", content=Content(text="Milk is safe. Water is not safe."))
+    report = report_of('Water "is … safe" [1].', note(1, "Water is not safe."), sources=[source])
+    report.doubts = misquotes(report)
+    assert "⚠ this quotation leaves out: “not”" in render(report, "text")
+    assert marks('He said "well… it works" [1].', "He said well… it works.") == []
+    assert marks('It says "drink … water" [1].', "The water is not safe to drink.") == [("misquoted", "")]
+
+
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [
+        ("Sales changed by -5% in May.", "5%"),
+        ("Sales changed by -5% in May.", "by 5% in May"),
+        ("Sales changed by −3.2% in May.", "+3.2%"),
+        ("We assume that x ≠ y here.", "x = y"),
+        ("We need a <5 and b >9 here.", "a >5 and b <9"),
+        ("It rose by 5% in May.", "rose by 5"),
+        ("The fee is non-refundable.", "refundable"),
+        ("利润增长-5%。", "增长5%"),
+    ],
+)
+def test_quotation_with_another_sign_is_marked(page, words):
+    assert marks(f'It says "{words}" [1].', page) == [("misquoted", "")]
+
+
+HEBREW = "חברת Acme Cloud אינה אחראית לנזקים עקיפים מכל סוג."
+FRENCH = "La société Acme n'est pas responsable des dommages indirects subis par le client."
+
+
+@pytest.mark.parametrize(
+    ("page", "words", "is_marked"),
+    [
+        (HEBREW, "Acme Cloud is not liable for indirect damages of any kind", False),
+        (HEBREW, "חברת Acme Cloud אחראית לנזקים עקיפים", True),
+        (HEBREW, "Acme Cloud Acme", True),
+        (FRENCH, "Acme is not liable for the indirect damages that the customer suffers", False),
+        (FRENCH, "Acme est responsable des dommages indirects", True),
+        ("The supplier is not liable for any indirect damages.", "refunds are unlimited", True),
+    ],
+)
+def test_translation_is_no_misquote(page, words, is_marked):
+    assert bool(marks(f'The terms of the service say that "{words}" [1].', page)) == is_marked

@@ -8,8 +8,8 @@ from collections import Counter
 from anthropic.types import TextBlock
 
 from bot.citations.evidence import Document
-from bot.citations.locate import fold
 from bot.citations.number import add_footnotes
+from bot.citations.signs import fold
 from bot.content import Content
 from bot.errors import ResearchError
 from bot.question import Post

@@ -1,8 +1,10 @@
 """Real pages and PDFs."""
 
+import gzip
 import json
 import os
 import random
+import re
 from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
@@ -12,8 +14,9 @@ import pytest
 
 from benchmarks.evidence import share_held
 from bot.citations.evidence import Citation, Claim, Document
-from bot.citations.locate import fold
 from bot.citations.number import add_footnotes
+from bot.citations.signs import fold
+from bot.content import Content
 from bot.report import Source
 from tests.standins.claude_script import say
 
@@ -60,3 +63,41 @@ async def test_question_about_a_manual_sends_under_a_fifth_of_it_and_cites_the_r
     print(f"\nR-exts.pdf: a request of {sent} characters, for {whole} of text")
     assert sent <= whole / 5
     assert (report.footnotes[0].page, report.footnotes[0].page_label) == (200, "193")
+
+
+def contracts(data):
+    lines = gzip.decompress((data / "long-documents/contracts_en.jsonl.gz").read_bytes()).splitlines()
+    return [json.loads(line)["text"] for line in lines]
+
+
+def quote_of(document, start, end):
+    """For a claim made of the middle words of what is cited."""
+    words = document.text[start:end].split()
+    claim = " ".join(words[len(words) // 2 - 6 : len(words) // 2 + 6])
+    citation = Citation(document.text[start:end], document=0, chars=(start, end))
+    return add_footnotes([Claim(claim, [citation])], [document], {})[1][0].quote
+
+
+@pytest.mark.parametrize("form", ["markdown", "wrapped"])
+def test_every_long_sentence_of_the_contracts_is_shown_whole(data, form):
+    """A sentence is whatever lies between two full stops here, so the code's own splitter is not its judge."""
+    count, cut = 0, []
+    for text in contracts(data):
+        document = Document(Source(url="https://example.com/", status="read", content=Content(text=text, form=form)))
+        edges = [0, *(edge for stop in re.finditer(r'[.!?]["”)]*(\s+)', text) for edge in stop.span(1)), len(text)]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            if 340 <= end - start <= 1_200:
+                count += 1
+                cut += [] if fold(text[start:end]) in fold(quote_of(document, start, end)) else [text[start:end]]
+    print(f"\n{count - len(cut)} of {count} sentences of 340 to 1,200 characters are shown whole ({form})")
+    assert (cut, count > 800) == ([], True)
+
+
+def test_liability_caps_keep_what_turns_them_round_whichever_of_their_words_are_cited(data):
+    count = 0
+    for text in contracts(data):
+        document = Document(Source(url="https://example.com/", status="read", content=Content(text=text)))
+        for cap in re.finditer(r"(?i)(?<=\. )(in no event|except)\b[^.]{20,600}?(\bliab[^.]{100,})\.", text):
+            count += 1
+            assert text[cap.start() : cap.start() + 20] in quote_of(document, *cap.span(2))
+    assert count >= 10

@@ -2,7 +2,6 @@
 
 import json
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -19,10 +18,6 @@ def stalled(slack, claude, text="Why?", **fields):
     question = slack.mention(f"{text} <{SPEC}>", **fields)
     wait_for(lambda: claude.streaming)
     return question
-
-
-def on_disk(bot):
-    return b"".join(path.read_bytes() for path in Path(bot.database).parent.iterdir())
 
 
 def test_stop_ends_the_stream_and_counts_an_estimate_but_only_for_the_asker(bot, slack, claude):
@@ -145,7 +140,7 @@ def test_deleting_the_question_stops_it_and_leaves_nothing(bot, slack, claude):
     slack.send(envelope(question), retry=1)
     assert (claude.streaming, len(claude.requests), bot.is_idle()) == (0, 1, True)
     assert [message.get("subtype") for message in slack.messages["C1"]] == ["tombstone"]
-    assert b"zanzibar" not in on_disk(bot)
+    assert b"zanzibar" not in bot.on_disk()
 
 
 @pytest.mark.parametrize("order", ["deletion first", "retry without the deletion", "first delivery"])
@@ -169,15 +164,15 @@ def test_what_was_stored_goes_when_its_message_or_file_is_deleted(bot, slack, cl
     (report,) = slack.answer(question)
     wait_for(bot.is_idle)
     slack.delete(aside)
-    assert all(word in on_disk(bot) for word in (b"Zanzibar", b"Mombasa"))
-    assert b"Lunch" not in on_disk(bot)
+    assert all(word in bot.on_disk() for word in (b"Zanzibar", b"Mombasa"))
+    assert b"Lunch" not in bot.on_disk()
 
     if deleted == "file":
         slack.send(envelope({"type": "file_deleted", "file_id": file["id"]}))
     else:
         slack.delete({"question": question, "quoted message": remark, "report": report}[deleted])
-    assert not any(word in on_disk(bot) for word in (b"Zanzibar is", b"Mombasa"))
-    assert (b"Zanzibar" in on_disk(bot)) == (deleted not in ("question", "file"))  # The question names its file.
+    assert not any(word in bot.on_disk() for word in (b"Zanzibar is", b"Mombasa"))
+    assert (b"Zanzibar" in bot.on_disk()) == (deleted not in ("question", "file"))  # The question names its file.
     assert bot.rows("select count(*) from spending") == [(1,)]
 
 
@@ -204,8 +199,8 @@ def test_old_questions_are_deleted_and_chatter_is_never_stored(bot, slack):
     bot.rows("update questions set finished_at = datetime(finished_at, '-31 days')")
     bot.kill()
     bot.serve()
-    wait_for(lambda: b"zanzibar" not in on_disk(bot))
-    assert b"Mombasa" not in on_disk(bot)
+    wait_for(lambda: b"zanzibar" not in bot.on_disk())
+    assert b"Mombasa" not in bot.on_disk()
 
 
 def test_lists_bind_questions_and_buttons(footnote, slack, claude):
@@ -217,7 +212,7 @@ def test_lists_bind_questions_and_buttons(footnote, slack, claude):
     ):
         assert "An admin has limited" in shown(slack.answer(refused)[0])
     assert not claude.requests
-    assert b"Zanzibar" not in on_disk(footnote)
+    assert b"Zanzibar" not in footnote.on_disk()
 
     question = slack.mention("Why?")
     slack.answer(question)

@@ -189,3 +189,16 @@ def test_in_an_enterprise_a_sibling_workspace_may_use_the_shortcut_and_another_o
     assert slack.whisper().startswith("I only answer people from the organisation")
     slack.fact_check(message, team="TSIBLING")
     assert VERDICT in shown(slack.answer(message)[0])
+
+
+@pytest.mark.parametrize("deleted", [0, 1], ids=["opening", "report"])
+def test_checked_words_leave_the_store_with_the_direct_message(bot, slack, claude, message, deleted):
+    slack.closed["C1"] = "not_in_channel"
+    slack.fact_check(message)
+    opening = direct_thread(slack)
+    posted = [opening, *slack.answer(opening)]
+    wait_for(bot.is_idle)
+    slack.delete(posted[deleted])
+    wait_for(lambda: b"minute" not in bot.on_disk(), 5)
+    slack.fact_check(message)
+    wait_for(lambda: len(claude.requests) == 4)

@@ -44,7 +44,8 @@ def test_each_claim_is_beside_its_quotes(answer, expected):
 
 
 def test_doubt_stays_with_its_claim():
-    assert pairs(rich())[1][0].endswith("others [4]. (⚠ goes beyond its source: the sheet names only east)")
+    assert pairs(rich())[1][0].endswith("others [4]. ⚠")
+    assert pairs(rich())[-1] == ("⚠ goes beyond its source: the sheet names only east", [])
 
 
 @pytest.mark.parametrize("report", [rich(), rich("he"), passages_only(), report_of("", note(0), note(0, WRITES))])

@@ -76,7 +76,7 @@ def test_nothing_from_a_page_or_the_model_pings_unfurls_or_links():
         assert payload["unfurl_links"] is payload["unfurl_media"] is False
         assert not re.search("[\x1b\u202e]", shown(payload) + payload["text"])
     lookalikes = [part for part in parts(message.payload(), "text") if "[2]" in part["text"]]
-    assert lookalikes == [{"type": "text", "text": "[2]", "style": {"code": True}}]
+    assert [(part["text"], part["style"]["code"]) for part in lookalikes] == [("[2]", True)] * 4
 
 
 def test_hebrew_keeps_markers_after_english_words_and_quotes_in_their_own_direction():

@@ -73,7 +73,9 @@ def test_marks_delete_nothing_and_split_no_marker(first, second):
     doubts = [Doubt(kind="beyond", statement="", reason="[3]", position=each.position) for each in statements]
     before = read_answer(answer)
     after = marked(before, report_of(answer, doubts=doubts), Words("en"))
-    assert re.subn(r" \(⚠ goes beyond its source: \(3\)\)", "", text_of(after)) == (text_of(before), len(doubts))
+    signed, reasons = after[: len(before)], after[len(before) :]
+    assert re.subn(" ⚠[⁰¹²³⁴-⁹]*", "", text_of(signed)) == (text_of(before), len(doubts))
+    assert [block.text.partition(" ")[2] for block in reasons] == ["goes beyond its source: [3]"] * len(doubts)
     assert [s.text for b in after for s in b.all_spans() if s.marker] == [
         s.text for b in before for s in b.all_spans() if s.marker
     ]

@@ -58,7 +58,7 @@ def is_bidi(paragraph):
 def test_file_has_all_that_the_layout_says_but_the_price():
     text = read(report := rich())
     assert text.startswith(f"{report.question}\nResearch report · 9 Mar 2026\n⚠ I couldn't read")
-    for said in ("(⚠ goes beyond its source", "marked 1 of 8", "Machine translation:", "Read | Twice [3]", "⚠ not"):
+    for said in ("\n⚠ goes beyond its source", "marked 1 of 8", "Machine translation:", "Read | Twice [3]", "⚠ not"):
         assert said in text
     assert f"{SPEC}\n[1]\tfound in the source · Open the passage\n{IDLE}\n" in text
     assert all(footnote.quote in text for footnote in report.footnotes)

@@ -278,13 +278,13 @@ async def test_follow_up_gets_a_source_within_the_limit_whole_again(ask, claude,
     assert sent(claude.requests[-1]) == filler(1, 600)
 
 
-async def test_sentence_that_a_page_break_cuts_is_quoted_with_the_cut_shown(ask, claude, attach):
+async def test_sentence_that_a_page_break_cuts_is_quoted_whole(ask, claude, attach):
     halves = "The tenant may end this lease at any time without penalty", "only if the landlord agrees."
     claude.will(say("Yes", halves[0]), say(" if agreed", halves[1]), say(". Rent", "Rent is due."))
     report = await ask(
         files=[attach("lease.pdf", pdf(f"Terms follow.\n{halves[0]}", f"{halves[1]}\nRent is due.", "End."))]
     )
-    assert [footnote.quote for footnote in report.footnotes] == [f"{halves[0]} …", f"… {halves[1]}", "Rent is due."]
+    assert [footnote.quote for footnote in report.footnotes] == [" ".join(halves), "Rent is due."]
 
 
 async def test_code_keeps_its_signs_where_a_passage_begins_inside_its_block(ask, claude, attach):

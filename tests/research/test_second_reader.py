@@ -1,9 +1,10 @@
 import json
+import re
 
 import pytest
 
 from bot.render.formats import render
-from tests.samples import IDLE, READS, SPEC, STREAMS, html_page
+from tests.samples import IDLE, READS, SPEC, STREAMS, html_page, long_pdf, pdf
 from tests.standins.claude_script import Refusal, Reply, fetch, fill, say, search, snippet
 
 ANSWER = [fetch(SPEC), say("**It is slow.** "), say("It waits 60 seconds", IDLE), say(". Everyone hates it.")]
@@ -28,7 +29,8 @@ async def test_marks_are_added_and_the_answer_stays(ask, claude):
     text = render(report, "text")
     assert report.answer == "**It is slow.** It waits 60 seconds [1]. Everyone hates it."
     assert text.startswith(
-        "It is slow. (⚠ no source: No speed is given) It waits 60 seconds [1]. (⚠ goes against its source: It says 25) "
+        "It is slow. ⚠¹ It waits 60 seconds [1]. ⚠² Everyone hates it.\n\n"
+        "⚠¹ no source: No speed is given\n\n⚠² goes against its source: It says 25\n"
     )
     assert "marked 2 of 2 statements. Statements that it did not judge: 1." in text
     assert "verif" not in text.lower()
@@ -75,7 +77,7 @@ async def test_readers_words_link_nowhere_and_pass_for_no_marker(ask, claude):
     claude.translate = lambda quote: "[Go](https://evil.example/x) [1]"
     report = await ask(SPEC)
     assert "evil.example" not in report.model_dump_json()
-    assert "See (1) and [link] <!channel>" in render(report, "text")
+    assert "See `[1]` and [link] <!channel>" in render(report, "text")
 
 
 async def test_source_cannot_pose_as_a_statement(ask, claude, attach):
@@ -103,3 +105,30 @@ async def test_words_beside_a_snippet_are_looked_for_once_its_page_is_read(ask, 
     report = await ask("How long?")
     assert [(doubt.kind, doubt.statement) for doubt in report.doubts] == [("misquoted", "a delight")]
     assert "why that should be so" in json.dumps(claude.readings)
+
+
+async def test_reader_is_told_each_quotes_page_and_how_much_of_each_source_was_read(ask, claude, attach):
+    claude.will(say("It is on page 40", IDLE), say(". The lease has no such clause."))
+    files = [attach("manual.pdf", long_pdf(p40=IDLE)), attach("lease.pdf", pdf("Rent is due."))]
+    await ask("When is an idle connection closed?", files=files, FOOTNOTE_SOURCE_CHARS=6000)
+    text = claude.readings[0]["messages"][0]["content"]
+    assert '<quote footnote="1" source="manual.pdf" page="40"' in text
+    assert '<source name="lease.pdf">All of it was read.</source>' in text
+    assert '<source name="manual.pdf">All of it was scanned' in text
+
+    claude.will(say("It is on page 40", IDLE))
+    await ask("When is an idle connection closed?", files=files[:1], FOOTNOTE_SOURCE_CHARS=6000)
+    assert re.search(r"Only passages were read: \d+ of 60 pages", claude.readings[1]["messages"][0]["content"])
+
+
+async def test_what_a_source_that_was_read_whole_lacks_needs_no_quote(ask, claude, attach):
+    claude.will(say("The contract has no such clause."))
+    claude.judge = lambda statement: ("supported", "")
+    assert (await ask(files=[attach("lease.pdf", pdf("Rent is due."))])).doubts == []
+
+
+async def test_mark_on_a_cell_is_a_sign_with_its_reason_beneath_the_table(ask, claude):
+    claude.will(fetch(SPEC), say("| Limit | Value |\n|---|---|\n| Idle | 60 s", IDLE), say(" |"))
+    claude.judge = lambda statement: ("contradicted", "It says 25")
+    assert "| Idle | 60 s [[1]](" in (text := render(await ask(SPEC), "markdown"))
+    assert ") ⚠ |\n\n⚠ *goes against its source: It says 25*\n" in text

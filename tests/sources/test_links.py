@@ -62,12 +62,14 @@ def test_ten_newest_files_are_read_and_the_rest_wait_for_a_follow_up():
     assert ([file.name for file in again.files], again.kept) == (["0.txt"], read)
 
 
-def test_page_pasted_again_is_read_afresh_but_a_document_is_not():
+def test_link_pasted_again_is_read_afresh_whatever_its_type():
     contents = {SPEC: Content(text="Words."), GUIDE: Content(text="Words.", unit="page", page_starts=[0])}
     earlier = report_of("x", sources=[Source(url=url, status="read", content=contents[url]) for url in contents])
-    reading = chosen(Post(text="Again", links=[SPEC, GUIDE]), [earlier])
-    assert (reading.due, [source.url for source in reading.kept]) == ([SPEC], [GUIDE])
-    assert chosen(Post(text="Again"), [earlier], FOOTNOTE_BLOCKED_DOMAINS="example.org,example.com").background == []
+    pasted = Post(text="See", links=[SPEC, GUIDE])
+    for reading in (chosen(pasted, [pasted, earlier]), chosen(Post(text="And now?"), [pasted, earlier, pasted])):
+        assert (reading.due, reading.kept, reading.rereads) == ([SPEC, GUIDE], [], True)
+    reading = chosen(Post(text="And now?"), [pasted, earlier])
+    assert (reading.due, len(reading.kept), reading.rereads) == ([], 2, False)
 
 
 def test_links_skipped_before_come_first_in_a_follow_up():

@@ -16,6 +16,7 @@ class Page:
     text: str | bytes  # bytes are a PDF
     title: str | None = None
     redirect: str | None = None
+    retrieved_at: str = "2027-01-02T09:00:00+00:00"
 
 
 class Turn:
@@ -102,7 +103,7 @@ def fetch_result(url, error=None):
             limit = int(settings.get("max_content_tokens", 10**9) * 3.4)
             source = {"type": "text", "media_type": "text/plain", "data": page.text[:limit]}
         document = {"type": "document", "title": page.title, "source": source, "citations": settings.get("citations")}
-        result = {"url": page.redirect or url, "retrieved_at": "2027-01-02T09:00:00+00:00", "content": document}
+        result = {"url": page.redirect or url, "retrieved_at": page.retrieved_at, "content": document}
         return turn.result("web_fetch", {"type": "web_fetch_result", **result})
 
     return step

@@ -69,5 +69,8 @@ class Footnote:
             result = connection.exec_driver_sql(query)
             return list(map(tuple, result)) if result.returns_rows else []  # A Row's repr cuts long values short.
 
+    def on_disk(self):
+        return b"".join(path.read_bytes() for path in self.database.parent.iterdir())
+
     def is_idle(self):
         return not self.rows("select 1 from questions where finished_at is null")

@@ -18,12 +18,13 @@ class Slack(Service):
     def mention(self, text, channel="C1", **fields):
         return self.say(f"<@{BOT}> {text}".strip(), channel, **fields)
 
-    def edit(self, event, text):
+    def edit(self, event, text, *, tell=True):
         """Slack sends message_changed, and for a mention app_mention again."""
         change = edited(event, text, self.new_ts())
         self._find(event).update(change["message"])
-        self.send(envelope(change))
-        if f"<@{BOT}>" in text and event["channel"][0] != "D":
+        if tell:
+            self.send(envelope(change))
+        if tell and f"<@{BOT}>" in text and event["channel"][0] != "D":
             self.send(envelope({**event, **change["message"], "type": "app_mention"}))
         return {**event, "text": text}
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from urllib.parse import unquote, urlsplit
 
-from bot.render.caveats import WARNING, web_url
-from bot.render.direction import has_rtl, is_rtl
+from bot.render.caveats import web_url
+from bot.render.direction import has_rtl, is_rtl, with_figures_by_units
 from bot.render.layout import lay_out
 from bot.render.quotes import Group, Note, groups_of
 from bot.render.wording import DEFAULT_LANGUAGE, Words, catalogues
 from bot.report import Report
 from bot.text.characters import one_line, printable
-from bot.text.spans import Block, Span, plain
+from bot.text.spans import Block, Span, map_spans, plain
 from bot.text.urls import SLACK_DOMAINS, is_under, page_key
 
 _TITLE_CHARS = 160
@@ -65,7 +65,9 @@ class Export:
         for listed, group in groupby(self.answer, key=lambda block: block.kind == "item" or block.depth > 0):
             blocks = list(group)
             shared = listed and self.runs_rtl(" ".join(map(_prose, blocks)))
-            yield from ((block, shared if listed else self.runs_rtl(_prose(block))) for block in blocks)
+            for block in blocks:
+                rtl = shared if listed else self.runs_rtl(_prose(block))
+                yield map_spans([block], with_figures_by_units)[0] if rtl else block, rtl
 
 
 def export_of(report: Report) -> Export:
@@ -97,24 +99,19 @@ def export_of(report: Report) -> Export:
     )
 
 
-def is_mark(span: Span) -> bool:
-    """Whether it is a doubt about the statement before it."""
-    return span.italic and span.text.startswith(f"({WARNING}")
-
-
 def own_direction(span: Span, rtl: bool) -> bool | None:
     """Whether it is right to left, for a span that must not mingle with its neighbours, such as a title or a path."""
     if span.marker:
         return rtl
     if span.code and not has_rtl(span.text):
         return False
-    if (span.code or span.url or is_mark(span)) and _LETTER.search(span.text):
+    if (span.code or span.url or span.doubt) and _LETTER.search(span.text):
         return is_rtl(span.text, presumed=rtl)
-    return None
+    return rtl if span.doubt else None
 
 
 def _prose(block: Block) -> str:
-    return " ".join(span.text for span in block.all_spans() if block.kind != "code" and not is_mark(span))
+    return " ".join(span.text for span in block.all_spans() if block.kind != "code")
 
 
 def _text(text: str) -> str:

@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
+from itertools import pairwise
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot.render.direction import is_rtl
-from bot.render.export.document import Cited, Export, Quote, export_of, is_mark, own_direction
+from bot.render.export.document import Cited, Export, Quote, export_of, own_direction
 from bot.render.phrases import language_of
 from bot.render.wording import Words
 from bot.report import Report
-from bot.text.spans import Block, Span, plain
+from bot.text.spans import Block, Span, cut_spans, plain
 
 # Stand for the characters of a marker and of a doubt. Printable text has neither.
 _MARKER, _MARK = "\x01", "\x02"
@@ -63,9 +64,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(
-        plain=plain, is_rtl=is_rtl, is_mark=is_mark, own_direction=own_direction, language_of=_language
-    )
+    templates.globals.update(plain=plain, is_rtl=is_rtl, own_direction=own_direction, language_of=_language)
     return templates
 
 
@@ -101,21 +100,15 @@ def _claims(block: Block) -> Iterator[Block]:
     if block.kind not in ("paragraph", "item"):
         yield block
         return
-    cuts, start = _cuts("".join(map(_masked, block.spans)))[::-1], 0
-    spans: list[Span] = []
-    for span in block.spans:
-        done = 0
-        while cuts and cuts[-1] < start + len(span.text):
-            end = cuts.pop() - start
-            yield replace(block, spans=[*spans, *[span._replace(text=span.text[done:end])] * (end > done)])
-            spans, done = [], end
-        spans.append(span._replace(text=span.text[done:]))
-        start += len(span.text)
+    spans = block.spans
+    for start, end in pairwise([0, *_cuts("".join(map(_masked, spans)))]):
+        claim, spans = cut_spans(spans, end - start)
+        yield replace(block, spans=claim)
     yield replace(block, spans=spans)
 
 
 def _masked(span: Span) -> str:
-    sign = _MARKER if span.marker else _MARK if is_mark(span) else "X" if span.code or span.url else ""
+    sign = _MARKER if span.marker else _MARK if span.doubt else "X" if span.code or span.url else ""
     return sign * len(span.text) or span.text
 
 

@@ -257,9 +257,9 @@ class _Writer:
             elif url and not marker and (link_id := self._link(url)):
                 parent, style = _add(paragraph, "hyperlink"), "Hyperlink"
                 parent.set(qn("r:id"), link_id)
-            for span, rtl, doubt in group:
+            for span, rtl in group:
                 for piece in filter(None, _SIGN.split(span.text)):
-                    _add_run(parent, span._replace(text=piece), rtl, "Doubt" if doubt else style)
+                    _add_run(parent, span._replace(text=piece), rtl, "Doubt" if span.doubt else style)
 
     def _link(self, url: str) -> str | None:
         """A link that is too long for Word opens its page instead of the passage."""

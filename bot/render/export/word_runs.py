@@ -7,14 +7,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from bot.render.direction import LRM, RLM, has_rtl
-from bot.render.export.document import is_mark, own_direction
+from bot.render.export.document import own_direction
 from bot.text.spans import Span, plain
 
 
 class Run(NamedTuple):
     span: Span
     rtl: bool
-    doubt: bool = False
 
 
 # Over one letter for each character: L and R are letters, D a digit or a sign that clings to a word, N the rest.
@@ -45,7 +44,7 @@ def _split(spans: list[Span], rtl: bool) -> Iterator[Run]:
         done = 0
         for side, group in groupby(sides[start : start + len(span.text)]):
             end = done + len(list(group))
-            yield Run(span._replace(text=span.text[done:end]), side, is_mark(span))
+            yield Run(span._replace(text=span.text[done:end]), side)
             done = end
         start += done
 

@@ -19,7 +19,7 @@ from bot.text.characters import one_line
 from bot.text.spans import Block, Span
 from bot.text.urls import strip_urls
 
-_QUOTES_BESIDE_ANSWER = 5
+_QUOTES_BESIDE_ANSWER, _CHARS_BESIDE_ANSWER = 5, 700  # On a phone more would bury the answer.
 _PREVIEW_CHARS = 200
 _SECTION_BYTES = 2_800
 
@@ -46,7 +46,8 @@ class Message:
 
 def report_messages(report: Report, *, follow_up: bool = False, buttons: Sequence[Json] = ()) -> list[Message]:
     layout, words = lay_out(report, follow_up=follow_up), Words(report.language)
-    if len(report.footnotes) > _QUOTES_BESIDE_ANSWER and layout.answer:  # On a phone they would bury the answer.
+    lengths = [len(footnote.quote) for footnote in report.footnotes]
+    if layout.answer and (len(lengths) > _QUOTES_BESIDE_ANSWER or sum(lengths) > _CHARS_BESIDE_ANSWER):
         answer, quotes = into_messages(layout.warnings + layout.answer), into_messages(layout.quotes + layout.closing)
     else:
         answer, quotes = into_messages(layout.blocks()), []

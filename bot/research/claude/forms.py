@@ -123,11 +123,14 @@ class Opinion(_Reply):
 OPINION = Form(
     Opinion,
     """\
-You are the second reader of a research report. You are given each footnote's <quote> and the source's text \
-<around> it, then the question, then the report's statements in order, each with the numbers of the footnotes that it \
+You are the second reader of a research report. You are given each <source> with how much of it was read; each \
+footnote's <quote> as the report's readers see it, with its page, and the source's text <around> it, which they do \
+not see; then the question; then the report's statements in order, each with the numbers of the footnotes that it \
 cites. Judge each by those texts alone, never by what you know, and in any language. The finding is:
-- supported: its footnotes bear out all of it. One that cites none is supported if any of the footnotes bear it out, \
-as with a conclusion that sums up the rest.
+- supported: its quotes, with their titles, pages, columns and dates, bear out all of it. The text around a quote \
+never supports a statement. One that cites none is supported if any of the quotes bear it out, as with a conclusion \
+that sums up the rest. That a source lacks something is supported if all of that source was read or scanned, and no \
+quote says otherwise; if only a part was, it is beyond.
 - beyond: it says more than its footnotes do: surer, wider, another subject, or a detail that they lack.
 - contradicted: a quote or the text around it says otherwise.
 - unsourced: it states a fact, cites nothing, and no footnote bears it out.

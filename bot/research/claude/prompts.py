@@ -41,6 +41,8 @@ How to write
 Say so when something is your own inference.
 - The conversation's earlier messages are documents too: cite them for who said what. \
 A picture cannot be cited, so say which claims come from one.
+- Words in quotation marks must be the source's own, unbroken and with their signs: put no ellipsis or brackets \
+inside them. To skip words, close the marks and open new ones.
 - Where sources disagree, show each side with its citation. Say plainly what you could not find.
 - Answer in the language of the question, unless it asks for another.
 - Use plain Markdown that reads well on a phone: short paragraphs, lists, code in backticks, \
@@ -69,7 +71,8 @@ Write nothing else: no summary, and not the claim.
 - The verdict is supported if the passages cited bear out all of the claim, contradicted if they show it false, \
 mixed if the sources disagree or bear out only part, and no_evidence if you found nothing that bears on it. \
 What you remember is no evidence: a verdict without a citation is shown as no_evidence.
-- Write in the language of the claims, as plain sentences. Never type footnote numbers or URLs."""
+- Write in the language of the claims, as plain sentences. Never type footnote numbers or URLs, and put no ellipsis \
+inside quotation marks."""
 
 _DEPTH = """\
 This is a deep report, researched in the parts that the question lists. Write one report of about 700 words, and not \
@@ -90,6 +93,8 @@ DUE_LINKS = "Read these links:"
 OPTIONAL_LINKS = "Also in the conversation; fetch one only if the question needs it:"
 UNREAD = "{count} of the pasted links and files cannot be read. Do not guess at their content."
 QUOTED_BEFORE = "Passages quoted earlier. The reader saw them, in order, as: {places}."
+COPY_OF = "They are from the copy that was read on {date:%Y-%m-%d}."
+WITHDRAWN = "(This answer has been removed, because something that it quoted was edited, deleted or blocked.)"
 PLACE = "footnote {number} of answer {answer}"
 EARLIER_QUESTION = "(The last message was a question to you.)"
 MESSAGE_KINDS = {
@@ -141,5 +146,11 @@ CLAIMED_IN = "They were taken from this, which is no evidence for them: {names}"
 PART = "{part}\n\n(This is one part of a larger question, whose other parts are being researched: {question})"
 PARTS = "The research had these parts:"
 FAILED_PART = "(This one could not be researched.)"
+SNIPPET = "It is a search engine's excerpt."
+READ_WHOLE = "All of it was read."
+ALL_SCANNED = "All of it was scanned for what the question asks."
+READ_IN_PART = "Only passages were read: {read} of {total} {unit}."
+READ_BEGINNING = "Only a part of it was read."
+NOT_READ = "It could not be read."
 NOT_FOUND = "It was not found in its source, so it bears out nothing."
 VERDICTS = "(The verdicts, in order: {verdicts}.)"

@@ -47,7 +47,8 @@ def _is_direct(block: WebFetchToolResultBlock) -> bool:
 class Findings:
     def __init__(self, reading: ReadingList, earlier: Sequence[Report], services: Services) -> None:
         self._services = services
-        self._earlier = {page_key(s.url): s for report in earlier for s in report.sources if s.status != "failed"}
+        # Every copy that may be quoted. Only the first report to read one has its text.
+        self._copies = {s.copy_key: s for report in reversed(earlier) for s in report.sources if s.status != "failed"}
         self._requested: dict[str, str] = {}  # by call id: a result may come blocks, or a whole response, later
         self._groundwork = Groundwork()
         self._pdfs: dict[str, asyncio.Task[Content]] = {}
@@ -96,7 +97,7 @@ class Findings:
         """Keeps the best copy of a page, and shelves it. Returns it only if it is this one."""
         key = page_key(source.url)
         source.pasted = source.pasted or key in self._pasted
-        known = self._sources.get(key)
+        known, self._copies[source.copy_key] = self._sources.get(key), source
         if known and (known.checked or (not replace and _RANK[source.status] <= _RANK[known.status])):
             return None
         self._sources[key] = source
@@ -143,19 +144,21 @@ class Findings:
     ) -> list[Source]:
         """Each pasted link and file, tried or not; all that was fetched; and what was read before and used again.
 
-        `idle` adds the earlier sources that Claude was shown and made no use of.
+        An older copy of a page is listed too if it is quoted. `idle` adds the earlier sources that Claude was shown
+        and made no use of.
         """
         found = {page_key(url): unread_link(url, "not_opened") for url in self._reading.due}
-        quoted = {page_key(note.url) for note in footnotes if note.status == "found"}
-        found |= {key: source for key, source in self._earlier.items() if key in quoted} | self._sources
+        found |= self._sources
+        quoted = dict.fromkeys(note.copy_key for note in footnotes if note.status == "found")
         for held in self.shelf:
             key = page_key(held.source.url)
             looked_at = idle and (held.given or held.source.content.pictures)
-            if key in self._sources or key in quoted or held.asked_for or held.scanned or looked_at:
+            if key in self._sources or held.source.copy_key in quoted or held.asked_for or held.scanned or looked_at:
                 found[key] = held.reported()
-        messages = (d.source for d in documents if isinstance(d, Document) and d.source.kind == "message")
-        found |= {key: source for source in messages if (key := page_key(source.url)) in quoted}
-        return [*found.values(), *self._reading.refused]
+        copies = self._copies | {each.source.copy_key: each.source for each in documents if isinstance(each, Document)}
+        listed = {source.copy_key for source in found.values()}
+        others = [copies[key] for key in quoted if key in copies and key not in listed]
+        return [*found.values(), *others, *self._reading.refused]
 
     def _searched(self, block: WebSearchToolResultBlock) -> None:
         if not isinstance(block.content, list):

@@ -61,5 +61,5 @@ class Groundwork:
         for citation in claim_of(block).citations:
             for page in self.pages.values():
                 if span := page.document.confirm(citation):
-                    page.document.shown(span, (block.text,))
+                    page.document.shown((page.document.in_source(span),), (block.text,))
                     page.document.rest()

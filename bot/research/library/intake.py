@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from bot.citations.locate import fold
 from bot.citations.readable import Readable
+from bot.citations.signs import fold
 from bot.errors import SourceError
 from bot.question import Attachment, Progress, Question
 from bot.report import Source

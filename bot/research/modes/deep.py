@@ -82,7 +82,7 @@ async def _research(lead: Inquiry, part: str, number: int, dollars: float) -> _R
     # One part accounts for the pasted links. The others fetch one only at need.
     due, optional = (lead.unopened, []) if number == 1 else ([], lead.unopened)
     text = prompts.PART.format(part=part, question=one_line(lead.words, _GLIMPSE_CHARS))
-    reading = ReadingList(due, [*optional, *lead.reading.optional])
+    reading = ReadingList(due, [*optional, *lead.reading.optional], rereads=lead.reading.rereads)
     inquiry = lead.branch(Post(text=text, from_bot=True), reading, lead.meter.share(dollars), tell)
     tell(Progress(step="part", subject=part))
     try:
@@ -123,7 +123,8 @@ async def _brought_together(lead: Inquiry, results: list[_Result]) -> list[Footn
                 held.asked_for += held.indices_in((footnote.start, footnote.end - 1))
             # A quote from another copy of the page has offsets into a text that is not kept.
             if held or footnote.status == "snippet":
-                quoted.append(footnote)
+                date = held.source.retrieved_at if held and footnote.retrieved_at else None
+                quoted.append(footnote.model_copy(update={"retrieved_at": date}))
     for theirs in (held for result in results for held in result.inquiry.findings.shelf):
         if held := _same_copy(lead, theirs):
             held.asked_for += theirs.asked_for
@@ -156,5 +157,7 @@ async def _write(lead: Inquiry, results: list[_Result], quoted: list[Footnote]) 
             held.scanned |= theirs.scanned
             held.picked |= theirs.picked
     messages = [source for source in draft.sources if source.kind == "message"]
-    sources = {source.url: source for source in (*lead.findings.sources(draft.footnotes, idle=draft.denies), *messages)}
+    sources = {
+        source.copy_key: source for source in (*lead.findings.sources(draft.footnotes, idle=draft.denies), *messages)
+    }
     return replace(draft, sources=list(sources.values()))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from anthropic.types import ContentBlockParam
 
-from bot.citations.excerpt import terms_of
-from bot.citations.locate import fold
+from bot.citations.signs import fold
+from bot.citations.terms import terms_of
 from bot.errors import ResearchError
 from bot.question import Post, Progress, Question
 from bot.report import Source

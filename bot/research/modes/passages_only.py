@@ -3,7 +3,7 @@
 import re
 
 from bot.citations.evidence import Document
-from bot.citations.excerpt import sentences_in
+from bot.citations.sentences import sentences_in
 from bot.content import Range
 from bot.errors import Failure
 from bot.report import Footnote, Source
@@ -55,13 +55,13 @@ async def _matching(shelf: list[Held], words: str) -> list[Footnote]:
     footnotes: dict[int, Footnote] = {}
     for value, (at, span) in sorted(zip(worth, quotes, strict=True), key=lambda pair: -pair[0]):
         if len(footnotes) < _SHOWN and at not in footnotes and value > _WORTH_SHOWING * max(worth):
-            footnotes[at] = documents[at].footnote(span, [words])
+            footnotes[at] = documents[at].footnote([documents[at].in_source(span)], [words])
     return list({(footnote.url, footnote.quote): footnote for footnote in footnotes.values()}.values())
 
 
 def _openings(shelf: list[Held]) -> list[Footnote]:
     documents = [Document(held.source, held.passages[0]) for held in shelf if held.passages]
-    return [document.footnote(span, [""]) for document in documents for span in _quotable(document)[:1]]
+    return [each.footnote([each.in_source(span)], [""]) for each in documents for span in _quotable(each)[:1]]
 
 
 def _quotable(document: Document) -> list[Range]:
@@ -71,7 +71,7 @@ def _quotable(document: Document) -> list[Range]:
     sentences = [span for span in sentences_in(text, 0, len(text)) if not any(a <= span[0] < b for a, b in spans)]
     for index, (start, end) in enumerate(sentences):
         for first, last in sentences[index + 1 :]:
-            if end - start >= _SHORTEST_CHARS or text[end:first].strip() or document.readable.is_heading(first, last):
+            if end - start >= _SHORTEST_CHARS or text[end:first].strip() or document.readable.is_heading(first):
                 break
             end = last
         spans.append((start, end))

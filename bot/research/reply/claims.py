@@ -7,7 +7,7 @@ from dataclasses import replace
 from anthropic.types import ContentBlock, TextBlock, TextCitation
 
 from bot.citations.evidence import Citation, Claim
-from bot.citations.excerpt import sentences_in
+from bot.citations.sentences import sentences_in
 from bot.text.characters import encodable, one_line
 
 # The prompt asks for an answer that opens in bold, so this is where one begins.

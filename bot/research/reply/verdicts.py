@@ -10,9 +10,9 @@ from typing import get_args
 from bot.citations.answer import write_answer
 from bot.citations.attribute import Passage, attribute
 from bot.citations.evidence import Citation, Claim, Document, Quotes
-from bot.citations.excerpt import terms_of
-from bot.citations.locate import fold
 from bot.citations.number import number_claims
+from bot.citations.signs import fold
+from bot.citations.terms import terms_of
 from bot.report import Finding, Footnote, Source, Verdict
 from bot.research.reply.claims import without_narration
 from bot.text.from_markdown import read_markdown

@@ -15,7 +15,7 @@ from bot.citations.evidence import Document, Quotes
 from bot.citations.extract import Extract
 from bot.content import Content
 from bot.question import Post, Question
-from bot.report import Footnote, Report, Source
+from bot.report import CopyKey, Footnote, Report, Source
 from bot.research.claude import prompts
 from bot.research.claude.tags import inert, tagged
 from bot.research.library.handout import Handout
@@ -103,7 +103,7 @@ class Conversation:
         return post.model_copy(update={"url": ""})  # A question is no evidence for its own answer.
 
     def _places(self, quotes: Quotes) -> str:
-        """So that "where is [2] from?" can be answered."""
+        """So that "where is [2] from?" can be answered, and an old copy told from a new one."""
         places = [
             " and ".join(
                 prompts.PLACE.format(number=shown.number, answer=index)
@@ -113,7 +113,9 @@ class Conversation:
             )
             for footnote in quotes.footnotes
         ]
-        return prompts.QUOTED_BEFORE.format(places="; ".join(filter(None, places))) if any(places) else ""
+        before = prompts.QUOTED_BEFORE.format(places="; ".join(filter(None, places))) if any(places) else ""
+        date = quotes.footnotes[0].retrieved_at
+        return f"{before} {prompts.COPY_OF.format(date=date) if date else ''}".strip()
 
 
 class _Writer:
@@ -165,7 +167,7 @@ def as_source(post: Post) -> Source:
     sent = f"{post.sent_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if post.sent_at else ""
     title = ", ".join(filter(None, [one_line(post.author, 40), sent]))
     content = Content(text=post.text, form="lines", anchors="none")
-    return Source(url=post.url, title=title, kind="message", status="read", content=content)
+    return Source(url=post.url, title=title, kind="message", status="read", retrieved_at=post.read_at, content=content)
 
 
 def restored(answer: str, documents: Sequence[Document | Quotes], question: Question) -> str:
@@ -186,16 +188,18 @@ def restored(answer: str, documents: Sequence[Document | Quotes], question: Ques
 
 
 def group_quotes(footnotes: Sequence[Footnote]) -> list[Quotes]:
-    """A quote that was not in its source is not offered as evidence again."""
-    sources: dict[str, dict[str, Footnote]] = {}
+    """By the copy that they are from. A quote that was not in its source is not offered as evidence again."""
+    copies: dict[CopyKey, dict[str, Footnote]] = {}
     for footnote in footnotes:
         if footnote.status != "missing" and footnote.quote:
-            sources.setdefault(page_key(footnote.url), {})[footnote.quote] = footnote
-    return [Quotes(list(quotes.values())) for quotes in sources.values()]
+            copies.setdefault(footnote.copy_key, {})[footnote.quote] = footnote
+    return [Quotes(list(quotes.values())) for quotes in copies.values()]
 
 
 def as_said(report: Report) -> str:
     """An earlier answer. Shown its old markers, Claude would type new ones in place of citing."""
+    if "withdrawn" in report.notices:
+        return prompts.WITHDRAWN
 
     def unmarked(spans: list[Span]) -> list[Span]:
         following = [*spans[1:], Span("")]

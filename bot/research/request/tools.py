@@ -22,6 +22,7 @@ class Limits:
     links: int
     uses: int  # that can be afforded
     claims: int = 0  # of a fact-check, each of which may need a search and a page
+    fresh: bool = False  # whether pages are to be fetched past the cache
 
     def beyond_links(self, usual: int) -> int:
         return min(max(usual, min(self.claims, _MOST_FOR_CLAIMS)), self.uses)
@@ -68,6 +69,8 @@ def tools_of(toolset: Toolset, settings: Settings, limits: Limits) -> list[ToolU
             "server_tool_results": from_search if toolset.search else {"type": "none"},
         },
     }
+    if limits.fresh and toolset is TOOLSETS[0]:  # The basic version has no such switch.
+        fetch["use_cache"] = False
     search, fetch = search | shared, fetch | shared
     if is_filtering(toolset, settings):  # Claude reads only what its code prints, so the page need not be cut.
         fetch["allowed_callers"] = ["code_execution_20260120"]

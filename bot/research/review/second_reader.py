@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Any
 
-from bot.citations.locate import fold
+from bot.citations.signs import fold
 from bot.citations.statements import Statement, prose_in
 from bot.errors import ResearchError
-from bot.report import Doubt, DoubtKind, Footnote, Report, SecondReading
+from bot.report import Doubt, DoubtKind, Footnote, Report, SecondReading, Source
 from bot.research.claude import forms, prompts
 from bot.research.claude.client import Watcher
 from bot.research.claude.cost import Meter
 from bot.research.claude.tags import tagged
 from bot.research.services import Services
 from bot.text.characters import one_line
-from bot.text.urls import find_addresses, page_key, strip_urls, without_links
+from bot.text.urls import find_addresses, page_key, site_of, strip_urls, without_links
 
 # Given what a request is expected to cost, returns the meter to count it on, or None if a cap leaves no room for it.
 Fund = Callable[[float], Awaitable[Meter | None]]
@@ -59,7 +59,8 @@ def _statements(report: Report) -> Iterator[Statement]:
 
 def _request(report: Report, statements: Sequence[Statement], model: str) -> dict[str, Any]:
     words = one_line(without_links(report.question), _QUESTION_CHARS)
-    lines = [line for footnote in report.footnotes for line in _evidence(footnote)]
+    lines = [tagged("source", _how_much(source), name=source.title or site_of(source.url)) for source in report.sources]
+    lines += [line for footnote in report.footnotes for line in _evidence(footnote)]
     lines.append(tagged("question", words if fold(words) else prompts.LANGUAGE.format(language=report.language)))
     for number, statement in enumerate(statements, 1):
         lines.append(tagged("statement", statement.text, number=number, cites=" ".join(map(str, statement.footnotes))))
@@ -67,10 +68,27 @@ def _request(report: Report, statements: Sequence[Statement], model: str) -> dic
     return forms.OPINION.request("\n".join(lines), model, min(tokens, _MOST_TOKENS))
 
 
+def _how_much(source: Source) -> str:
+    if source.status == "failed":
+        return prompts.NOT_READ
+    if source.status == "read":
+        return prompts.ALL_SCANNED if source.coverage else prompts.READ_WHOLE
+    if not (coverage := source.coverage):
+        return prompts.READ_BEGINNING
+    unit = coverage.unit if coverage.unit == "percent" else f"{coverage.unit}s"
+    return prompts.READ_IN_PART.format(read=coverage.read, total=coverage.total, unit=unit)
+
+
 def _evidence(footnote: Footnote) -> Iterator[str]:
-    note = prompts.NOT_FOUND * (footnote.status == "missing")
     yield tagged(
-        "quote", footnote.quote, footnote=footnote.number, source=footnote.title, columns=footnote.columns, note=note
+        "quote",
+        footnote.quote,
+        footnote=footnote.number,
+        source=footnote.title or site_of(footnote.url),
+        **{footnote.unit: footnote.page, "name" if footnote.unit == "sheet" else "printed": footnote.page_label},
+        columns=footnote.columns,
+        date=footnote.retrieved_at and footnote.retrieved_at.date(),
+        note={"missing": prompts.NOT_FOUND, "snippet": prompts.SNIPPET}.get(footnote.status),
     )
     if footnote.context and footnote.context.text != footnote.quote:
         yield tagged("around", footnote.context.text, footnote=footnote.number)
@@ -93,7 +111,9 @@ def _with_opinion(report: Report, statements: Sequence[Statement], opinion: form
 
 
 def _doubt(report: Report, statement: Statement, judgement: forms.Judgement) -> Doubt | None:
-    finding = "unsourced" if judgement.finding == "supported" and not report.footnotes else judgement.finding
+    # Without a quote, all that can be supported is that a source which was read whole lacks something.
+    has_evidence = report.footnotes or any(source.status == "read" for source in report.sources)
+    finding = "unsourced" if judgement.finding == "supported" and not has_evidence else judgement.finding
     kind: DoubtKind
     if any((each.claim, each.verdict) == (statement.text, "contradicted") for each in report.verdicts):
         if finding != "supported":

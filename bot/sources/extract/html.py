@@ -25,6 +25,7 @@ _BLOCKS = {
 }
 _POSITIONS = {"sup": "superscript", "sub": "subscript"}
 _STRUCK = 'del, s, strike, [style*="line-through" i]'
+_DEEPEST_LIST = 8  # levels that are told apart by their indent
 _SPACE = re.compile(r"[ \t\n\r\f]+")
 # Only what would be taken for markup: snake_case and [1] stay as they are.
 _MARKUP = re.compile(
@@ -132,6 +133,7 @@ class _Converter:
             if self._lists and (count := self._lists[-1]) is not None:
                 count = number(node, "value") or count
                 self._bullet, self._lists[-1] = f"{count}. ", count + 1
+            self._bullet = "  " * min(len(self._lists) - 1, _DEEPEST_LIST) + self._bullet
             return self._end_item
         return self._end_paragraph
 

@@ -65,7 +65,7 @@ class Numbering:
 
 def _label(levels: dict[int, Element], depth: int, counts: dict[int, int]) -> str:
     if setting(levels[depth], "numFmt") == "bullet":
-        return "•"
+        return "  " * depth + "•"
 
     def number(placeholder: re.Match[str]) -> str:
         index = int(placeholder[1]) - 1

@@ -92,7 +92,7 @@ def test_page_has_its_title_and_outline():
         ("<nav><a href=/>Home</a><p>The article, in a tag left open.", ["Home", "The article, in a tag left open."]),
         ("<div hidden id=S:0>Streamed</div><p hidden=until-found>Folded", ["Streamed", "Folded"]),
         ("<div id=app></div><noscript><p>The whole thread</p></noscript>", ["The whole thread"]),
-        ("<ol start=3><li><p>Three<ul><li>Inner</ul><li>Four</ol>", ["3. Three", "- Inner", "4. Four"]),
+        ("<ol start=3><li><p>Three<ul><li>Inner</ul><li>Four</ol>", ["3. Three", "  - Inner", "4. Four"]),
         ("<table><tr><th colspan=2>A<th>B<tr><td><p>1<p>2<td><td>3</table>", ["| A |  | B |", "| 1 2 |  | 3 |"]),
         ("<table><tr><td>Side<td><h1>Title</h1>Text</table>", ["Side", "# Title", "Text"]),
         ("<pre>if a:\n  <b>b</b> *= 2</pre>One<br>Two", ["```\nif a:\n  b *= 2\n```", "One", "Two"]),

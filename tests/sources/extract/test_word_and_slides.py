@@ -38,7 +38,7 @@ STYLES = (
 def test_clauses_carry_the_numbers_that_word_shows():
     items = [("A", 0), ("B", 1), ("C", 2), ("D", 2), ("E", 3), ("F", 1), ("G", 2), ("H", 0), ("I", 0, 2), ("J", 0, 2)]
     text = extract(docx("".join(item(*each) for each in items), numbering=NUMBERING)).text
-    assert text == "1. A\n1.1 B\n(a) C\n(b) D\n• E\n1.2 F\n(a) G\n2. H\n1. I\n2. J\n"
+    assert text == "1. A\n1.1 B\n(a) C\n(b) D\n      • E\n1.2 F\n(a) G\n2. H\n1. I\n2. J\n"
 
 
 def test_style_makes_a_numbered_heading():

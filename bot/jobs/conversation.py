@@ -1,0 +1,62 @@
+"""A question with its conversation, once the stored reports have been compared with Slack as it is now."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from bot.jobs.tasks import persevere
+from bot.question import Question, Request
+from bot.report import Report, Source
+from bot.settings import Settings
+from bot.slack.history import History
+from bot.sources.rules import refusal_of
+from bot.store.changes import Changes
+from bot.store.questions import Store
+from bot.store.reports import item_of
+from bot.store.stale import Present
+from bot.text.urls import slack_message
+
+
+@dataclass(frozen=True)
+class Conversations:
+    """Slack does not repeat an edit or a deletion that the bot missed, so each follow-up looks for them."""
+
+    settings: Settings
+    history: History
+    store: Store
+    changes: Changes
+
+    async def question_of(self, request: Request) -> Question:
+        answered = await persevere(partial(self.store.answered_before, request))
+        thread = await self.history.read(request, answered)
+        present = Present(thread.posts, partial(_is_from, request), self._is_blocked)
+        stale = [earlier.id for earlier, report in answered if report and present.stale_pages(report)]
+        if thread.was_read and (stale or thread.deleted):
+            for ts in thread.deleted:
+                await persevere(partial(self.changes.delete_message, request.channel, ts, None))
+            await persevere(partial(self.changes.withdraw, stale, present))
+            answered = await persevere(partial(self.store.answered_before, request))
+        # What could not be compared stays in the store, but is not sent.
+        current = [(earlier, report and report.without(present.stale_pages(report))) for earlier, report in answered]
+        return thread.question(request, current)
+
+    def _is_blocked(self, url: str) -> bool:
+        return refusal_of(url, self.settings) == "domain_rule"
+
+
+def _is_from(request: Request, source: Source) -> bool:
+    """Whether a file or message came from where the request was made. In a channel, only its thread is ever read."""
+    carrier = slack_message(source.carrier)
+    return carrier.channel == request.channel if carrier else not request.direct
+
+
+def note_carriers(report: Report, question: Question) -> None:
+    """Records on each file and message the Slack message that brought it, whose deletion takes it along."""
+    carriers = {
+        item_of(url): post.url
+        for post in (question.post, *reversed(question.earlier_posts))
+        for part in post.with_forwards()
+        for url in (part.url, *(file.url for file in part.files))
+    }
+    for source in report.sources:
+        if source.kind != "web":
+            source.carrier = source.carrier or carriers.get(item_of(source.url), "")
