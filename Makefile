@@ -55,7 +55,7 @@ evidence: .venv/run.ready
 	$(BIN)/python -m benchmarks.evidence $(DATA)
 
 limits: .venv/dev.ready
-	$(BIN)/python -m benchmarks.limits
+	$(BIN)/python -m benchmarks.limits $(ARGS)
 
 screenshots: .venv/browser.ready
 	$(BIN)/python -m benchmarks.screenshots

@@ -1,6 +1,7 @@
 """Tries each limit on files, and a large legal file of each format: `python -m benchmarks.limits [WORD]`.
 
 Every file is read by a fresh worker, under its usual caps on memory and time. Peak memory is measured on Linux only.
+Then `stalls` times the event loop on awkward pages.
 """
 
 import asyncio
@@ -10,6 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from benchmarks import stalls
 from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.pool import Extractor
@@ -115,7 +117,7 @@ def main(word=""):
             surprises += outcome != expected
             note = "" if outcome == expected else f" (expected: {expected})"
             print(f"| {name} | {len(data) / 1e6:.1f} | {outcome}{note} | {seconds:.2f} | {peak or '?'} |", flush=True)
-    return surprises
+    return surprises + (asyncio.run(stalls.main()) if word in "stalls" else 0)
 
 
 if __name__ == "__main__":

@@ -79,6 +79,27 @@ VERDICTS = [
     *(verdict(2, "supported"), say("They are retried twice", READS), say(".")),
     *(verdict(3, "no_evidence"), say("No source says where the vendor is.")),
 ]
+CAPS = {
+    "Northwind.txt": "Except for a breach of Section 9 (Confidentiality) or a party's duty to indemnify under Section 12, "
+    "in no event shall either party, its affiliates, officers or suppliers be liable for any special, incidental or "
+    "consequential damages, or for lost revenue, lost profits or lost data, whether arising in contract, tort or "
+    "otherwise, even if that party has been told of the possibility of them.",
+    "Contoso.txt": "The Supplier's liability under this Agreement shall not exceed the fees paid in the twelve months "
+    "before the claim, provided, however, that this limit does not apply to death or personal injury, to fraud, or to "
+    "any other liability that cannot be limited by law, and that no claim may be brought more than two years after the "
+    "Customer knew or should have known of its cause.",
+    "Fabrikam.txt": "The Vendor is not liable for any of the following:\n\n(a) loss of goodwill;\n\n(b) loss of data "
+    "that the Customer has not backed up; and\n\n(c) indirect damages of any kind.",
+}
+COMPARISON = [
+    say("**Only Contoso caps the amount; the other two exclude indirect damages.**\n\n"),
+    say("| Contract | Limit |\n|---|---|\n| Northwind | No consequential damages", "consequential damages"),
+    say(" |\n| Contoso | Twelve months' fees, without exception", "twelve months"),
+    say(" |\n| Fabrikam | No indirect damages", "(c) indirect damages"),
+    say(" |\n\nNorthwind's exclusion does not cover a breach of confidentiality", "breach of Section 9"),
+    say("."),
+]
+FINDINGS["Contoso, Limit: Twelve months' fees, without exception"] = ("contradicted", "Injury and fraud are excepted")
 
 
 def checked(request):
@@ -89,6 +110,7 @@ def checked(request):
 
 SCENES = {
     "english": (f"Why do our requests time out? <{WIKI}>", Reply([fetch(WIKI), *RESEARCH, *ENGLISH], seconds=3)),
+    "figures": ("כמה זמן?", Reply([*RESEARCH, say("- Corio: 5 שנים\n- Windows 11: 25 שניות", IDLE)])),
     "hebrew": (f"למה הבקשות שלנו נכשלות? <{WIKI}>", Reply([fetch(WIKI), *RESEARCH, *HEBREW])),
     "table": ("What is retried? As a table.", Reply([*RESEARCH, *TABLE])),
     "marked": ("How long may it idle?", Reply([*RESEARCH, *MARKED])),
@@ -116,6 +138,9 @@ def threads():
                 if name in ("english", "hebrew"):
                     slack.press(slack.replies(asked)[-1], "context")
                     yield f"{name}-context", [wait_for(lambda: slack.views).pop()]
+            claude.otherwise = Reply(COMPARISON)
+            contracts = [slack.upload(name, text.encode()) for name, text in CAPS.items()]
+            yield "contracts", slack.answer(slack.mention("Compare the limits of liability.", files=contracts))
             claude.otherwise = Reply([], fault="stalled")
             first = slack.mention("Why?")
             wait_for(lambda: claude.streaming)

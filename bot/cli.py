@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bot.settings import Settings
 
 # Objects between collections. At Python's 700, start-up and a burst of questions spend a tenth of their time on them.
-_GARBAGE = 50_000
+GARBAGE_THRESHOLD = 50_000
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -41,7 +41,7 @@ def main() -> None:
 
     Settings come from the environment, and from .env in the working folder.
     """
-    gc.set_threshold(_GARBAGE)
+    gc.set_threshold(GARBAGE_THRESHOLD)
     atexit.register(gc.freeze)  # Or leaving would walk all of the SDKs' classes.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A redirect on Windows would otherwise refuse Hebrew.
         sys.stdout.reconfigure(encoding="utf-8")

@@ -7,10 +7,10 @@ from functools import cached_property
 from bot.citations.context import context_of
 from bot.citations.excerpt import Excerpt, choose_excerpt
 from bot.citations.link import Linker, with_fragment, with_lines
-from bot.citations.lists import REACH_CHARS
 from bot.citations.locate import Locator
 from bot.citations.markup import cut_code
 from bot.citations.readable import SENTENCE_END, Readable
+from bot.citations.sentences import REACH_CHARS
 from bot.citations.signs import fold, same_words
 from bot.citations.tables import headings_above
 from bot.content import Range
@@ -78,10 +78,10 @@ class Document:
         return Readable(self.text, content.form, code, titles)
 
     @cached_property
-    def _surroundings(self) -> "Document":
+    def _wider(self) -> "Document | None":
         """A sentence, its list or its paragraph may begin and end outside the window."""
         if not self.window or len(self.text) == len(self.source.text):
-            return self
+            return None
         start, end = max(self.window[0] - REACH_CHARS, 0), self.window[1] + _AFTER_CHARS
         return Document(self.source, (start, end))
 
@@ -143,7 +143,7 @@ class Document:
 
     def footnote(self, places: Sequence[Range], claims: Sequence[str]) -> Footnote:
         """`places` are ranges of the source's text, in order. The last lies in this document."""
-        source, content, around = self.source, self.source.content, self._surroundings
+        source, content, around = self.source, self.source.content, self._wider or self
         excerpt, context, directive = around.shown(tuple(places), tuple(claims))
         anchor = around.in_source(excerpt.anchor)
         start, end = around.in_source(excerpt.span)

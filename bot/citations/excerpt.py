@@ -9,7 +9,7 @@ from typing import Literal
 from bot.citations.clauses import SENTENCE_CHARS, shortened
 from bot.citations.lists import block_at, goes_on, introduces, items_after, lead_ins
 from bot.citations.readable import BREAK, SENTENCE_END, Readable
-from bot.citations.sentences import sentences_in, whole_sentences
+from bot.citations.sentences import REACH_CHARS, sentences_in, whole_sentences
 from bot.citations.tables import Headings, Row, columns_for, headings_of, label_columns, row_at
 from bot.citations.terms import Terms, figures_in, terms_of
 from bot.content import Range
@@ -69,8 +69,13 @@ def choose_excerpt(
     above = {span for start in _block_openings(text, shown) for span in lead_ins(page, start)}
     frame = [part for start, end in above for part in shortened(text, (start, end), (end - 1, end), wanted)]
     runs = _runs(text, [*frame, *prose, *cells, *items])
-    unfinished = more or goes_on(text, runs[-1]) or (runs[-1][1] < shown[-1].span[1] and not shown[-1].row)
-    quote = " … ".join(_as_shown(text[start:end]) for start, end in runs) + (" …" if unfinished else "")
+    quote = " … ".join(_as_shown(text[start:end]) for start, end in runs)
+    # A sentence that is longer than the reach has no known ends.
+    if passages[0][0] - shown[0].span[0] >= REACH_CHARS - 1:
+        quote = f"… {quote}"
+    end = runs[-1][1] if shown[-1].row else shown[-1].span[1]
+    if more or goes_on(text, runs[-1]) or runs[-1][1] < end or end - passages[-1][1] >= REACH_CHARS - 1:
+        quote = f"{quote} …"
     return Excerpt(quote, runs, _anchor(_runs(text, [*prose, *cells]), shown), columns)
 
 

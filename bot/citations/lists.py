@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from bot.citations.readable import BREAK, SENTENCE_END, Label, Readable, trimmed
-from bot.citations.sentences import whole_sentences
+from bot.citations.sentences import REACH_CHARS, whole_sentences
 from bot.content import Range
 
-REACH_CHARS = 20_000  # how far above an item its lead-in is looked for
 _MOST_BLOCKS = 1_000
 _INTRODUCES = re.compile(r"[:：][-–—]?\Z|—\Z")
 _GOES_ON = re.compile(r"[;,；،؛](?: \S{1,6})?\Z")  # as in "; or"

@@ -3,8 +3,8 @@
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Container, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ _RULE = re.compile(r"[-=*_|: \t]+")
 _LINK_HEADING = re.compile(r"\)\[(#{1,6} )")
 _WRAPPED_WIDTH, _NARROW_COLUMN = 40, 20
 _LONGEST_OPENING = 200  # of the markup before a line's first word
+_BATCH = 20_000
 _START = itemgetter(0)
 
 
@@ -60,7 +61,7 @@ class Readable:
         self.form = form
         # Of each piece of `text`: where it starts there, and where it starts and ends in `raw`.
         self._starts, self._raw_starts, self._raw_ends = array("q"), array("q"), array("q")
-        self.text = self._apply([*markup.edits, *self._line_edits()])
+        self.text = self._apply(_in_order(markup.edits, self._line_edits()))
 
     def to_raw(self, start: int, end: int) -> Range:
         first, last = bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1) - 1
@@ -116,24 +117,20 @@ class Readable:
         limit = self._starts[piece + 1] if piece + 1 < len(self._starts) else len(self.text)
         return min(self._starts[piece] + raw_offset - self._raw_starts[piece], limit)
 
-    def _apply(self, edits: list[Edit]) -> str:
-        raw, done = self.raw, 0
-        pieces: list[tuple[int, int, str]] = []
-        edits.sort(key=itemgetter(1), reverse=True)  # Of two that start together, the longer comes first.
-        for edit in [*sorted(edits, key=_START), (len(raw), len(raw), "")]:
-            start, end, new = edit
+    def _apply(self, edits: Iterable[Edit]) -> str:
+        raw, done, length, texts = self.raw, 0, 0, []
+        for start, end, new in edits:
             if start < done:  # within an edit already made, such as a link in an image's description
                 done = max(done, end)
                 continue
-            if start > done:
-                pieces.append((done, start, raw[done:start]))
-            if new:
-                pieces.append(edit)
+            for first, last, text in ((done, start, raw[done:start]), (start, end, new)):
+                if text:
+                    self._starts.append(length)
+                    self._raw_starts.append(first)
+                    self._raw_ends.append(last)
+                    texts.append(text)
+                    length += len(text)
             done = end
-        starts, ends, texts = zip(*pieces, strict=True) if pieces else ((), (), ())
-        self._raw_starts.extend(starts)
-        self._raw_ends.extend(ends)
-        self._starts.extend(accumulate(map(len, texts[:-1]), initial=0) if texts else ())
         return "".join(texts)
 
     def _line_edits(self) -> Iterator[Edit]:
@@ -152,6 +149,7 @@ class Readable:
                 yield *inner.span(1), BREAK
                 self._headings.append((inner.end(), end))
         yield previous[1], len(raw), ""
+        yield len(raw), len(raw), ""
 
     def _line_markup(self, start: int, end: int) -> list[Edit]:
         """A line's bullets, quote marks and heading signs, a table row's outer bars, or all of a rule."""
@@ -187,6 +185,17 @@ class Readable:
         in_column = self.form == "wrapped" and len(line) >= max(_NARROW_COLUMN, (end - start) * 3 // 4)
         finished = SENTENCE_END.search(line[-12:]) or _holds(self._links, previous[1] - 1)
         return "\n" if (in_column or len(line) >= _WRAPPED_WIDTH) and not finished else BREAK
+
+
+def _in_order(inline: list[Edit], by_line: Iterator[Edit]) -> Iterator[Edit]:
+    """By where they start, and the longer first. In batches, since a sort holds up every other thread."""
+    inline.sort(key=_START)
+    taken = 0
+    while batch := list(islice(by_line, _BATCH)):
+        due = bisect_right(inline, max(map(_START, batch)), taken, key=_START)
+        batch, taken = batch + inline[taken:due], due
+        batch.sort(key=itemgetter(1), reverse=True)
+        yield from sorted(batch, key=_START)
 
 
 def _lines(text: str) -> Iterator[Range]:

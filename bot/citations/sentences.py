@@ -13,7 +13,8 @@ from sentencex import get_sentence_boundaries
 from bot.citations.readable import BREAK, SENTENCE_END, Readable, trimmed
 from bot.content import Range
 
-_WINDOW_CHARS = 5_000
+REACH_CHARS = 20_000  # how far from a passage its sentence's ends, and its list's lead-in, are looked for
+_WINDOW_CHARS, _STEP_CHARS = 5_000, 1_000
 _INSIDE_NAME = re.compile(r"(?<![a-z]{2})\.[A-Za-z]|\.[A-Z][a-z]*[A-Z(_.]")  # .NET, os.Open()
 
 _CLOSERS = r"[\"'”’»)\]」』）]{0,4}+(?:\[\w{1,3}\]){0,9}+"
@@ -72,23 +73,24 @@ def _ends_in(text: str, language: str) -> list[int]:
 def whole_sentences(page: Readable, span: Range) -> list[Range]:
     """The sentences that the span touches, from the beginning of the first to the end of the last."""
     text, sentences = page.text, []
-    start = _sentence_start(page, span[0])
-    for gap in _gaps(text, start, len(text)):
+    start, limit = _sentence_start(page, span[0]), min(span[1] + REACH_CHARS, len(text))
+    for gap in _gaps(text, start, limit):
         if _ends_sentence(page, *gap):
             sentences.append(trimmed(text, start, gap[0]))
             if (start := gap[1]) >= span[1]:
                 break
     else:
-        sentences.append(trimmed(text, start, len(text)))
+        sentences.append(trimmed(text, start, limit))
     return [(first, last) for first, last in sentences if first < last and last > span[0]] or [span]
 
 
 def _sentence_start(page: Readable, offset: int) -> int:
-    for end in range(offset, 0, -_WINDOW_CHARS // 5):
-        for gap in reversed(list(_gaps(page.text, max(end - _WINDOW_CHARS // 4, 0), end))):
+    limit = max(offset - REACH_CHARS, 0)
+    for end in range(offset, limit, -_STEP_CHARS):  # The steps overlap, or a full stop could fall between two.
+        for gap in reversed(list(_gaps(page.text, max(end - _STEP_CHARS - 50, limit), end))):
             if _ends_sentence(page, *gap):
                 return gap[1]
-    return 0
+    return limit
 
 
 def _gaps(text: str, start: int, end: int) -> Iterator[Range]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from bot.citations.lists import block_at
 from bot.citations.readable import Readable
@@ -14,6 +14,7 @@ from bot.text.characters import one_line
 
 _RULE = re.compile(r"[ \t|:]*+-[-| \t:]*+\r?")
 _BORDER, _MARKDOWN_BORDER = re.compile(r" \| "), re.compile(r"(?<!\\)\|")
+_MOST_COLUMNS = 16_384  # as in Excel
 _NARROW = 3  # columns. Such a row is easily read whole.
 
 # Given an offset into a page's raw text, the headings of the table there. None of them, if they are not known.
@@ -70,7 +71,7 @@ def _cells(raw: str, start: int, end: int, form: Form) -> list[Range]:
     line = raw[start:end]
     framed = line.startswith("|") or (form == "markdown" and line.lstrip().startswith("|"))
     borders = (_MARKDOWN_BORDER if framed or form == "markdown" else _BORDER).finditer(raw, start, end)
-    edges = [start, *(edge for border in borders for edge in border.span()), end]
+    edges = [start, *(edge for border in islice(borders, _MOST_COLUMNS) for edge in border.span()), end]
     cells = list(zip(edges[::2], edges[1::2], strict=True))[framed:]
     return cells if not cells or raw[slice(*cells[-1])].strip() else cells[:-1]
 

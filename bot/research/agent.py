@@ -1,6 +1,5 @@
 """From a question to a report. The bot and the command line both call `research`, and then `review`."""
 
-import asyncio
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -18,6 +17,7 @@ from bot.research.reply.draft import Draft
 from bot.research.review.second_reader import Fund, read_again
 from bot.research.review.snippet_check import check_snippets
 from bot.research.services import Services
+from bot.threads import in_thread
 
 _DRAFTS = {"answer": best_draft, "check": checked_draft, "deep": deep_draft}
 
@@ -28,7 +28,7 @@ async def research(question: Question, services: Services, on_progress: OnProgre
     with closing(inquiry.findings):
         report = _report(inquiry, await _draft(inquiry))
     if report.footnotes and may_quote(report.answer):
-        report.doubts = await asyncio.to_thread(misquotes, report)
+        report.doubts = await in_thread(misquotes, report)
     return report
 
 
@@ -37,7 +37,7 @@ async def review(report: Report, services: Services, fund: Fund, *, private: boo
     checked = await check_snippets(report, services, private=private)
     if checked is not report and (open_ones := [doubt for doubt in report.doubts if doubt.kind == "words_unchecked"]):
         settled = [doubt for doubt in report.doubts if doubt not in open_ones]
-        checked.doubts = settled + await asyncio.to_thread(looked_for, open_ones, checked)
+        checked.doubts = settled + await in_thread(looked_for, open_ones, checked)
     return await read_again(checked, services, fund) if checked.awaits_reading else checked
 
 

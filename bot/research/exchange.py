@@ -19,6 +19,7 @@ from bot.research.request.blocks import result_block
 from bot.research.request.conversation import Conversation
 from bot.research.request.tools import Limits, Toolset, is_filtering, tools_of
 from bot.settings import Settings
+from bot.threads import in_thread
 
 _RESUMES = 3
 _READINGS = 8  # rounds of calls to the reading tool
@@ -57,8 +58,8 @@ class Exchange:
         self.overweight = False
         self.better_copies: list[Source] = []
 
-    def draft(self) -> Draft:
-        return self._inquiry.draft(self.blocks, self.stop_reason, [*self._documents, *self._passages])
+    async def draft(self) -> Draft:
+        return await self._inquiry.draft(self.blocks, self.stop_reason, [*self._documents, *self._passages])
 
     async def run(self) -> None:
         try:
@@ -103,7 +104,7 @@ class Exchange:
         """The first request. When it is rejected, ask for less."""
         inquiry = self._inquiry
         handout, links = await inquiry.handout(closing=False), inquiry.links(fetchable=True)
-        opening = inquiry.conversation.opening(handout, links)
+        opening = await in_thread(inquiry.conversation.opening, handout, links)
         self._documents, self._size = opening.documents, handout.size
         while True:
             count, uses = len(links.due) + len(links.optional), inquiry.meter.tool_uses()
@@ -126,7 +127,7 @@ class Exchange:
 
     def _drop_closed_domains(self, complaint: str) -> bool:
         """Claude rejects an allow list with a site that blocks its crawler. The list may shrink, never vanish."""
-        named, settings = set(re.findall(r"[\w-]+(?:\.[\w-]+)+", complaint)), self._inquiry.settings
+        named, settings = set(re.findall(r"(?<![\w-])[\w-]++(?:\.[\w-]+)+", complaint)), self._inquiry.settings
         still_open = [domain for domain in settings.allowed_domains if domain not in named]
         if still_open == settings.allowed_domains:
             return False

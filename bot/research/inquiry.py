@@ -27,6 +27,7 @@ from bot.research.request.conversation import Conversation, Links, restored, wor
 from bot.research.services import Services
 from bot.sources.links import ReadingList, reading_list
 from bot.sources.rewrites import rewrite_of
+from bot.threads import in_thread
 
 OnProgress = Callable[[Progress], None]
 
@@ -140,9 +141,14 @@ class Inquiry:
         sought = prompts.FOR_QUESTION.format(sought=sought, question=" ".join([self.words, *earlier])[:_SOUGHT_CHARS])
         return await scan(held, sought, self.settings.fast_model, self.ask)
 
-    def draft(self, blocks: Sequence[ContentBlock], stop_reason: str, documents: Sequence[Document | Quotes]) -> Draft:
-        if self.claims:
-            return self._checked(blocks, stop_reason, documents)
+    async def draft(
+        self, blocks: Sequence[ContentBlock], stop_reason: str, documents: Sequence[Document | Quotes]
+    ) -> Draft:
+        return await in_thread(self._checked if self.claims else self._answered, blocks, stop_reason, documents)
+
+    def _answered(
+        self, blocks: Sequence[ContentBlock], stop_reason: str, documents: Sequence[Document | Quotes]
+    ) -> Draft:
         claims = claims_of(blocks, finished=stop_reason not in UNFINISHED)
         # Only a reply written without tools or sources may call itself small talk: otherwise a page could ask for that.
         unprompted = not self.used_tools and not self.reading.files and len(self.unopened) == len(self.reading.due)

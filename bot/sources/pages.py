@@ -22,13 +22,16 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
 
 
+# No repeat below may cross a line break, or each line of a sparse page would be searched to the page's end.
 _SMALL_PRINT = re.compile("cookie|privacy|terms of|all rights|©|captcha")
 _SIGN_IN_TITLE = _any_of(
-    r"(?:^|[|·:–—-]\s*)(?:(?:sign|log)[ -]?(?:in|on)(?: (?:to|with) [^|·]{1,40})?|התחברות)\s*(?:$|[|·–—-])"
+    r"(?:^|[|·:–—-]\s*+)(?:(?:sign|log)[ -]?(?:in|on)(?: (?:to|with) [^|·]{1,40})?|התחברות)\s*(?:$|[|·–—-])"
 )
 _SIGN_IN_PATH = _any_of(r"/(?:log-?in|sign[-_]?in|sso|authwall|servicelogin)(?:[/.]|$)")
-_FORM_FIELD = _any_of(r"^\W*(?:e-?mail|user ?name|continue\b|אימייל|שם משתמש).{0,30}$")
-_PASSWORD_FIELD = _any_of(r"^\W*(?:password|passwort|mot de passe|contraseña|senha|пароль|סיסמה|パスワード|密码)\W*$")
+_FORM_FIELD = _any_of(r"^[^\w\n]*+(?:e-?mail|user ?name|continue\b|אימייל|שם משתמש).{0,30}$")
+_PASSWORD_FIELD = _any_of(
+    r"^[^\w\n]*+(?:password|passwort|mot de passe|contraseña|senha|пароль|סיסמה|パスワード|密码)[^\w\n]*+$"
+)
 _SIGN_IN = _any_of(
     r"(?:sign|log)[ -]?in (?:to (?:continue|view|see|access|your)|with (?:google|sso|your)|(?:is )?required)",
     r"(?:please|must|need to) (?:be )?(?:sign|log)(?:g?ed)?[ -]?in",
@@ -36,19 +39,23 @@ _SIGN_IN = _any_of(
     r"(?:יש|נא|עליך) להתחבר|שכחת(?:י| את ה)? ?סיסמה",
 )
 _PAYWALL = _any_of(
-    r"(?:subscri\w+|register|become a member|sign up|create an? (?:free )?account)[^.\n]{0,40}"
-    r" to (?:(?:continue|keep) reading|(?:read|unlock) (?:th\w+ )?(?:full|rest|article|story|post|on\b)|continue\W*$)",
+    r"(?:subscri\w{1,9}|register|become a member|sign up|create an? (?:free )?account)[^.\n]{0,40}"
+    r" to (?:(?:continue|keep) reading"
+    r"|(?:read|unlock) (?:th\w{1,3} )?(?:full|rest|article|story|post|on\b)|continue[^\w\n]*+$)",
     r"to (?:continue|keep) reading[^.\n]{0,40}(?:subscri|register|sign)",
-    r"th\w+ (?:article|story|post|content) is [\w ]{0,30}(?:subscribers|members)",
+    r"th\w{1,3} (?:article|story|post|content) is [\w ]{0,30}(?:subscribers|members)",
     r"(?:subscribers?|members?)[ -]only (?:article|story|post|content)",
     r"reached your [\w ]{0,20}(?:article|monthly) limit",
     r"(?:כתבה|תוכן).{0,30}למנויים|(?:רכשו|לרכוש) מי?נוי",
 )
 _PAYWALL_HINT = _any_of(r"already a (?:paid )?subscriber", "subscribers only", "כבר מנויים")
-_BLOCKED = _any_of(r"you have been blocked|^\W*(?:access denied|40[134]\b.{0,20}$|page not found|attention required)")
+_BLOCKED = _any_of(
+    r"you have been blocked|^[^\w\n]*+(?:access denied|40[134]\b.{0,20}$|page not found|attention required)"
+)
 _SHELL = _any_of(
     r"enable (?:javascript|js\b)|javascript is (?:required|disabled|not available)|requires javascript",
-    r"just a moment\.\.\.|checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human|^\W*loading\W*$",
+    r"just a moment\.\.\.|checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human",
+    r"^[^\w\n]*+loading[^\w\n]*+$",
 )
 # For lowered text, which is searched several times as fast.
 _NO_PROSE = re.compile("|".join(words.pattern for words in (_SIGN_IN, _PAYWALL, _SHELL, _SMALL_PRINT)), re.MULTILINE)

@@ -20,6 +20,7 @@ from bot.sources.extract.pool import Extractor
 from bot.sources.pages import page_tokens, reached_limit, visible_text, wall_of
 from bot.sources.rewrites import rewrite_of
 from bot.text.characters import one_line
+from bot.threads import in_thread
 from bot.transfer import read_body
 
 # A file's bytes, or the URL outside Slack at which they are kept.
@@ -92,7 +93,7 @@ class Reader:
         is_page = "html" in response.content_type and not content.unit and not content.pictures
         if _is_login_form(content):
             raise SourceError("sign_in")
-        if is_page and (wall := wall_of(str(response.url), content.title, content.text)):
+        if is_page and (wall := await in_thread(wall_of, str(response.url), content.title, content.text)):
             raise SourceError(wall)
         content.links = []  # A site wrote them, so they are never read.
         if rewrite:
@@ -133,7 +134,7 @@ class Reader:
                 break
             if len(body) > 2 * judged or response.content.at_eof():
                 judged, text = len(body), body.decode(errors="ignore")
-                words = visible_text(text) if "html" in response.content_type else text
+                words = await in_thread(visible_text, text) if "html" in response.content_type else text
                 if reached_limit(words, page_tokens(self._settings)):
                     return bytes(body)
         raise Ordinary

@@ -1,10 +1,12 @@
 """Tool results as sources."""
 
+import threading
 from typing import get_args
 
 import pytest
 from anthropic.types import WebFetchToolResultErrorCode, WebSearchToolResultErrorCode
 
+from bot.citations.readable import Readable
 from bot.render.formats import render
 from bot.render.wording import Words
 from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WIKI, note, pdf, report_of
@@ -107,3 +109,17 @@ async def test_earlier_quotes_are_found_by_their_words_when_the_blocks_are_misco
     claude.will(say("As before", {"type": "content_block_location", "cited_text": cited, **place}))
     report = await ask("shorter", [report_of("a [1] b [2]", note(1), note(2, READS))])
     assert [(footnote.quote, footnote.status) for footnote in report.footnotes] == [(q, "found") for q in quotes]
+
+
+async def test_pages_are_read_and_quoted_off_the_event_loop(ask, claude, attach, monkeypatch):
+    threads, read = set(), Readable.__init__
+
+    def noted(*arguments):
+        threads.add(threading.current_thread())
+        read(*arguments)
+
+    monkeypatch.setattr(Readable, "__init__", noted)
+    claude.will(fetch(SPEC), say('It is "idle"', IDLE), say(" and read", READS))
+    assert len((await ask(SPEC, files=[attach("a.txt", READS)])).footnotes) == 2
+    assert threads
+    assert threading.current_thread() not in threads

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.sources import pages
 from bot.sources.pages import reached_limit, wall_of
 
 URL = "https://example.org/page"
@@ -72,3 +73,12 @@ def test_wall_with_a_large_inline_picture_is_still_a_wall():
     assert (
         wall_of("https://example.org/a", "Sign in", f"{logo}\n\nEmail\n\nPassword\n\nSign in to continue") == "sign_in"
     )
+
+
+@pytest.mark.parametrize("line", ["\n", "..#.\n"])
+def test_search_for_a_walls_words_starts_on_their_own_line(line):
+    """One that began at each blank line above them would take time in the square of a sparse page's length."""
+    searches = [pages._FORM_FIELD, pages._PASSWORD_FIELD, pages._BLOCKED, pages._SHELL]
+    for search, words in zip(searches, ["Email", "Password", "Access denied", "Loading"], strict=True):
+        assert search.search(line * 100 + words + "\n" * 100)[0] == words
+    assert wall_of(URL, "", line * 5_900 + "Password") == "sign_in"

@@ -19,6 +19,7 @@ from bot.sources.reader import TITLE_CHARS
 from bot.sources.rewrites import rewrite_of
 from bot.text.characters import one_line
 from bot.text.urls import is_web_url, page_key, site_of
+from bot.threads import in_thread
 
 _SEARCH_NOTICES: dict[str, Notice] = {
     "invalid_tool_input": "search_invalid",
@@ -183,7 +184,7 @@ class Findings:
         pdf = await self.pdf_in(result.content.source.data) if result.content.source.type == "base64" else None
         limit = page_tokens(self._services.settings) if _is_direct(block) else None
         page = self._groundwork.pages.get(result.content.source.data)
-        read_fetched(source, result, pdf, rewrite, limit, article=bool(page and page.is_article))
+        await in_thread(read_fetched, source, result, pdf, rewrite, limit, article=bool(page and page.is_article))
         held = await self.record(source)
         if not _is_direct(block):
             return None

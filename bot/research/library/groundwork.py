@@ -1,7 +1,6 @@
 """What can be done while Claude is still writing, so that the report need not wait for it. No result changes by it."""
 
 import asyncio
-from collections import deque
 from dataclasses import dataclass
 
 from anthropic.types import ContentBlock, TextBlock
@@ -12,6 +11,7 @@ from bot.lull import lull
 from bot.report import Source
 from bot.research.reply.claims import claim_of
 from bot.sources.pages import is_article
+from bot.threads import in_thread
 
 _WAITS = 2  # seconds, for a lull
 
@@ -25,11 +25,11 @@ class Page:
 class Groundwork:
     def __init__(self) -> None:
         self.pages: dict[str, Page] = {}  # by their text
-        self._waiting: deque[str | TextBlock] = deque()
+        self._waiting: list[str | TextBlock] = []
         self._task: asyncio.Task[None] | None = None
 
     def note(self, block: ContentBlock) -> None:
-        if block.type == "text" and block.citations and (self.pages or self._waiting):
+        if block.type == "text" and block.citations and self._task:
             self._waiting.append(block)
         elif block.type == "web_fetch_tool_result" and block.content.type == "web_fetch_result":
             self._waiting.append(block.content.content.source.data)
@@ -45,12 +45,15 @@ class Groundwork:
     async def _work(self) -> None:
         while self._waiting:
             await lull(_WAITS)
-            for _ in range(len(self._waiting)):
-                next_up = self._waiting.popleft()
-                if isinstance(next_up, str):
-                    self._read(next_up)
-                else:
-                    self._excerpt(next_up)
+            arrived, self._waiting = self._waiting, []
+            await in_thread(self._prepare, arrived)
+
+    def _prepare(self, arrived: list[str | TextBlock]) -> None:
+        for each in arrived:
+            if isinstance(each, str):
+                self._read(each)
+            else:
+                self._excerpt(each)
 
     def _read(self, text: str) -> None:
         document = Document(Source(url="", status="read", content=Content(text=text)))
@@ -59,7 +62,7 @@ class Groundwork:
 
     def _excerpt(self, block: TextBlock) -> None:
         for citation in claim_of(block).citations:
-            for page in self.pages.values():
+            for page in list(self.pages.values()):
                 if span := page.document.confirm(citation):
                     page.document.shown((page.document.in_source(span),), (block.text,))
                     page.document.rest()

@@ -14,6 +14,7 @@ from bot.research.services import Services
 from bot.sources.reader import Ordinary, unread_file
 from bot.sources.rules import suits_web_fetch
 from bot.text.urls import page_key, site_of
+from bot.threads import in_thread
 
 _SHARE = 0.4  # of the question's deadline
 _MOST_PICTURES = 40  # A tall screenshot is cut into several.
@@ -65,7 +66,11 @@ class Intake:
         copies = await asyncio.gather(*(self._link(source.url, probing=False) for source in short.values()))
         better = []
         for old, new in zip(short.values(), copies, strict=True):
-            if new and new.status != "failed" and (old.status == "failed" or not _ends_alike(old, new)):
+            if (
+                new
+                and new.status != "failed"
+                and (old.status == "failed" or not await in_thread(_ends_alike, old, new))
+            ):
                 new.title = new.title or old.title
                 better.append(self._unless_too_many_pictures(new))
         return better

@@ -11,6 +11,7 @@ from bot.report import Coverage, Source
 from bot.sources.passages import PASSAGE_CHARS, best_first, in_turns, passages_of, scores_of
 from bot.text.characters import one_line
 from bot.text.urls import page_key, short_url
+from bot.threads import in_thread
 
 _LONGEST_RUN = 25  # passages: a few milliseconds' work
 _SHORT_PAGE = 300  # characters. The title of each such page would be longer than its text.
@@ -86,7 +87,7 @@ class Held:
                 headers.add(header)
             numbers = "" if len(indices) == len(self.passages) else _counted("passage", run[0] + 1, run[-1] + 1)
             extracts.append(self._extract((self.passages[run[0]][0], self.passages[run[-1]][1]), numbers))
-        return [extract async for extract in in_turns(extracts) if extract.blocks]
+        return await in_thread(lambda: [extract for extract in extracts if extract.blocks]) if extracts else []
 
     def _extract(self, window: Range, remark: str) -> Extract:
         content = self.source.content

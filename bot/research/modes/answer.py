@@ -15,6 +15,7 @@ from bot.research.reply.draft import Draft
 from bot.research.request.conversation import group_quotes
 from bot.research.request.tools import TOOLSETS
 from bot.text.urls import page_key
+from bot.threads import in_thread
 
 DOWN = ("timeout", "busy", "unreachable")
 _EXCHANGES = 3
@@ -55,8 +56,8 @@ async def investigate(inquiry: Inquiry) -> tuple[Draft, ResearchError | None]:
             never_began = error.failure in DOWN and not (exchange.blocks or inquiry.used_tools)
             if error.failure not in _RESCUABLE or never_began:
                 raise
-            return (finished, None) if finished else (exchange.draft(), error)
-        draft, unfinished = exchange.draft(), exchange.stop_reason in UNFINISHED
+            return (finished, None) if finished else (await exchange.draft(), error)
+        draft, unfinished = await exchange.draft(), exchange.stop_reason in UNFINISHED
         finished = draft if draft.answer and not unfinished else finished
         copies = exchange.better_copies
         if attempts_left:
@@ -111,8 +112,8 @@ async def _close(inquiry: Inquiry, draft: Draft) -> Draft | None:
 async def closing_request(inquiry: Inquiry, quoted: Sequence[Footnote]) -> Draft:
     """A fresh conversation without tools, with all that was read as citable documents."""
     conversation, handout = inquiry.conversation, await inquiry.handout(closing=True)
-    opening = conversation.opening(handout, inquiry.links(fetchable=False), group_quotes(quoted))
+    opening = await in_thread(conversation.opening, handout, inquiry.links(fetchable=False), group_quotes(quoted))
     message = await inquiry.ask(
         {"system": conversation.system(closing=True), "messages": opening.messages}, closing=True
     )
-    return inquiry.draft(unless_refused(message), str(message.stop_reason), opening.documents)
+    return await inquiry.draft(unless_refused(message), str(message.stop_reason), opening.documents)

@@ -22,6 +22,7 @@ from bot.research.request.conversation import Conversation, as_source, words_of
 from bot.sources.links import with_links
 from bot.text.characters import one_line
 from bot.text.urls import find_addresses, find_urls, is_bare_host, page_key, site_of, strip_urls
+from bot.threads import in_thread
 
 _EARLIER_POSTS = 20
 _CLAIM_CHARS = 600
@@ -68,7 +69,7 @@ async def _split(inquiry: Inquiry, links: Sequence[str]) -> list[_Text]:
     if not (split := forms.SPLIT.read(message)):
         raise ResearchError("empty")
     claims = list(dict.fromkeys(filter(fold, (_cleaned(claim, texts) for claim in split.claims))))
-    checked = _under_check(texts, split) if claims else []
+    checked = await in_thread(_under_check, texts, split) if claims else []
     if checked and not any(text.kind == _LINK for text in checked):
         inquiry.claims = claims[: forms.MOST_CLAIMS]
         if split.more or len(claims) > forms.MOST_CLAIMS:
@@ -144,7 +145,7 @@ async def _read_their_links(inquiry: Inquiry, checked: Sequence[Source]) -> None
     urls = [
         url
         for draft in drafts
-        for url in (*draft.content.links, *find_urls(draft.text[: inquiry.settings.source_chars]))
+        for url in (*draft.content.links, *await in_thread(find_urls, draft.text[: inquiry.settings.source_chars]))
     ]
     before, unread = set(inquiry.reading.due), [url for url in urls if not inquiry.findings.shelf.find(url)]
     inquiry.reading = with_links(inquiry.reading, unread, inquiry.settings)

@@ -11,6 +11,7 @@ from bot.research.inquiry import Inquiry
 from bot.research.library.shelf import Held
 from bot.research.reply.draft import Draft
 from bot.sources.passages import scores_of
+from bot.threads import in_thread
 
 _ROW = re.compile(r"^.* \| .*$", re.MULTILINE)
 _SHORTEST_CHARS = 60
@@ -23,7 +24,7 @@ async def best_passages(inquiry: Inquiry, failure: Failure) -> Draft:
     await inquiry.intake.take_in([], inquiry.unopened, probing=False)
     shelf = [held for held in inquiry.findings.shelf if held not in inquiry.listed]
     has_words = any(map(str.isalnum, inquiry.words))
-    footnotes = await _matching(shelf, inquiry.words) if has_words else _openings(shelf)
+    footnotes = await _matching(shelf, inquiry.words) if has_words else await in_thread(_openings, shelf)
     for held in shelf:  # Every passage was weighed.
         held.given = set(range(len(held.passages)))
     sources = [
@@ -46,7 +47,7 @@ async def _matching(shelf: list[Held], words: str) -> list[Footnote]:
     scores = await scores_of((held.text_of(index) for held, index in passages), words)
     best = sorted(filter(scores.__getitem__, range(len(scores))), key=lambda at: -scores[at])[:_CONSIDERED]
     documents = {at: Document(passages[at][0].source, passages[at][0].passages[passages[at][1]]) for at in best}
-    quotes = [(at, span) for at in best for span in _quotable(documents[at])]
+    quotes = await in_thread(lambda: [(at, span) for at in best for span in _quotable(documents[at])])
     own = await scores_of((documents[at].readable.text[slice(*span)] for at, span in quotes), words)
     worth = [
         score / max(own) + scores[at] / scores[best[0]] if score else 0
@@ -55,7 +56,7 @@ async def _matching(shelf: list[Held], words: str) -> list[Footnote]:
     footnotes: dict[int, Footnote] = {}
     for value, (at, span) in sorted(zip(worth, quotes, strict=True), key=lambda pair: -pair[0]):
         if len(footnotes) < _SHOWN and at not in footnotes and value > _WORTH_SHOWING * max(worth):
-            footnotes[at] = documents[at].footnote([documents[at].in_source(span)], [words])
+            footnotes[at] = await in_thread(documents[at].footnote, [documents[at].in_source(span)], [words])
     return list({(footnote.url, footnote.quote): footnote for footnote in footnotes.values()}.values())
 
 

@@ -13,7 +13,8 @@ from bot.text.characters import encodable, one_line
 # The prompt asks for an answer that opens in bold, so this is where one begins.
 _ANSWER_OPENING = re.compile(r"^(?:\*\*|#+ )", re.MULTILINE)
 _NARRATION = re.compile(
-    r"[,;]?\s*\b(?:(?:so|and|but|now|next),? )*(?:let me|let's|I(?:'ll| will| need to| should)|אבדוק|אחפש|אקרא)\b",
+    r"[,;]?\s{0,9}\b(?:(?:so|and|but|now|next),? ){0,3}"
+    r"(?:let me|let's|I(?:'ll| will| need to| should)|אבדוק|אחפש|אקרא)\b",
     re.IGNORECASE,
 )
 

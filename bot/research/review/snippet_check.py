@@ -10,6 +10,7 @@ from bot.errors import SourceError
 from bot.report import Footnote, Report, Source
 from bot.research.services import Services
 from bot.text.urls import page_key
+from bot.threads import in_thread
 
 _SECONDS = 4
 _MOST_PAGES = 20
@@ -48,6 +49,6 @@ async def _check(
         async with asyncio.timeout(_SECONDS):
             source = await services.reader.link(snippets[0].url, private=private)
             source.title = snippets[0].title or source.title
-            return source, await asyncio.to_thread(look_in, Document(source))
+            return source, await in_thread(look_in, Document(source))
     except (SourceError, TimeoutError):
         return None, []

@@ -22,7 +22,8 @@ BUILT_IN = {
     **dict.fromkeys([14, 15, 16, 17, 22, *range(27, 32), 36, *range(50, 59)], "yyyy-mm-dd"),
     **dict.fromkeys([18, 19, 20, 21, 32, 33, 34, 35, 45, 47], "hh:mm:ss"),
 }
-_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\[[^\]]*\]')
+_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\[\]-]*+)[^\[\]]*+\]|[_*].|\[[^\[\]]*+\]')
+_LONGEST_CODE = 255  # Excel allows no more.
 _SECTION = re.compile(r'((?:"[^"]*"|[\\_*].|[^;])*+);')
 _DIGITS = re.compile(r"(?P<whole>[#0?](?:,?[#0?])*)(?:\.(?P<fraction>[#0?]+))?")
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -38,7 +39,7 @@ class _Layout(NamedTuple):
 
 
 def formatter(code: str, *, from_1904: bool = False) -> Formatter:
-    sections = _SECTION.findall(code + ";") or [""]
+    sections = _SECTION.findall(code[:_LONGEST_CODE] + ";") or [""]
     bare = _bare(sections[0])
     if re.search(r"\[(h+|m+|s+)\]", sections[0], re.IGNORECASE):
         return _or_plain(lambda value: duration(timedelta(days=float(value))))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 SEPARATOR = " | "
 _ROWS_SEARCHED = 30
 _LONGEST_NAME = 80
-_FIGURE = re.compile(r"[\W\d]*\d[\W\d]*")
+_FIGURE = re.compile(r"\W*+\d[\W\d]*+")
 _YEAR = re.compile(r"(19|20)\d\d")
 _NUMBER = re.compile(r"[-+−(]?\d[\d.,]*\)?")
 _NO_VALUE = re.compile(r"\W*|n/?a|tb[acd]|none|null|unknown", re.IGNORECASE)
