@@ -80,7 +80,7 @@ VERDICTS = [
     *(verdict(3, "no_evidence"), say("No source says where the vendor is.")),
 ]
 CAPS = {
-    "Northwind.txt": "Except for a breach of Section 9 (Confidentiality) or a party's duty to indemnify under Section 12, "
+    "Northwind.txt": "Except for a breach of Section 9 (Confidentiality) or a duty to indemnify under Section 12, "
     "in no event shall either party, its affiliates, officers or suppliers be liable for any special, incidental or "
     "consequential damages, or for lost revenue, lost profits or lost data, whether arising in contract, tort or "
     "otherwise, even if that party has been told of the possibility of them.",

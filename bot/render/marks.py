@@ -11,6 +11,7 @@ from bot.text.spans import Block, Span, cut_spans, map_spans, marker_span, plain
 
 _SIGNS = {"supported": "✓", "contradicted": "✗", "mixed": "±", "no_evidence": "?"}
 _BY_CODE = ("misquoted", "words_unchecked", "words_left_out")
+_NO_BREAK = "\u00a0"  # At the start of a line, a sign would seem to mark what follows it.
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -27,7 +28,7 @@ def marked(answer: list[Block], report: Report, words: Words) -> list[Block]:
         while spans + signed and due and due[0][0].position <= end:
             doubt, sign = due.popleft()
             before, spans = cut_spans(spans, doubt.position - passed)
-            signed, passed = [*signed, *before, Span(" "), Span(sign, doubt=True)], doubt.position
+            signed, passed = [*signed, *before, Span(_NO_BREAK), Span(sign, doubt=True)], doubt.position
         passed = end
         return signed + spans
 

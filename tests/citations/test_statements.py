@@ -43,7 +43,7 @@ def test_each_mark_follows_its_statement_and_nothing_is_deleted():
         Doubt(kind="beyond", statement="", reason=each.text, position=each.position) for each in statements_in(answer)
     ]
     text = render(report_of(answer, note(1), doubts=doubts), "text").replace("goes beyond its source: ", "")
-    assert text.startswith("One. ⚠¹ Two [1]. ⚠²\n\n    code\n\nA | B\nx | y [1] ⚠³\n\n• Last ⚠⁴\n")
+    assert text.startswith("One.\xa0⚠¹ Two [1].\xa0⚠²\n\n    code\n\nA | B\nx | y [1]\xa0⚠³\n\n• Last\xa0⚠⁴\n")
     assert "\n⚠¹ One.\n\n⚠² Two.\n\n⚠³ x, B: y\n\n⚠⁴ Last\n" in text
 
 

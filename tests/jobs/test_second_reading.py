@@ -39,7 +39,7 @@ def test_report_is_posted_as_pending_then_marked_in_one_edit_and_a_contradiction
 
     _, reply = slack.replies(question)
     assert shown(report).startswith(
-        "It waits 60 seconds [1]. ⚠¹ Everyone hates it. ⚠²\n\n"
+        "It waits 60 seconds [1].\xa0⚠¹ Everyone hates it.\xa0⚠²\n\n"
         "⚠¹ goes against its source: <!here> It says 25\n\n⚠² no source: Who?"
     )
     assert ("pending" in shown(report), list(buttons(report))) == (False, ["context", "export", "deeper"])
@@ -125,7 +125,7 @@ def test_marks_arrive_although_slack_refuses_the_blocks_or_the_edit(bot, slack, 
     question = slack.mention("Why?")
     wait_for(bot.is_idle)
     (report,) = slack.replies(question)
-    assert ("An answer. ⚠\n\n⚠ no source" in shown(report), "pending" in shown(report)) == (True, False)
+    assert ("An answer.\xa0⚠\n\n⚠ no source" in shown(report), "pending" in shown(report)) == (True, False)
     assert bot.rows("select item from ties") == [(f"C1/{report['ts']}",)]
 
 

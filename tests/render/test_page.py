@@ -44,7 +44,7 @@ def test_each_claim_is_beside_its_quotes(answer, expected):
 
 
 def test_doubt_stays_with_its_claim():
-    assert pairs(rich())[1][0].endswith("others [4]. ⚠")
+    assert pairs(rich())[1][0].endswith("others [4].\xa0⚠")
     assert pairs(rich())[-1] == ("⚠ goes beyond its source: the sheet names only east", [])
 
 

@@ -29,7 +29,7 @@ async def test_marks_are_added_and_the_answer_stays(ask, claude):
     text = render(report, "text")
     assert report.answer == "**It is slow.** It waits 60 seconds [1]. Everyone hates it."
     assert text.startswith(
-        "It is slow. ⚠¹ It waits 60 seconds [1]. ⚠² Everyone hates it.\n\n"
+        "It is slow.\xa0⚠¹ It waits 60 seconds [1].\xa0⚠² Everyone hates it.\n\n"
         "⚠¹ no source: No speed is given\n\n⚠² goes against its source: It says 25\n"
     )
     assert "marked 2 of 2 statements. Statements that it did not judge: 1." in text
@@ -131,4 +131,4 @@ async def test_mark_on_a_cell_is_a_sign_with_its_reason_beneath_the_table(ask, c
     claude.will(fetch(SPEC), say("| Limit | Value |\n|---|---|\n| Idle | 60 s", IDLE), say(" |"))
     claude.judge = lambda statement: ("contradicted", "It says 25")
     assert "| Idle | 60 s [[1]](" in (text := render(await ask(SPEC), "markdown"))
-    assert ") ⚠ |\n\n⚠ *goes against its source: It says 25*\n" in text
+    assert ")\xa0⚠ |\n\n⚠ *goes against its source: It says 25*\n" in text
