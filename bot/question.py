@@ -37,6 +37,7 @@ class Post(BaseModel):
 
 class Question(BaseModel):
     post: Post
+    asker: str = Field(default="", description="The Slack id of whoever asks. People take turns at what is scarce.")
     language: str = "en"
     mode: Mode = "answer"
     history: list[Post | Report] = Field(default=[], description="The conversation so far, oldest first.")

@@ -44,9 +44,8 @@ class Thread:
             posts = {ts: _as_background(post) for ts, post in posts.items()}
         history = _in_order(posts, [pair for pair in answered if pair[0].ts in posts])
         unread = request.in_thread and not self.was_read
-        question = request.question.model_copy(
-            update={"post": self.asked, "history": history, "history_unread": unread}
-        )
+        fields = {"post": self.asked, "asker": request.user, "history": history, "history_unread": unread}
+        question = request.question.model_copy(update=fields)
         # A question without words of its own takes the conversation's language.
         said = [*self.asked.with_forwards(), *(post for post in reversed(question.earlier_posts) if not post.from_bot)]
         question.language = language_of(*(post.text for post in said), default=question.language)

@@ -55,7 +55,7 @@ class Reader:
         await self._downloader.close()
         await self.extractor.close()
 
-    async def file(self, file: Attachment) -> Source:
+    async def file(self, file: Attachment, *, asker: str = "") -> Source:
         self.extractor.warm()
         try:
             async with asyncio.timeout(_DOWNLOAD_SECONDS):
@@ -73,7 +73,13 @@ class Reader:
         return with_content(unread_file(file).model_copy(update={"retrieved_at": datetime.now(UTC)}), content)
 
     async def link(
-        self, url: str, *, private: bool, probing: bool = False, begun: Callable[[], None] = lambda: None
+        self,
+        url: str,
+        *,
+        private: bool,
+        asker: str = "",
+        probing: bool = False,
+        begun: Callable[[], None] = lambda: None,
     ) -> Source:
         """`probing` raises Ordinary unless the link soon proves to be a document or a long page.
 

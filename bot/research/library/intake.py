@@ -1,7 +1,7 @@
 """The reading that we do ourselves: files, and the links that web fetch does badly."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from bot.citations.readable import Readable
@@ -16,7 +16,6 @@ from bot.sources.rules import suits_web_fetch
 from bot.text.urls import page_key, site_of
 from bot.threads import in_thread
 
-_SHARE = 0.4  # of the question's deadline
 _MOST_PICTURES = 40  # A tall screenshot is cut into several.
 _PICTURE_CHARS = 24 * 2**20  # of base64: a request holds 32 MB
 # Where we did not get the bytes, web fetch may. Where we could not read them, it would do no better.
@@ -42,6 +41,7 @@ class Intake:
         self, question: Question, findings: Findings, services: Services, on_progress: Callable[[Progress], None]
     ) -> None:
         self._private = not question.outsiders_see
+        self._asker = question.asker
         self._findings = findings
         self._reader = services.reader
         self._settings = services.settings
@@ -78,7 +78,7 @@ class Intake:
     async def _file(self, file: Attachment) -> Source:
         self._on_progress(Progress(step="reading", subject=file.name))
         try:
-            return await self._in_time(self._reader.file(file))
+            return await self._reader.file(file, asker=self._asker)
         except SourceError as error:
             return unread_file(file).fail(error.problem)
 
@@ -86,19 +86,15 @@ class Intake:
         probing = probing and suits_web_fetch(url, self._settings)
         begun = partial(self._on_progress, Progress(step="reading", subject=site_of(url)))
         try:
-            source = await self._in_time(self._reader.link(url, private=self._private, probing=probing, begun=begun))
+            source = await self._reader.link(
+                url, private=self._private, asker=self._asker, probing=probing, begun=begun
+            )
         except Ordinary:
             return None
         except SourceError as error:
             source = Source(url=url, status="failed", problem=error.problem)
         self._tried.add(page_key(url))
         return None if probing and source.problem in _LEFT_TO_WEB_FETCH else source
-
-    async def _in_time(self, reading: Awaitable[Source]) -> Source:
-        try:
-            return await asyncio.wait_for(reading, _SHARE * self._settings.deadline_seconds)
-        except TimeoutError:
-            raise SourceError("too_slow") from None
 
     def has_room_for(self, source: Source) -> bool:
         shelved = [held.source for held in self._findings.shelf]
