@@ -11,11 +11,11 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.errors import ResearchError, SettingsError
+from bot.language.parsing import language_of, mode_in
+from bot.language.wording import Words
 from bot.question import Post, Progress, Question
 from bot.render.formats import render
-from bot.render.phrases import language_of, mode_in
 from bot.render.slack.progress import progress_line
-from bot.render.wording import Words
 from bot.report import Mode, Report
 from bot.research.agent import reviewed_report
 from bot.research.services import research_services

@@ -1,8 +1,8 @@
 """Requests of our own making, within the cap and the deadline of one question."""
 
 from bot.errors import ResearchError
+from bot.language.parsing import language_of
 from bot.question import Post, Question
-from bot.render.phrases import language_of
 from bot.research.claude.cost import Meter
 from bot.research.inquiry import Inquiry, unless_refused
 from bot.research.request.tools import TOOLSETS, Limits, tools_of

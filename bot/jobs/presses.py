@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from bot.errors import SlackError
 from bot.jobs.answer import Answerer
+from bot.language.parsing import said_in
 from bot.question import Post, Question, Request
-from bot.render.phrases import said_in
 from bot.render.slack.buttons import AGAIN, CONTEXT, DEEPER, EXPORT, NEXT, PREVIOUS, STOP
 from bot.render.slack.messages import reply_message
 from bot.render.slack.view import context_view, dialog

@@ -1,1 +1,1 @@
-"""Pure: a report in each format, and the bot's own words."""
+"""Pure functions that write a report in each format: Slack, text, Markdown, JSON, HTML and Word."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from bot.render.wording import Words
+from bot.language.wording import Words
 from bot.report import Report, Source
 from bot.text.characters import one_line
 from bot.text.spans import Block, Span, disarm_markers, map_spans

@@ -3,12 +3,12 @@
 import json
 import re
 
+from bot.language.wording import Words
 from bot.render.caveats import reason_of
 from bot.render.layout import lay_out
 from bot.render.marks import with_verdicts
 from bot.render.slack.messages import report_messages
 from bot.render.text import write_text
-from bot.render.wording import Words
 from bot.report import Report
 from bot.text.characters import printable
 from bot.text.from_markdown import read_markdown

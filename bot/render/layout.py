@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from bot.language.wording import Words
 from bot.render.caveats import other_sources, warnings_of
 from bot.render.marks import marked, reading_line
 from bot.render.quotes import Group, groups_of
-from bot.render.wording import Words
 from bot.report import Report
 from bot.text.from_markdown import read_answer
 from bot.text.spans import Block, Span, map_spans

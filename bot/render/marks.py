@@ -3,8 +3,8 @@
 from collections import Counter, deque
 from dataclasses import replace
 
+from bot.language.wording import Words
 from bot.render.caveats import WARNING
-from bot.render.wording import Words
 from bot.report import Doubt, Report
 from bot.text.safe import with_lookalikes_as_code
 from bot.text.spans import Block, Span, cut_spans, map_spans, marker_span, plain

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
+from bot.language.wording import Words
 from bot.render.caveats import WARNING, how_much, web_url
-from bot.render.wording import Words
 from bot.report import Footnote, Report, Source
 from bot.text.characters import one_line, printable
 from bot.text.spans import LOOKALIKE, Block, Span, disarm_markers, marker_span, split_span

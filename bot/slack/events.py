@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from bot.language.parsing import is_help, is_thanks, language_of, mode_in, said_in
 from bot.question import Post, Question, Request
-from bot.render.phrases import is_help, is_thanks, language_of, mode_in, said_in
 from bot.settings import Settings
 from bot.slack.api import Identity, Json
 from bot.slack.posts import is_from_bot, is_own, read_post

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from bot.errors import SlackError
+from bot.language.parsing import language_of
 from bot.question import Post, Question, Request
-from bot.render.phrases import language_of
 from bot.report import Report
 from bot.slack.api import Identity, Json, SlackApi, order_of
 from bot.slack.events import SPOKEN_SUBTYPES

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from bot.render.phrases import language_of
+from bot.language.parsing import language_of
 from live import request_checks
 from live.compare import QUESTIONS
 from live.plan import CHECKS

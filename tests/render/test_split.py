@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from bot.citations.answer import write_answer
 from bot.citations.statements import prose_in
+from bot.language.wording import Words
 from bot.render.marks import marked
 from bot.render.slack.messages import report_messages
 from bot.render.slack.split import split_text
 from bot.render.slack.view import context_view
-from bot.render.wording import Words
 from bot.report import Context, Doubt
 from bot.text.from_markdown import read_answer
 from bot.text.spans import plain

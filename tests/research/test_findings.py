@@ -7,8 +7,8 @@ import pytest
 from anthropic.types import WebFetchToolResultErrorCode, WebSearchToolResultErrorCode
 
 from bot.citations.readable import Readable
+from bot.language.wording import Words
 from bot.render.formats import render
-from bot.render.wording import Words
 from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WIKI, note, pdf, report_of
 from tests.standins.claude_script import Page, fetch, fetch_call, fetch_result, pdf_quote, say, search, snippet
 

@@ -5,8 +5,8 @@ import html
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.language.parsing import mode_in
 from bot.question import Request
-from bot.render.phrases import mode_in
 from bot.slack.posts import read_post
 from tests.samples import GUIDE, SPEC
 from tests.slack.test_events import ME, message, read

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from urllib.parse import unquote, urlsplit
 
+from bot.language.wording import DEFAULT_LANGUAGE, Words, catalogues
 from bot.render.caveats import web_url
 from bot.render.direction import has_rtl, is_rtl, with_figures_by_units
 from bot.render.layout import lay_out
 from bot.render.quotes import Group, Note, groups_of
-from bot.render.wording import DEFAULT_LANGUAGE, Words, catalogues
 from bot.report import Report
 from bot.text.characters import one_line, printable
 from bot.text.spans import Block, Span, map_spans, plain

@@ -11,10 +11,10 @@ from itertools import pairwise
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from bot.language.parsing import language_of
+from bot.language.wording import Words
 from bot.render.direction import is_rtl
 from bot.render.export.document import Cited, Export, Quote, export_of, own_direction
-from bot.render.phrases import language_of
-from bot.render.wording import Words
 from bot.report import Report
 from bot.text.spans import Block, Span, cut_spans, plain
 

@@ -1,9 +1,9 @@
 """Our buttons. Each one's value is the id of the request that it belongs to."""
 
+from bot.language.wording import Words
 from bot.question import Request
 from bot.render.direction import directed_text
 from bot.render.slack.blocks import Json, plain_text
-from bot.render.wording import Words
 from bot.report import Report
 
 STOP, AGAIN, CONTEXT, EXPORT, DEEPER, PREVIOUS, NEXT = (

@@ -4,6 +4,7 @@ import html
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from bot.language.wording import Words
 from bot.question import Request
 from bot.render.caveats import WARNING
 from bot.render.direction import directed_text, is_rtl
@@ -13,7 +14,6 @@ from bot.render.slack.blocks import Json, block_kit, plain_text
 from bot.render.slack.buttons import again_button
 from bot.render.slack.split import into_messages, split_text
 from bot.render.text import write_text
-from bot.render.wording import Words
 from bot.report import Report
 from bot.text.characters import one_line
 from bot.text.spans import Block, Span

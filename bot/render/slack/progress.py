@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from bot.language.wording import Words
 from bot.question import Progress, Request
 from bot.render.direction import directed_text
 from bot.render.slack.blocks import plain_text
 from bot.render.slack.buttons import stop_button
 from bot.render.slack.messages import Message
-from bot.render.wording import Words
 from bot.text.characters import one_line
 from bot.text.urls import strip_urls
 

@@ -1,11 +1,11 @@
 """The dialog that shows each quote within its paragraph."""
 
+from bot.language.wording import Words
 from bot.question import Request
 from bot.render.quotes import groups_of
 from bot.render.slack.blocks import Json, block_kit
 from bot.render.slack.buttons import NEXT, PREVIOUS, actions, button, label
 from bot.render.slack.split import into_messages
-from bot.render.wording import Words
 from bot.report import Report
 from bot.text.spans import Block, Span
 

@@ -1,0 +1,69 @@
+"""Parses a question's text: its language, its mode, and whether it only says thanks or asks for help.
+
+The keywords come from the [language] section of every catalogue.
+"""
+
+import re
+
+from bot.language.wording import DEFAULT_LANGUAGE, catalogues
+from bot.report import Mode
+from bot.text.urls import strip_urls
+
+_NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\[link\]|[@#]\w+", re.DOTALL)
+_THANKING_EMOJI = re.compile(r":(?:pray|\+1|thumbsup|heart|raised_hands|clap|bow):|[🙏👍❤🙌👏]")
+_WORD = re.compile(r"[^\W\d_]+")
+# One or two words and a colon, such as "check:". They may be in bold, italics or code, and may follow the comma or
+# colon that some people type after a mention.
+_MODE_PREFIX = re.compile(r"[\s,:\u200e\u200f]*([*_`]*)([^\W\d_]+(?:[ -][^\W\d_]+)?)(?:\1 ?[:：]| ?[:：]\1)(?![:/])")
+
+
+def _words_of(text: str) -> list[str]:
+    """The lower-case words of `text`, leaving out URLs, code, mentions and channel names."""
+    return _WORD.findall(_NOT_PROSE.sub(" ", strip_urls(text, hosts=False)).casefold())
+
+
+def language_of(*texts: str, default: str = DEFAULT_LANGUAGE) -> str:
+    """Detect the language of the first text that has words. Return `default` if none has any.
+
+    A Hebrew question is often mostly English terms, so a language is chosen if the first word, or more than a third of
+    the words, belong to it.
+    """
+    words = next(filter(None, map(_words_of, texts)), [])
+    best, most = DEFAULT_LANGUAGE if words else default, 0
+    for language, entries in catalogues().items():
+        if pattern := entries.get("language.word"):
+            hits = [bool(re.match(pattern, word)) for word in words]
+            if sum(hits) > most and (sum(hits) * 3 > len(words) or hits[0]):
+                best, most = language, sum(hits)
+    return best
+
+
+def said_in(text: str) -> str:
+    """Normalise `text` for comparison: lower-case words, without punctuation or emoji (:like_this: in Slack)."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r":[a-z0-9_+-]+:|<3", " ", text.casefold())))
+
+
+def mode_in(text: str) -> tuple[Mode, str]:
+    """Split a question into the mode that its prefix asks for, as in "check: …", and the remaining text."""
+    if match := _MODE_PREFIX.match(text):
+        for mode in ("check", "deep"):
+            if match[2].casefold() in _keywords(mode):
+                return mode, text[match.end() :].strip()
+    return "answer", text
+
+
+def _keywords(kind: str) -> set[str]:
+    """The comma-separated keywords of the entry `language.<kind>`, from all catalogues together."""
+    listed = (entries.get(f"language.{kind}", "") for entries in catalogues().values())
+    return {phrase.strip() for phrases in listed for phrase in phrases.split(",")} - {""}
+
+
+def is_help(text: str) -> bool:
+    """Whether `text` is only a request for help, in any language that has a catalogue."""
+    return said_in(text) in _keywords("help")
+
+
+def is_thanks(text: str) -> bool:
+    """Whether `text` says thanks and nothing else, in any language that has a catalogue."""
+    words, thanks = set(said_in(text).split()), _keywords("thanks")
+    return words <= thanks | _keywords("around_thanks") and bool(words & thanks or _THANKING_EMOJI.search(text))
