@@ -5,7 +5,7 @@ from collections import defaultdict
 from bot.language.wording import Words
 from bot.report import Report, Source
 from bot.text.characters import one_line
-from bot.text.spans import Block, Span, disarm_markers, map_spans
+from bot.text.spans import Block, Span, disarm_markers, map_spans, with_separator
 from bot.text.urls import is_web_url, page_key, short_url, site_of
 
 WARNING = "⚠ "
@@ -58,8 +58,7 @@ def _about(sources: list[Source], key: str, words: Words) -> list[Span]:
     named = [_name(source) for source in sources[:_MOST_NAMED]]
     if len(sources) > len(named):  # or the list would bury the answer
         named.append(Span(words("report.more", count=len(sources) - len(named))))
-    names = [span for name in named for span in (Span(", "), name)][1:]
-    return [Span(before), *names, Span(after)]
+    return [Span(before), *with_separator(named, Span(", ")), Span(after)]
 
 
 def _name(source: Source) -> Span:

@@ -44,7 +44,7 @@ def directed(spans: list[Span], rtl: bool) -> list[Span]:
     opening = RLM + RLI if rtl else LRM + LRI
     pieces = [Span(opening)]
     for span in with_figures_by_units(spans) if rtl else spans:
-        if rtl and (span.marker or (span.doubt and not span.italic)):
+        if rtl and (span.marker or span.role == "doubt_sign"):
             # Or it would join an English word before it, and land on that word's far side.
             pieces += [Span(RLM), span, Span(RLM)]
         elif (span.code or span.url or span.italic) and not span.marker and has_rtl(span.text) != rtl:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.language.wording import Words
 from bot.render.caveats import other_sources, warnings_of
 from bot.render.marks import marked, reading_line
-from bot.render.quotes import Group, groups_of
+from bot.render.quotes import QuoteGroup, groups_of
 from bot.report import Report
 from bot.text.from_markdown import read_answer
 from bot.text.spans import Block, Span, map_spans
@@ -16,7 +16,7 @@ from bot.text.spans import Block, Span, map_spans
 class Layout:
     warnings: list[Block]
     answer: list[Block]
-    groups: list[Group]
+    groups: list[QuoteGroup]
     closing: list[Block]
 
     @property

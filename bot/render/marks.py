@@ -28,7 +28,7 @@ def marked(answer: list[Block], report: Report, words: Words) -> list[Block]:
         while spans + signed and due and due[0][0].position <= end:
             doubt, sign = due.popleft()
             before, spans = cut_spans(spans, doubt.position - passed)
-            signed, passed = [*signed, *before, Span(_NO_BREAK), Span(sign, doubt=True)], doubt.position
+            signed, passed = [*signed, *before, Span(_NO_BREAK), Span(sign, role="doubt_sign")], doubt.position
         passed = end
         return signed + spans
 
@@ -39,8 +39,8 @@ def marked(answer: list[Block], report: Report, words: Words) -> list[Block]:
 def _reason(doubt: Doubt, sign: str, words: Words) -> Block:
     reason = f"“{doubt.reason}”" if doubt.kind == "words_left_out" else doubt.reason
     text = ": ".join(filter(None, [words(f"doubt.{doubt.kind}"), reason]))
-    spans = with_lookalikes_as_code([Span(text, italic=True, doubt=True)])
-    return Block("paragraph", [Span(sign, doubt=True), Span(" "), *spans])
+    spans = with_lookalikes_as_code([Span(text, italic=True, role="doubt_reason")])
+    return Block("paragraph", [Span(sign, role="doubt_sign"), Span(" "), *spans])
 
 
 def with_verdicts(answer: list[Block], report: Report, words: Words) -> list[Block]:

@@ -30,7 +30,7 @@ def _block(block: Block) -> str:
     if block.kind == "item":
         return ("• " if block.number is None else f"{block.number}. ") + text.replace("\n", "\n  ")
     if block.kind == "quote":
-        link = block.spans[0].url if block.spans[0].marker else None
+        link = next((span.url for span in block.spans if span.marker), None)
         return "  " + (f"{text}\n{link}" if link else text).replace("\n", "\n      ")
     return text
 

@@ -8,6 +8,9 @@ from typing import Literal, NamedTuple
 # What a reader would take for a footnote marker. [0] and [2019] are none.
 LOOKALIKE = re.compile(r"[\[［【][\s\u200b-\u200f\u2060^]{0,3}(?!0)\d{1,3}[\s\u200b-\u200f\u2060]{0,3}[\]］】]")
 
+# What a span is for, where Footnote added it to an answer or a quote. A remark is a note on a quote, such as its page.
+Role = Literal["remark", "doubt_sign", "doubt_reason"]
+
 
 class Span(NamedTuple):
     """A tuple, since a report makes thousands."""
@@ -18,8 +21,13 @@ class Span(NamedTuple):
     italic: bool = False
     strike: bool = False
     code: bool = False
-    marker: int | None = None
-    doubt: bool = False  # a mark after a statement, or its reason
+    marker: int | None = None  # the footnote's number, if the span is a marker such as [1]
+    role: Role | None = None
+
+    @property
+    def doubt(self) -> bool:
+        """Whether the span is the warning sign of a doubted statement, or the reason for one."""
+        return self.role in ("doubt_sign", "doubt_reason")
 
     @property
     def look(self) -> tuple[object, ...]:
@@ -55,6 +63,11 @@ class Block:
 
 def plain(spans: Iterable[Span]) -> str:
     return "".join(span.text for span in spans)
+
+
+def with_separator(spans: Iterable[Span], separator: Span) -> list[Span]:
+    """`spans`, with `separator` between each two of them."""
+    return [piece for span in spans for piece in (separator, span)][1:]
 
 
 def map_spans(blocks: Iterable[Block], change: Callable[[list[Span]], list[Span]]) -> list[Block]:

@@ -10,10 +10,10 @@ from bot.language.wording import DEFAULT_LANGUAGE, Words, catalogues
 from bot.render.caveats import web_url
 from bot.render.direction import has_rtl, is_rtl, with_figures_by_units
 from bot.render.layout import lay_out
-from bot.render.quotes import Group, Note, groups_of
+from bot.render.quotes import Quote, QuoteGroup, groups_of
 from bot.report import Report
 from bot.text.characters import one_line, printable
-from bot.text.spans import Block, Span, map_spans, plain
+from bot.text.spans import Block, Span, map_spans, plain, with_separator
 from bot.text.urls import SLACK_DOMAINS, is_under, page_key
 
 _TITLE_CHARS = 160
@@ -23,7 +23,7 @@ _SLACK_PATHS = {"files": "file", "archives": "message"}
 
 
 @dataclass(frozen=True)
-class Quote:
+class ExportedQuote:
     number: int
     words: list[Span]
     in_context: list[Span]  # with the quoted words in bold
@@ -33,13 +33,14 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Cited:
+class ExportedSource:
     """A source with its quotes."""
 
-    heading: list[Span]
-    address: Span | None
-    privacy: str
-    quotes: list[Quote]
+    title: Span
+    details: list[str]  # the site, the date of the copy, how much was read
+    address: Span | None  # the URL written out, for readers on paper
+    privacy: str  # a note that the link is to a private Slack file or message; otherwise empty
+    quotes: list[ExportedQuote]
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Export:
     subtitle: str
     warnings: list[Block]
     answer: list[Block]
-    sources: list[Cited]
+    sources: list[ExportedSource]
     closing: list[Block]
     question_heading: str
     question: list[str]  # its lines, where the title could not hold it
@@ -92,7 +93,7 @@ def export_of(report: Report) -> Export:
         subtitle=" · ".join(filter(None, subtitle)),
         warnings=_forwardable(layout.warnings, private, words),
         answer=_forwardable(layout.answer, private, words),
-        sources=[_cited(bare, full, private, words) for bare, full in groups],
+        sources=[_source(group, in_context, private, words) for group, in_context in groups],
         closing=[*_forwardable(layout.closing, private, words), *method],
         question_heading=words("export.checked_text" if report.mode == "check" else "export.question"),
         question=[] if title == one_line(question) else [line for line in question.splitlines() if line.strip()],
@@ -166,39 +167,35 @@ def _address(url: str) -> Span:
     return Span(re.sub(r"(?:%[89A-Fa-f][0-9A-Fa-f])+", readable, url.partition("#:~:")[0]), url)
 
 
-def _cited(bare: Group, full: Group, private: dict[str, str], words: Words) -> Cited:
-    heading = _clean(full.heading.spans)
-    url = next((span.url for span in heading if span.url), None)
+def _source(group: QuoteGroup, in_context: QuoteGroup, private: dict[str, str], words: Words) -> ExportedSource:
+    """Combine the two layouts of one source's quotes: on their own, and within their paragraphs."""
+    url = group.title.url
     kind = url and _private_kind(url, private)
-    return Cited(
-        heading=heading,
+    return ExportedSource(
+        title=group.title._replace(text=_text(group.title.text)),
+        details=[_text(detail) for detail in in_context.details],
         address=_address(url) if url else None,
         privacy=words(f"export.private_{kind}") if kind else "",
-        quotes=[_quote(*notes, bool(kind), words) for notes in zip(bare.notes, full.notes, strict=True)],
+        quotes=[_quote(*pair, bool(kind), words) for pair in zip(group.quotes, in_context.quotes, strict=True)],
     )
 
 
-def _quote(bare: Note, full: Note, private: bool, words: Words) -> Quote:
-    footnote, marks = bare.footnote, [span.text for span in bare.quote.spans if span.italic]
+def _quote(quote: Quote, in_context: Quote, private: bool, words: Words) -> ExportedQuote:
+    footnote = quote.footnote
+    remarks = [Span(" · ".join(quote.remarks))] if quote.remarks else []
     if footnote.status == "found" and footnote.quote:
-        marks.append(words("export.found"))
-    elif footnote.status == "snippet" and not "".join(marks).endswith(words("report.snippet")):
-        marks.append(words("report.snippet"))  # The layout says it once for a source, and here a quote may stand alone.
-    remarks = [Span(mark) for mark in marks]
+        remarks.append(Span(words("export.found")))
+    elif footnote.status == "snippet" and words("report.snippet") not in quote.remarks:
+        # The layout may say this once for the whole source, but an export can show a quote apart from its source.
+        remarks.append(Span(words("report.snippet")))
     if footnote.link:
         opens_passage = footnote.status != "missing" and "#" in footnote.link and not private
         remarks.append(Span(words("export.open" if opens_passage else "export.open_source"), footnote.link))
-    return Quote(
+    return ExportedQuote(
         number=footnote.number,
-        words=_quoted(bare),
-        in_context=_quoted(full) if footnote.context else [],
-        remarks=_clean([span for remark in remarks for span in (Span(" · "), remark)][1:]),
-        translation=_clean([span for block in bare.translation for span in block.spans]),
+        words=_clean(quote.words),
+        in_context=_clean(in_context.words) if footnote.context else [],
+        remarks=_clean(with_separator(remarks, Span(" · "))),
+        translation=_clean(quote.translation),
         missing=footnote.status == "missing",
     )
-
-
-def _quoted(note: Note) -> list[Span]:
-    """Without the marker and the remarks, which are in the report's language and so may run the other way."""
-    spans = note.quote.spans[2:]
-    return _clean(spans[:-2] if spans and spans[-1].italic else spans)

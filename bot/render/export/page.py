@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from bot.language.parsing import language_of
 from bot.language.wording import Words
 from bot.render.direction import is_rtl
-from bot.render.export.document import Cited, Export, Quote, export_of, own_direction
+from bot.render.export.document import Export, ExportedQuote, ExportedSource, export_of, own_direction
 from bot.report import Report
 from bot.text.spans import Block, Span, cut_spans, plain
 
@@ -26,8 +26,8 @@ _BETWEEN_WORDS = re.compile(rf"[{_MARKER}{_MARK}\s.!?\"”)]+")
 @dataclass(frozen=True)
 class _Card:
     id: str
-    quote: Quote
-    source: Cited
+    quote: ExportedQuote
+    source: ExportedSource
     first: str | None  # the id of the card that showed this quote before
 
 
@@ -80,7 +80,7 @@ def _rows(export: Export) -> tuple[list[_Row], list[_Card]]:
     numbered = {quote.number: (quote, source) for quote, source in quotes}
     shown = Counter[int]()
 
-    def card(quote: Quote, source: Cited) -> _Card:
+    def card(quote: ExportedQuote, source: ExportedSource) -> _Card:
         shown[quote.number] += 1
         first, count = f"quote-{quote.number}", shown[quote.number]
         return _Card(first, quote, source, None) if count == 1 else _Card(f"{first}-{count}", quote, source, first)

@@ -22,10 +22,10 @@ from docx.oxml.parser import parse_xml
 from docx.package import Package
 
 from bot.render.direction import is_rtl
-from bot.render.export.document import Cited, Export, Quote, export_of
+from bot.render.export.document import Export, ExportedQuote, ExportedSource, export_of
 from bot.render.export.word_runs import Run, direction_mark, runs_of
 from bot.report import Report
-from bot.text.spans import Block, Row, Span, marker_span, plain
+from bot.text.spans import Block, Row, Span, marker_span, plain, with_separator
 
 Element = Any  # lxml has no types
 
@@ -210,13 +210,12 @@ class _Writer:
                     _add(paragraph.pPr, "jc", val="right")  # which means the line's end, in either direction
         self._paragraph("AfterTable", [], rtl)  # Word would join two tables that touch.
 
-    def _source(self, source: Cited) -> None:
-        title, details = source.heading[:1], [span._replace(italic=False) for span in source.heading[1:]]
-        own, heading = is_rtl(plain(title)), self._paragraph("Source", [], self._rtl)
+    def _source(self, source: ExportedSource) -> None:
+        own, heading = is_rtl(source.title.text), self._paragraph("Source", [], self._rtl)
         edge = [direction_mark(own)] * (own != self._rtl)
-        self._fill(heading, [*edge, *runs_of(title, own), *edge])
-        if plain(details).strip():
-            self._paragraph("SourceDetail", details[1:], self._rtl)
+        self._fill(heading, [*edge, *runs_of([source.title], own), *edge])
+        if source.details:
+            self._paragraph("SourceDetail", with_separator(map(Span, source.details), Span(" · ")), self._rtl)
         if source.address:
             address = self._paragraph("SourceDetail", [source.address], False)
             if self._rtl:
@@ -226,7 +225,7 @@ class _Writer:
         for each in source.quotes:
             self._quote(each)
 
-    def _quote(self, each: Quote) -> None:
+    def _quote(self, each: ExportedQuote) -> None:
         line = self._paragraph("MissingNote" if each.missing else "Note", [], self._rtl)
         if self._quoted[each.number] is each:
             _add(line, "bookmarkStart", id=each.number, name=f"footnote_{each.number}")

@@ -39,8 +39,8 @@ def block_kit(blocks: Sequence[Block], rtl_report: bool) -> list[Json]:
 
 
 def _reads_rtl(block: Block, rtl_report: bool) -> bool:
-    if block.kind == "quote":  # A quote keeps its source's direction, whatever the marks after it say.
-        return is_rtl(plain(span for span in block.spans if not span.italic))
+    if block.kind == "quote":  # A quote keeps its source's direction, whatever the language of our remarks.
+        return is_rtl(plain(span for span in block.spans if span.role != "remark"))
     return block.kind != "code" and is_rtl(block.text, presumed=rtl_report)
 
 
