@@ -21,7 +21,6 @@ Problem = Literal[
     "domain_rule",
     "slack_link",
     "too_many_links",
-    "attachment",
     "not_opened",
     "cut",
     "no_text",

@@ -1,7 +1,7 @@
 """What comes out of research."""
 
 from collections.abc import Container
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, Field, model_validator
@@ -149,9 +149,9 @@ class Report(BaseModel):
     sources: list[Source] = []
     notices: list[Notice] = []
     failure: Failure | None = Field(default=None, description="Why the report holds passages and no answer.")
-    cost_usd: float | None = Field(default=None, description="None only in a report stored without its price.")
+    cost_usd: float = 0
     seconds: float = 0
-    written_at: AwareDatetime | None = None
+    written_at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
     second_reading: SecondReading | None = Field(default=None, description="None where there is nothing to judge.")
     doubts: list[Doubt] = []
     verdicts: list[Verdict] = []

@@ -61,5 +61,5 @@ def _tally(report: Report, words: Words) -> str:
 
 def _price(report: Report, words: Words) -> list[str]:
     dollars = report.cost_usd
-    cost = words("report.cost_unknown") if dollars is None else f"${dollars:.{3 if 0 < dollars < 0.01 else 2}f}"
+    cost = f"${dollars:.{3 if 0 < dollars < 0.01 else 2}f}"
     return [words("report.seconds", seconds=max(1, round(report.seconds))), cost]

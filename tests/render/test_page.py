@@ -5,7 +5,17 @@ from selectolax.lexbor import LexborHTMLParser
 from bot.render.export.page import write_page
 from bot.report import Report, Source
 from bot.text.characters import printable
-from tests.render.exported import ANY_TEXT, MARKUP, SLACK_FILE, fact_check, local_file, passages_only, rich, saying
+from tests.render.exported import (
+    ANY_TEXT,
+    MARKUP,
+    SLACK_FILE,
+    WRITTEN,
+    fact_check,
+    local_file,
+    passages_only,
+    rich,
+    saying,
+)
 from tests.samples import GUIDE, IDLE, SPEC, WRITES, note, report_of
 
 OUR_TAGS = {
@@ -92,8 +102,8 @@ def test_passages_are_not_passed_off_as_an_answer():
 
 
 def test_bare_report_has_a_title_and_no_empty_sections():
-    page = page_of(Report(question=" ", answer="Hello."))
-    assert page.body.text().split() == ["Research", "report", "Hello."]
+    page = page_of(Report(question=" ", answer="Hello.", written_at=WRITTEN))
+    assert page.body.text().split() == ["Research", "report", "9", "Mar", "2026", "Hello."]
 
 
 def test_direction_follows_the_text():

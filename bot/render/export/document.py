@@ -80,7 +80,7 @@ def export_of(report: Report) -> Export:
     groups = zip(layout.groups, groups_of(report, words, in_context=True), strict=True)
     question, kind = _text(report.question), words(f"export.{report.mode}")
     title = one_line(question, _TITLE_CHARS)
-    date = words.date(report.written_at) if report.written_at else ""
+    date = words.date(report.written_at)
     if title and report.mode == "check":  # A claim alone in the title would look like a finding.
         heading, subtitle = f"{kind}: {title}", [date]
     else:

@@ -68,8 +68,7 @@ def _describe(package: Package, export: Export, report: Report) -> None:
     properties = part.core_properties
     properties.title = export.title.encode("utf-16-le")[: _PROPERTY_UNITS * 2].decode("utf-16-le", errors="ignore")
     properties.author, properties.language = "Footnote", export.language
-    if report.written_at:
-        properties.created = properties.modified = report.written_at.astimezone(UTC)
+    properties.created = properties.modified = report.written_at.astimezone(UTC)
 
 
 def _add(parent: Element, tag: str, **attributes: object) -> Element:
@@ -123,8 +122,7 @@ class _Writer:
     def write(self) -> None:
         export, section = self._export, self._body[0]
         self._prose("Title", [Span(export.title)])
-        if export.subtitle:
-            self._prose("Subtitle", [Span(export.subtitle)])
+        self._prose("Subtitle", [Span(export.subtitle)])
         for block in export.warnings:
             self._prose("Warning", block.spans)
         top = min((block.number or 1 for block in export.answer if block.kind == "heading"), default=1)
