@@ -33,7 +33,7 @@ async def ask(text: str, names: Sequence[str], format_name: str, mode: Mode | No
     if not settings.anthropic_api_key and (
         question.mode == "check" or not (question.post.links or question.post.files)
     ):
-        passages = ", or name a link or a file to get its best passages" * (question.mode != "check")
+        passages = ", or name a link or a file to get its best passages" if question.mode != "check" else ""
         raise SettingsError(f"Not set: ANTHROPIC_API_KEY. Run `footnote setup`{passages}.")
     if format_name == "docx" and sys.stdout.isatty():
         raise SettingsError("A Word file cannot be shown in a terminal. Add: > report.docx")
@@ -56,7 +56,7 @@ async def ask(text: str, names: Sequence[str], format_name: str, mode: Mode | No
 
 def _print(report: Report, format_name: str) -> None:
     if format_name == "docx":
-        from bot.render.export.word import write_word  # Its library is slow to import.
+        from bot.render.export.word import write_word  # python-docx is slow to import.
 
         sys.stdout.buffer.write(write_word(report))
         sys.stdout.buffer.flush()
@@ -65,6 +65,7 @@ def _print(report: Report, format_name: str) -> None:
 
 
 def _question(written: str, names: Sequence[str], mode: Mode | None, files: NamedFiles) -> Question:
+    """Build a question from the command line's text and the links and files named after it."""
     prefixed, text = mode_in(written)
     mode = mode or prefixed
     if mode == "check" and os.path.isfile(text):  # as in: footnote ask --check draft.docx

@@ -15,7 +15,8 @@ from bot.errors import SettingsError
 if TYPE_CHECKING:
     from bot.settings import Settings
 
-# Objects between collections. At Python's 700, start-up and a burst of questions spend a tenth of their time on them.
+# Allocations between garbage collections. At Python's default of 700, collecting takes a tenth of the time of start-up
+# and of a burst of questions.
 GARBAGE_THRESHOLD = 50_000
 
 app = typer.Typer(
@@ -27,6 +28,8 @@ app = typer.Typer(
 
 
 class Format(StrEnum):
+    """The output formats of `footnote ask`."""
+
     TEXT = "text"
     MARKDOWN = "markdown"
     JSON = "json"
@@ -42,7 +45,7 @@ def main() -> None:
     Settings come from the environment, and from .env in the working folder.
     """
     gc.set_threshold(GARBAGE_THRESHOLD)
-    atexit.register(gc.freeze)  # Or leaving would walk all of the SDKs' classes.
+    atexit.register(gc.freeze)  # Skips the collection at exit, which would walk all of the SDKs' classes.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A redirect on Windows would otherwise refuse Hebrew.
         sys.stdout.reconfigure(encoding="utf-8")
 
@@ -127,6 +130,7 @@ def usage(
 
 
 def _run(command: "Callable[[Settings], Awaitable[int | None]]", *, log: bool = False) -> None:
+    """Load the settings, start logging, run an async command, and exit with its status."""
     import asyncio
 
     from bot.logs import start_logging
@@ -145,6 +149,7 @@ def _run(command: "Callable[[Settings], Awaitable[int | None]]", *, log: bool = 
 
 
 def _exit_with(command: Callable[[], int | None]) -> None:
+    """Run a command and exit with its status. A SettingsError is printed, and gives status 2."""
     try:
         raise typer.Exit(command() or 0)
     except SettingsError as error:

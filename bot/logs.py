@@ -15,18 +15,21 @@ from bot.errors import FootnoteError
 _SECRET = re.compile(r"(?:xox[a-z]|xapp|sk-ant)-[\w.-]+|(?<=ticket=)[\w-]+|(?<=://)[^/\s:@]*:[^/\s]+(?=@)")
 
 
-# The request that the current task is working on.
+# The id of the request that the current task is working on. It is added to each log line.
 about: ContextVar[str] = ContextVar("about", default="")
+# The keys of a log call's `extra` that are written out.
 _FIELDS = ("question", "kind", "outcome", "footnotes", "seconds", "dollars", "jobs", "replica")
 
 
-class PrivateFormatter(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
+    """Formats log records as text or JSON, with secrets masked and without the text of foreign exceptions."""
+
     def __init__(self, *, as_json: bool = False) -> None:
         super().__init__()
         self._as_json = as_json
 
     def formatException(self, ei: Any) -> str:
-        """The frames and the type. An exception's own text can quote whatever it choked on."""
+        """Format the traceback and the exception's type. Only our own messages are kept: others can quote user data."""
         kind, error, frames = ei
         detail = f": {error}" if isinstance(error, FootnoteError) else ""
         return "".join(traceback.format_tb(frames)) + f"{kind.__name__}{detail}"
@@ -50,11 +53,13 @@ class PrivateFormatter(logging.Formatter):
         return f"{line}\n{trace}".rstrip()
 
 
-def start_logging(level: str, form: str = "text") -> None:
-    """`level` applies to Footnote alone: below WARNING the SDKs log whole payloads."""
+def start_logging(level: str, log_format: str = "text") -> None:
+    """Configure logging. `level` applies only to Footnote, because below WARNING the SDKs log whole payloads."""
     handler = logging.StreamHandler()
-    handler.setFormatter(PrivateFormatter(as_json=form == "json" or (form == "auto" and not sys.stderr.isatty())))
+    handler.setFormatter(
+        RedactingFormatter(as_json=log_format == "json" or (log_format == "auto" and not sys.stderr.isatty()))
+    )
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("bot").setLevel(level)
-    # These quote a response whenever Claude sends a value that the SDK does not know yet.
+    # Pydantic's warnings quote a response whenever Claude sends a value that the SDK does not know yet.
     warnings.filterwarnings("ignore", "Pydantic serializer warnings")

@@ -1,4 +1,4 @@
-"""What comes out of research."""
+"""The report: the result of researching a question. It is stored, and every output format is written from it."""
 
 from collections.abc import Container
 from datetime import UTC, datetime
@@ -44,9 +44,9 @@ class Coverage(BaseModel):
 
     unit: Unit | Literal["percent"]
     total: int
-    read: int = Field(description="How many of them the answer's writer saw passages of.")
-    scanned: int = Field(default=0, description="How many the fast model looked through.")
-    left_out: int = Field(default=0, description="Passages that a scan picked, and that the writer did not see.")
+    read: int = Field(description="How many units had passages given to the model that wrote the answer.")
+    scanned: int = Field(default=0, description="How many units the fast model scanned.")
+    left_out: int = Field(default=0, description="Passages that the scan picked but that were not given to that model.")
 
 
 class Source(BaseModel):
@@ -57,12 +57,12 @@ class Source(BaseModel):
     kind: Literal["web", "file", "message"] = "web"
     status: Literal["read", "partial", "failed"]
     problem: Problem | None = None
-    pasted: bool = False
+    pasted: bool = False  # A person gave it, by link or as an attachment.
     linkable: bool = Field(default=True, description="A person pasted the URL or a search returned it.")
-    checked: bool = Field(default=False, description="It is the text that a fact-check was of, and so no evidence.")
+    checked: bool = Field(default=False, description="The text being fact-checked, which is not evidence.")
     retrieved_at: AwareDatetime | None = None
     coverage: Coverage | None = None
-    carrier: str = Field(default="", description="The permalink of the Slack message that brought a file or message.")
+    carrier: str = Field(default="", description="The permalink of the Slack message that attached or forwarded it.")
     # The content has its own table, and is no part of a printed report.
     content: Content = Field(default_factory=Content, exclude=True, repr=False)
     stored: bool = Field(default=False, exclude=True, description="An earlier report has stored the content.")
@@ -76,17 +76,20 @@ class Source(BaseModel):
         return page_key(self.url), self.retrieved_at
 
     def fail(self, problem: Problem) -> "Source":
+        """A copy of this source, marked as failed with `problem`."""
         return self.model_copy(update={"status": "failed", "problem": problem})
 
 
 class Context(BaseModel):
-    """A quote's paragraph, as it was read."""
+    """The paragraph around a quote, as it was read."""
 
     text: str
-    quoted: list[Range]
+    quoted: list[Range]  # the parts of `text` that are the quote
 
 
 class Footnote(BaseModel):
+    """A numbered quote from a source, with where it is and whether it was found there."""
+
     number: int = 0
     quote: str
     title: str
@@ -99,9 +102,9 @@ class Footnote(BaseModel):
     start: int | None = None
     end: int | None = None
     status: Literal["found", "snippet", "missing"]
-    retrieved_at: AwareDatetime | None = Field(default=None, description="Of the copy that the quote is from.")
+    retrieved_at: AwareDatetime | None = Field(default=None, description="When the quoted copy was read.")
     context: Context | None = None
-    translation: str | None = Field(default=None, description="By the fast model, into the question's language.")
+    translation: str | None = Field(default=None, description="The quote in the question's language.")
 
     @property
     def copy_key(self) -> CopyKey:
@@ -109,27 +112,33 @@ class Footnote(BaseModel):
 
 
 class Doubt(BaseModel):
-    """A mark on the answer. Code makes the last three kinds, and the second reader the others."""
+    """A warning on one statement of the answer.
+
+    Checks of quoted words give the kinds `misquoted`, `words_unchecked` and `words_left_out`. The second reader gives
+    the others.
+    """
 
     kind: DoubtKind
     statement: str
     reason: str = ""
     footnotes: list[int] = []
-    position: int = Field(description="Where the mark goes: after so many characters of the answer's prose.")
+    position: int = Field(description="The offset of the mark in the answer's prose, without its markup.")
 
 
 class SecondReading(BaseModel):
+    """The state of the review in which a second model compares the answer's statements with their quotes."""
+
     status: Literal["pending", "made", "failed", "stopped", "capped"]
-    statements: int = 0
-    judged: int = 0
+    statements: int = 0  # in the answer
+    judged: int = 0  # how many of them the model judged
 
 
 class Verdict(BaseModel):
-    """On one claim of a fact-check. Each has a heading in the answer, in order."""
+    """The result for one claim of a fact-check. The answer has a heading for each, in the same order."""
 
     claim: str
     verdict: Finding
-    reached: bool = Field(default=True, description="False where the research ended without a word on the claim.")
+    reached: bool = Field(default=True, description="False if the research ended before it reached the claim.")
     footnotes: list[int] = []
 
 
@@ -141,6 +150,8 @@ class Part(BaseModel):
 
 
 class Report(BaseModel):
+    """An answer with its footnotes, its sources, and what a reader must know about its limits."""
+
     question: str
     language: str = "en"
     mode: Mode = "answer"
@@ -159,38 +170,42 @@ class Report(BaseModel):
 
     @property
     def awaits_reading(self) -> bool:
+        """Whether the second reading is still to come."""
         return bool(self.second_reading and self.second_reading.status == "pending")
 
     def links(self) -> dict[int, str | None]:
+        """Each footnote's link, by footnote number."""
         return {footnote.number: footnote.link for footnote in self.footnotes}
 
     @model_validator(mode="after")
     def _date_footnotes(self) -> Self:
-        """A stored quote without a date of its own is from the copy that its report lists."""
+        """Give an undated footnote its source's date. Version 0.3.0 stored dates only on sources."""
         for footnote in self.footnotes:
             if not footnote.retrieved_at and footnote.status != "snippet" and (source := self.source_of(footnote)):
                 footnote.retrieved_at = source.retrieved_at
         return self
 
     def source_of(self, footnote: Footnote) -> Source | None:
-        """The copy that the quote is from. For a quote without a date, the first copy of its page."""
+        """The copy of a source that a quote is from. For an undated quote, the first copy of its page."""
         page, date = footnote.copy_key
         copies = (source for source in self.sources if page_key(source.url) == page)
         return next((source for source in copies if date in (None, source.retrieved_at)), None)
 
     def without(self, pages: Container[str]) -> "Report":
-        """Without the sources that have these page keys, and without their quotes."""
+        """A copy without the sources that have these page keys, their quotes, and any answer that used them."""
         gone = [source for source in self.sources if page_key(source.url) in pages]
         sources = [source for source in self.sources if page_key(source.url) not in pages]
         footnotes = [footnote for footnote in self.footnotes if page_key(footnote.url) not in pages]
         report = self.model_copy(update={"sources": sources, "footnotes": footnotes})
-        # Any sentence of the answer may repeat their words, and not only one that cites them.
-        drew_on_them = len(footnotes) < len(self.footnotes) or any(source.kind != "web" for source in gone)
-        return report.without_answer() if drew_on_them else report
+        # The whole answer goes, because any sentence may repeat a removed source, even one that does not cite it.
+        answer_used_them = len(footnotes) < len(self.footnotes) or any(source.kind != "web" for source in gone)
+        return report.without_answer() if answer_used_them else report
 
     def without_answer(self) -> "Report":
+        """A copy that keeps the quotes and sources, and says that its answer was withdrawn."""
         kept = {"question", "language", "mode", "footnotes", "sources", "cost_usd", "seconds", "written_at"}
         return Report(answer="", notices=["withdrawn"], **{name: getattr(self, name) for name in kept})
 
-    def not_read(self, why: Literal["failed", "stopped", "capped"]) -> "Report":
-        return self.model_copy(update={"second_reading": SecondReading(status=why)}) if self.awaits_reading else self
+    def not_read(self, status: Literal["failed", "stopped", "capped"]) -> "Report":
+        """A copy whose pending second reading has ended with `status`, without a result."""
+        return self.model_copy(update={"second_reading": SecondReading(status=status)}) if self.awaits_reading else self

@@ -18,12 +18,12 @@ ENV_FILE = Path(".env")
 ENV_ENCODING = "utf-8-sig"
 
 
-def _listed(value: str) -> list[str]:
+def _split_list(value: str) -> list[str]:
     return [name for name in re.split(r"[,;\s]+", value) if name]
 
 
 def _domains(value: str) -> list[str]:
-    domains = [name.lower().encode("idna").decode() for name in _listed(value)]
+    domains = [name.lower().encode("idna").decode() for name in _split_list(value)]
     for domain in domains:
         if not re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)*", domain):
             raise ValueError(
@@ -34,7 +34,7 @@ def _domains(value: str) -> list[str]:
 
 
 def _hosts(value: str) -> list[str]:
-    hosts = [name.lower() for name in _listed(value)]
+    hosts = [name.lower() for name in _split_list(value)]
     urls = [f"http://[{host}]" if host.count(":") > 1 and "[" not in host else f"http://{host}" for host in hosts]
     for host, url in zip(hosts, urls, strict=True):
         if not is_web_url(url) or re.search(r"[/*@?#]", host):
@@ -68,8 +68,10 @@ def _database(value: str) -> str:
 
 
 def _ids(pattern: str, example: str) -> BeforeValidator:
+    """A validator for a list of Slack ids that each match `pattern`."""
+
     def parse(value: str) -> list[str]:
-        ids = _listed(value)
+        ids = _split_list(value)
         if wrong := next((name for name in ids if not re.fullmatch(pattern, name)), None):
             raise ValueError(f"{wrong!r} is not an id. Slack shows it in the details or the profile, like {example}")
         if not ids:
@@ -96,6 +98,8 @@ def _setting(name: str, default: Any, description: str, **limits: Any) -> Any:
 
 
 class Settings(BaseSettings):
+    """Footnote's configuration. Each field names its environment variable and describes itself."""
+
     model_config = SettingsConfigDict(
         env_file=ENV_FILE,
         env_file_encoding=ENV_ENCODING,
@@ -194,21 +198,24 @@ class Settings(BaseSettings):
         return self
 
     def allows(self, user: str, channel: str, *, direct: bool) -> bool:
+        """Whether the lists of allowed users and channels let this person ask in this conversation."""
         places = {channel, "dm"} if direct else {channel}
         in_place = not self.allowed_channels or not places.isdisjoint(self.allowed_channels)
         return in_place and (not self.allowed_users or user in self.allowed_users)
 
     def cap_of(self, mode: Mode) -> float:
+        """The most that one question of this mode may spend, in dollars."""
         return self.deep_cap if mode == "deep" else self.question_cap
 
     def require(self, *names: str) -> list[str]:
-        """The values of these secrets."""
+        """Return the values of the named secrets, or raise SettingsError if any is not set."""
         if missing := [name.upper() for name in names if not getattr(self, name)]:
             raise SettingsError(f"Not set: {', '.join(missing)}. Run `footnote setup`, or see .env.example.")
         return [getattr(self, name).get_secret_value() for name in names]
 
     @property
     def caps_in_words(self) -> dict[str, str]:
+        """Each spending cap formatted as dollars, keyed by its placeholder in the catalogues."""
         return {
             name: f"${getattr(self, name):,.2f}" for name in ("question_cap", "deep_cap", "daily_cap", "monthly_cap")
         }

@@ -13,6 +13,7 @@ from bot.store.spending import Grouping, Ledger
 
 
 async def usage(settings: Settings, days: int | None, as_json: bool) -> None:
+    """Print the spending of the last `days` days, or of this month if `days` is None."""
     today = datetime.now(UTC).date()
     since = today - timedelta(days=days - 1) if days else today.replace(day=1)
     if isinstance(settings.database, Path) and not settings.database.exists():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from bot.errors import SettingsError
-from bot.logs import PrivateFormatter
+from bot.logs import RedactingFormatter
 from bot.settings import load_settings
 from docs.generate import generated
 
@@ -67,11 +67,11 @@ def test_log_has_no_token_and_no_exception_text():
         "sdk", logging.ERROR, "", 0, "xoxb-1-a wss://h/?ticket=t-1 pg://me:hunter2@db", (), (ValueError, error, None)
     )
     assert (
-        PrivateFormatter()
+        RedactingFormatter()
         .format(record)
         .endswith(" ERROR sdk: [secret] wss://h/?ticket=[secret] pg://[secret]@db\nValueError")
     )
-    assert json.loads(PrivateFormatter(as_json=True).format(record))["exception"] == "ValueError"
+    assert json.loads(RedactingFormatter(as_json=True).format(record))["exception"] == "ValueError"
 
 
 def test_guard_refuses_the_outside_in_tests_and_their_processes(outside_connections):

@@ -1,4 +1,4 @@
-"""`footnote setup`: from nothing to a working .env."""
+"""`footnote setup`: guides a person through creating the Slack app, and saves the checked tokens in .env."""
 
 import asyncio
 import sys
@@ -7,7 +7,7 @@ import typer
 from dotenv import set_key
 
 from bot.errors import SettingsError
-from bot.onboarding.claude_check import KEY_PLACE, KeyWorks, check_claude
+from bot.onboarding.claude_check import WHERE_TO_GET_KEY, ValidKeyError, check_claude
 from bot.settings import ENV_FILE, Settings, load_settings
 from bot.slack.manifest import create_app_link
 from bot.slack.tokens import APP_TOKEN_PLACE, BOT_TOKEN_PLACE, check_app_token, check_bot_token, check_scopes
@@ -15,7 +15,7 @@ from bot.slack.tokens import APP_TOKEN_PLACE, BOT_TOKEN_PLACE, check_app_token, 
 _STEPS = {
     "SLACK_BOT_TOKEN": f"2. Choose Install to Workspace. {BOT_TOKEN_PLACE}",
     "SLACK_APP_TOKEN": f"3. The bot needs an app-level token too. {APP_TOKEN_PLACE}",
-    "ANTHROPIC_API_KEY": f"4. It needs a Claude API key. {KEY_PLACE}",
+    "ANTHROPIC_API_KEY": f"4. It needs a Claude API key. {WHERE_TO_GET_KEY}",
 }
 _INVITE = """\
 5. Start the bot with `make run` or `footnote serve`. Then, in a Slack channel:
@@ -24,15 +24,16 @@ _INVITE = """\
 
 
 def setup(*, if_needed: bool) -> int:
+    """Run the setup steps and return the exit status. With `if_needed`, do nothing if every token is set."""
     settings = load_settings(**dict.fromkeys(_STEPS))  # Any other wrong setting is named before the first prompt.
     steps, create = (
         dict(_STEPS),
         f"Open this link, pick your workspace and create the Slack app:\n\n{create_app_link()}\n",
     )
-    if settings.slack_signing_secret and not _present("SLACK_APP_TOKEN"):
+    if settings.slack_signing_secret and not _current_token("SLACK_APP_TOKEN"):
         del steps["SLACK_APP_TOKEN"]
         create = "SLACK_SIGNING_SECRET is set, so create the Slack app from `footnote manifest --url https://…`."
-    if if_needed and all(map(_present, steps)):
+    if if_needed and all(map(_current_token, steps)):
         return 0
     print(f"1. {create}")
     if not sys.stdin.isatty():
@@ -42,34 +43,34 @@ def setup(*, if_needed: bool) -> int:
         return 2
     for name, step in steps.items():
         print(step)
-        _obtain(name)
+        _prompt_for(name)
     print(f"The tokens are in {ENV_FILE.absolute()}, which only you can read.\n\n{_INVITE}")
     return 0
 
 
-def _present(name: str) -> str | None:
-    """The token that is set now. A malformed one counts as none, since replacing it is what setup is for."""
+def _current_token(name: str) -> str | None:
+    """The token's current value, or None if it is unset or malformed, so that setup asks for a new one."""
     try:
         return load_settings(**{other: None for other in _STEPS if other != name}).require(name.lower())[0]
     except SettingsError:
         return None
 
 
-def _obtain(name: str) -> None:
-    """Ask until the token passes its check. Each is saved at once, so that stopping halfway loses nothing."""
-    current = _present(name)
+def _prompt_for(name: str) -> None:
+    """Prompt for a token until it passes its check, then save it at once, so that stopping halfway loses nothing."""
+    current = _current_token(name)
     label = f"   {name} (hidden{'; Enter keeps the present one' if current else ''})"
     while True:
         token = typer.prompt(label, default=current, show_default=False, hide_input=True).strip().strip("\"'")
         try:
             asyncio.run(_check(name, load_settings(**dict.fromkeys(_STEPS) | {name: token})))
-        except KeyWorks as error:
+        except ValidKeyError as error:
             print(f"   The key is valid, but: {error}")
         except SettingsError as error:
             print(f"   {error}")
             continue
         _save(name, token)
-        print("   Saved.\n" if _present(name) == token else f"   Saved. Unset {name} in your shell: it wins.\n")
+        print("   Saved.\n" if _current_token(name) == token else f"   Saved. Unset {name} in your shell: it wins.\n")
         return
 
 

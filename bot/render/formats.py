@@ -1,4 +1,4 @@
-"""A report in each format that `footnote ask` prints."""
+"""Writes a report in each of the text formats that `footnote ask` prints."""
 
 import json
 import re
@@ -18,33 +18,36 @@ from bot.text.to_markdown import write_markdown
 
 
 def render(report: Report, format_name: str) -> str:
+    """Write a report as "text", "markdown", "json", "slack" or "html"."""
     if format_name == "html":
-        from bot.render.export.page import write_page  # Its template engine is slow to import.
+        from bot.render.export.page import write_page  # Jinja is slow to import.
 
         return write_page(report)
     if format_name == "json":
-        return _json(_with_reasons(report))
+        return _json(_json_fields(report))
     if format_name == "slack":
         return _json([message.payload() for message in report_messages(report)])
     blocks = lay_out(report).blocks()
-    if format_name == "markdown":  # Viewers link any URL that they see, such as one in a quote.
+    if format_name == "markdown":  # Viewers link any bare URL, even in a quote, so those are set as code.
         return write_markdown(map_spans(blocks, lambda spans: [p for span in spans for p in with_addresses(span, {})]))
     return write_text(blocks)
 
 
-def _with_reasons(report: Report) -> dict[str, object]:
+def _json_fields(report: Report) -> dict[str, object]:
+    """The report's fields for JSON output, with each source's problem also given in words."""
     words, fields = Words(report.language), report.model_dump(mode="json")
     for source, shown in zip(report.sources, fields["sources"], strict=True):
         del shown["carrier"]  # The command line reads no Slack messages.
         shown["reason"] = source.problem and reason_of(source, words)
-    if report.failure:  # A program that prints only the answer must not pass the passages off as one.
+    # A script may print only the answer, so the answer itself must say that it is only passages, or give its verdicts.
+    if report.failure:
         fields["answer"] = f"{words('notice.' + report.notices[0])} {report.answer}".strip()
-    elif report.verdicts:  # nor a fact-check's claims as true
+    elif report.verdicts:
         fields["answer"] = write_markdown(with_verdicts(read_markdown(report.answer), report, words))
     return fields
 
 
 def _json(value: object) -> str:
-    """Readable in any script, with the characters that a terminal would act on escaped."""
+    """Serialise to JSON, leaving letters of any script readable and escaping characters that control a terminal."""
     text = json.dumps(value, ensure_ascii=False, indent=2)
     return re.sub(r"[^\x00-\x7e]", lambda match: printable(match[0]) or f"\\u{ord(match[0]):04x}", text)

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from bot.language.wording import Words
-from bot.render.caveats import WARNING, how_much, web_url
+from bot.render.caveats import WARNING, coverage_text, web_url
 from bot.report import Footnote, Report, Source
 from bot.text.characters import one_line, printable
 from bot.text.spans import LOOKALIKE, Block, Span, disarm_markers, marker_span, split_span, with_separator
@@ -58,10 +58,11 @@ def groups_of(report: Report, words: Words, *, in_context: bool = False) -> list
     for footnotes in _by_source(report):
         dated = next((footnote for footnote in footnotes if footnote.retrieved_at), footnotes[0])
         source, all_snippets = report.source_of(dated), all(footnote.status == "snippet" for footnote in footnotes)
+        read_at = dated.retrieved_at
         if in_context:
-            read_at = dated.retrieved_at or report.written_at
-        else:
-            read_at = None if source and source.kind != "web" else dated.retrieved_at
+            read_at = read_at or report.written_at
+        elif source and source.kind != "web":
+            read_at = None
         quotes = [
             Quote(
                 footnote=footnote,
@@ -106,7 +107,7 @@ def _details(
     if all_snippets:
         details.append(words("report.snippet"))
     elif source and source.coverage and source.problem in (None, "passages"):
-        details.append(how_much(source, words))
+        details.append(coverage_text(source, words))
     elif source and source.problem and (source.status == "partial" or source.retrieved_at):
         # A source that failed can still be quoted, from the teaser in front of its paywall or sign-in form.
         details.append(words("report.partial"))

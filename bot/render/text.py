@@ -1,4 +1,4 @@
-"""Blocks as plain text, for a terminal or for a Slack that refuses richer blocks."""
+"""Writes blocks as plain text, for a terminal or for when Slack refuses rich text."""
 
 from collections.abc import Sequence
 from textwrap import indent
@@ -8,14 +8,14 @@ from rich.cells import cell_len, set_cell_size
 from bot.text.characters import printable
 from bot.text.spans import LOOKALIKE, Block, Row, Span
 
-_PADDED_COLUMN = 40
+_MAX_PADDED_WIDTH = 40
 
 
 def write_text(blocks: Sequence[Block]) -> str:
     pieces = []
     for previous, block in zip([None, *blocks], blocks, strict=False):
-        close = previous and (block.kind == "quote" or previous.kind == block.kind == "item")
-        pieces += ["\n" if close else "\n\n", indent(_block(block), "  " * block.depth)]
+        same_paragraph = previous and (block.kind == "quote" or previous.kind == block.kind == "item")
+        pieces += ["\n" if same_paragraph else "\n\n", indent(_block(block), "  " * block.depth)]
     return printable("".join(pieces[1:]))
 
 
@@ -44,14 +44,14 @@ def _span(span: Span) -> str:
         return span.text
     if span.url and span.url != span.text:
         return f"{span.text} ({span.url})"
-    if span.strike:  # Without its signs, a price that was struck out would read as one that holds.
+    if span.strike:  # Without the tildes, a price that was struck out would read as the current one.
         return f"~~{span.text}~~"
     return f"`{span.text}`" if span.code and LOOKALIKE.search(span.text) else span.text
 
 
 def _table(rows: Sequence[Row]) -> str:
     cells = [[_inline(cell).replace("\n", " ") for cell in row] for row in rows]
-    widths = [min(max(map(cell_len, column)), _PADDED_COLUMN) for column in zip(*cells, strict=True)]
+    widths = [min(max(map(cell_len, column)), _MAX_PADDED_WIDTH) for column in zip(*cells, strict=True)]
     return "\n".join(
         " | ".join(
             set_cell_size(cell, max(width, cell_len(cell))) for cell, width in zip(row, widths, strict=True)

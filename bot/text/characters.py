@@ -1,4 +1,4 @@
-"""Characters that could do more than be read."""
+"""Removes characters that are unsafe to show or to store, such as terminal controls and lone surrogates."""
 
 import re
 
@@ -9,6 +9,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 
 def printable(text: str) -> str:
+    """`text` without control characters, direction overrides and lone surrogates."""
     return _UNSAFE.sub("", text)
 
 
@@ -22,6 +23,9 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def encodable(text: str) -> str:
-    """`text` at the same length, without the half emoji that a cut can leave and UTF-8 cannot hold."""
+    """`text` with each lone surrogate replaced by "?", so that UTF-8 can encode it and offsets stay the same.
+
+    A lone surrogate is left when text is cut in the middle of an emoji.
+    """
     whole = text if text.isascii() else text.encode(errors="replace").decode()
-    return text if whole == text else whole  # A copy would double a page's memory.
+    return text if whole == text else whole  # Returning an equal copy would keep a long page in memory twice.

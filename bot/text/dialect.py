@@ -1,4 +1,4 @@
-"""The Markdown in which a report's answer is stored: CommonMark with tables, and with bold in Japanese too."""
+"""The parser for the Markdown in which answers are stored: CommonMark with tables, and bold that works in CJK text."""
 
 import re
 
@@ -7,15 +7,18 @@ from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.rules_block import StateBlock, blockquote, hr, list_block
 from markdown_it.rules_inline import StateInline, emphasis
 
-FRONT_MATTER = re.compile(r"\A\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)  # which web fetch puts above a page
+FRONT_MATTER = re.compile(r"\A\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)  # Claude's web fetch adds it to a page.
 _UNSPACED = re.compile("[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]")
 # Lines that only look like a quotation, a rule or a list: >50%, a Python prompt, a crontab entry.
 _LITERAL_LINE = re.compile(r">(?:[=>]| ?[$€£]?\d)|\* \* (?!\*$)")
-_DEEPEST = 60  # At 100 levels the parser drops the text. Beyond this one, the signs that would nest are text.
+_MAX_NESTING = 60  # The parser drops text nested 100 deep, so past this depth > and - are read as plain text.
 
 
 def new_parser() -> MarkdownIt:
-    """HTML stays text. So do link definitions, which would swallow a line such as "[1]: see above"."""
+    """Create a parser that leaves HTML and link definitions as text.
+
+    A link definition would swallow a line such as "[1]: see above".
+    """
     parser = MarkdownIt("js-default").disable("reference")
     ends = ["paragraph", "reference", "blockquote", "list"]
     parser.block.ruler.at("blockquote", _unless_literal(blockquote), {"alt": ends})
@@ -25,14 +28,17 @@ def new_parser() -> MarkdownIt:
 
 
 def _unless_literal(rule: RuleFuncBlockType) -> RuleFuncBlockType:
+    """Wrap a block rule so that it skips lines that only look like its markup, or that are nested too deep."""
+
     def guarded(state: StateBlock, line: int, last_line: int, silent: bool) -> bool:
         literal = _LITERAL_LINE.match(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
-        return not literal and (silent or state.level < _DEEPEST) and rule(state, line, last_line, silent)
+        return not literal and (silent or state.level < _MAX_NESTING) and rule(state, line, last_line, silent)
 
     return guarded
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:
+    """The emphasis rule, changed so that ** also opens and closes beside CJK characters, where there are no spaces."""
     start = state.pos
     if not emphasis.tokenize(state, silent):
         return False

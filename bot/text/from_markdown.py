@@ -1,4 +1,4 @@
-"""Markdown read into blocks."""
+"""Parses Markdown into blocks."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,13 +16,15 @@ _MARKER = re.compile(r"\[([1-9]\d{0,2})\]")
 _LINE_BREAK = re.compile(r"<br ?/?>")
 
 
-class _Text(NamedTuple):
+class _Input(NamedTuple):
+    """The Markdown's lines and their parser, for reading table cells that the parser dropped."""
+
     lines: list[str]
     parser: MarkdownIt
 
 
 def read_answer(answer: str) -> list[Block]:
-    """A report's answer, in which every [n] outside code is a footnote marker."""
+    """Parse a report's answer, in which every [n] outside code is a footnote marker."""
 
     def with_markers(spans: list[Span]) -> list[Span]:
         return [
@@ -35,17 +37,19 @@ def read_answer(answer: str) -> list[Block]:
 
 
 def read_markdown(markdown: str, parser: MarkdownIt = PARSER) -> list[Block]:
+    """Parse Markdown into a flat list of blocks."""
     tokens = parser.parse(markdown)
-    for token in tokens:  # Emphasis can nest deeper than the stack, so it stays out of the tree.
+    for token in tokens:  # Inline tokens stay out of the tree, as deep emphasis would overflow the stack.
         token.meta["inline"], token.children = token.children or [], None
-    return list(_blocks(SyntaxTreeNode(tokens).children, _Text(markdown.split("\n"), parser), 0, False))
+    return list(_blocks(SyntaxTreeNode(tokens).children, _Input(markdown.split("\n"), parser), 0, False))
 
 
 def read_inline(markdown: str, parser: MarkdownIt = PARSER) -> list[Span]:
+    """Parse the inline Markdown of one paragraph into spans."""
     return _inline(parser.parseInline(markdown)[0].children or [], False)
 
 
-def _blocks(nodes: Sequence[SyntaxTreeNode], text: _Text, depth: int, quoted: bool) -> Iterator[Block]:
+def _blocks(nodes: Sequence[SyntaxTreeNode], text: _Input, depth: int, quoted: bool) -> Iterator[Block]:
     for node in nodes:
         if node.type == "paragraph":
             yield Block("paragraph", _spans(node, quoted), depth)
@@ -62,18 +66,18 @@ def _blocks(nodes: Sequence[SyntaxTreeNode], text: _Text, depth: int, quoted: bo
             yield _table(node, text, depth)
 
 
-def _items(node: SyntaxTreeNode, text: _Text, depth: int, quoted: bool) -> Iterator[Block]:
-    # A ranking may have ties and gaps. Only "1." on every item means "count for me".
-    counted = len({item.info for item in node.children}) == 1
+def _items(node: SyntaxTreeNode, text: _Input, depth: int, quoted: bool) -> Iterator[Block]:
+    # Numbers are kept as written, since a ranking may have ties and gaps. Items are counted only if all are the same.
+    auto_numbered = len({item.info for item in node.children}) == 1
     for index, item in enumerate(node.children):
-        number = int(item.info) + index * counted if node.type == "ordered_list" else None
+        number = int(item.info) + index * auto_numbered if node.type == "ordered_list" else None
         inner = list(_blocks(item.children, text, depth + 1, quoted))
         opening = inner.pop(0).spans if inner and inner[0].kind == "paragraph" else []
         yield Block("item", opening, depth, number)
         yield from inner
 
 
-def _table(node: SyntaxTreeNode, text: _Text, depth: int) -> Block:
+def _table(node: SyntaxTreeNode, text: _Input, depth: int) -> Block:
     rows: list[Row] = []
     for row in (row for section in node.children for row in section.children):
         cells = [_spans(cell) for cell in row.children]

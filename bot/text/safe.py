@@ -1,4 +1,4 @@
-"""Spans of untrusted prose, changed so that none poses as a footnote marker or links where it may not."""
+"""Sanitises untrusted prose, so that it cannot imitate a footnote marker or link to a URL that is not allowed."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -13,7 +13,7 @@ _LONGEST_NAME = 60
 
 
 def made_safe(spans: list[Span], linkable: Mapping[str, str]) -> list[Span]:
-    """`linkable` maps page keys to the only URLs that may be linked."""
+    """Sanitise spans. `linkable` maps page keys to the only URLs that may be linked."""
     spans = [span._replace(text=printable(span.text), url=linkable.get(page_key(span.url or ""))) for span in spans]
     safe: list[Span] = []
     for exempt, run in groupby(filter(lambda span: span.text, spans), key=lambda s: bool(s.code or s.marker)):
@@ -26,9 +26,9 @@ def made_safe(spans: list[Span], linkable: Mapping[str, str]) -> list[Span]:
 
 
 def with_lookalikes_as_code(run: list[Span]) -> list[Span]:
-    """What looks like a footnote marker is set as code, with the name that it is an index of, as in sys.argv[1].
+    """Set as code whatever looks like a footnote marker, with any name before it, as in sys.argv[1].
 
-    The spans are read as one text, or [**1**] would pass.
+    The spans are searched as one text, so that [**1**] is found too.
     """
     text, spans, done = plain(run), [], 0
     for match in LOOKALIKE.finditer(text):
@@ -42,11 +42,14 @@ def with_lookalikes_as_code(run: list[Span]) -> list[Span]:
 
 
 def _joined(run: Iterable[Span]) -> list[Span]:
-    return [(same := list(alike))[0]._replace(text=plain(same)) for _, alike in groupby(run, lambda span: span.look)]
+    """Merge neighbouring spans that have the same style."""
+    return [
+        (same := list(alike))[0]._replace(text=plain(same)) for _, alike in groupby(run, lambda span: span.attributes)
+    ]
 
 
 def with_addresses(span: Span, linkable: Mapping[str, str]) -> list[Span]:
-    """A URL in the text is a link if it may be one, and otherwise code, which no Markdown viewer links."""
+    """Split out each URL in a span: as a link if it is in `linkable`, otherwise as code, which no viewer links."""
     spans, done = [], 0
     for start, address in [] if span.url or span.code else find_addresses(span.text):
         if is_bare_host(address) and not address.lower().startswith("www."):

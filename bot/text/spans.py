@@ -1,11 +1,11 @@
-"""Formatted text as flat blocks of styled spans: what Markdown is read into, and every format is written from."""
+"""Formatted text as a flat list of blocks of styled spans. Markdown is parsed into it, and formats written from it."""
 
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-# What a reader would take for a footnote marker. [0] and [2019] are none.
+# Text that a reader could mistake for a footnote marker. It matches neither [0] nor [2019].
 LOOKALIKE = re.compile(r"[\[［【][\s\u200b-\u200f\u2060^]{0,3}(?!0)\d{1,3}[\s\u200b-\u200f\u2060]{0,3}[\]］】]")
 
 # What a span is for, where Footnote added it to an answer or a quote. A remark is a note on a quote, such as its page.
@@ -13,7 +13,7 @@ Role = Literal["remark", "doubt_sign", "doubt_reason"]
 
 
 class Span(NamedTuple):
-    """A tuple, since a report makes thousands."""
+    """A piece of text with one style. It is a tuple for speed, since a report makes thousands."""
 
     text: str
     url: str | None = None
@@ -30,27 +30,31 @@ class Span(NamedTuple):
         return self.role in ("doubt_sign", "doubt_reason")
 
     @property
-    def look(self) -> tuple[object, ...]:
-        """All but its text."""
+    def attributes(self) -> tuple[object, ...]:
+        """Every field but the text. Neighbouring spans with equal attributes can be merged."""
         return self[1:]
 
 
 def marker_span(number: int, url: str | None = None) -> Span:
+    """A footnote marker, such as [1]."""
     return Span(f"[{number}]", url, marker=number)
 
 
-Row = list[list[Span]]
+Row = list[list[Span]]  # a table row: the spans of each cell
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """`quote` and `small` are the report's own: Markdown never yields them, so an answer cannot imitate them."""
+    """A paragraph, heading, list item, table or other block of text.
+
+    Only Footnote makes `quote` and `small` blocks. Markdown never yields them, so an answer cannot imitate them.
+    """
 
     kind: Literal["paragraph", "heading", "item", "code", "table", "divider", "quote", "small"]
     spans: list[Span] = field(default_factory=list)
     depth: int = 0  # how many list items enclose the block
     number: int | None = None  # a heading's level, or an item's number in an ordered list
-    language: str = ""  # of code
+    language: str = ""  # a code block's programming language
     rows: list[Row] = field(default_factory=list)
 
     @property
@@ -58,10 +62,12 @@ class Block:
         return plain(self.spans)
 
     def all_spans(self) -> list[Span]:
+        """The block's spans, including those in table cells."""
         return [*self.spans, *(span for row in self.rows for cell in row for span in cell)]
 
 
 def plain(spans: Iterable[Span]) -> str:
+    """The text of spans, without their styles."""
     return "".join(span.text for span in spans)
 
 
@@ -92,7 +98,7 @@ def split_span(span: Span, pattern: re.Pattern[str], make: Callable[[re.Match[st
 
 
 def cut_spans(spans: list[Span], offset: int) -> tuple[list[Span], list[Span]]:
-    """The spans before an offset into their text, and those after it."""
+    """Split spans at an offset into their text, and return those before it and those after it."""
     for index, span in enumerate(spans):
         if offset < len(span.text):
             head = [span._replace(text=span.text[:offset])] if offset else []
@@ -102,5 +108,5 @@ def cut_spans(spans: list[Span], offset: int) -> tuple[list[Span], list[Span]]:
 
 
 def disarm_markers(text: str) -> str:
-    """Turn [1] into (1), in a title or a name, which cannot hold code."""
+    """Turn [1] into (1), so that it cannot pass for a footnote marker. For titles and names, which cannot hold code."""
     return LOOKALIKE.sub(lambda match: f"({match[0][1:-1]})", text)

@@ -1,4 +1,4 @@
-"""Blocks written as Markdown that reads back as the same text: no span's characters can become markup."""
+"""Writes blocks as Markdown that parses back to the same text: no character of a span can become markup."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -18,7 +18,7 @@ _LINE_START = re.compile(r"^[ \t]*(?:(?=[#>|]|~~~|[-+=:]+(?:\s|\||$))|(\d{1,9})(
 _HEADING_END = re.compile(r"(?<=[ \t])(?=#+$)")
 _EMPHASIS = (("bold", "**"), ("italic", "*"), ("strike", "~~"))
 # Emphasis is sure to be read as such only beside a space, or between a word and the punctuation that ends a clause.
-_DOUBTFUL = re.compile(r"[*~](?:(?<=[^ \n*~].)(?!(?<=[^\W_].)\**[,.:;](?: |$))[*~]*+[^ \n])")
+_AMBIGUOUS_EMPHASIS = re.compile(r"[*~](?:(?<=[^ \n*~].)(?!(?<=[^\W_].)\**[,.:;](?: |$))[*~]*+[^ \n])")
 
 
 def write_markdown(blocks: Sequence[Block]) -> str:
@@ -38,19 +38,20 @@ def write_markdown(blocks: Sequence[Block]) -> str:
 
 
 def _follows_closely(previous: Block, block: Block) -> bool:
+    """Whether `block` follows `previous` without a blank line between them."""
     if previous.kind != "item":
         return False
     if block.depth <= previous.depth:
         return block.kind == "item"
-    if not previous.text.strip():  # A blank line would end it.
+    if not previous.text.strip():  # A blank line would end an empty item.
         return True
-    # Only a list that starts at 1, and with words, may interrupt a paragraph such as its parent item's.
+    # A nested list can directly follow its parent's text only if it is bulleted or starts at 1, and is not empty.
     return block.kind == "item" and block.number in (None, 1) and bool(block.text.strip())
 
 
 def _block(block: Block) -> str:
     if block.kind == "code":
-        fence = _ticks(block.text, 3)
+        fence = _backticks(block.text, 3)
         return f"{fence}{block.language}\n{block.text}\n{fence}"
     if block.kind == "table":
         header, *body = block.rows
@@ -68,28 +69,28 @@ def _row(row: Row) -> str:
     return "| " + " | ".join(_prose(cell).replace("|", "\\|").replace("\n", "<br>") for cell in row) + " |"
 
 
-def _ticks(code: str, least: int) -> str:
+def _backticks(code: str, least: int) -> str:
     return "`" * max(least, 1 + max(map(len, re.findall("`+", code)), default=0))
 
 
 def _prose(spans: Sequence[Span]) -> str:
-    """Markdown cannot say every emphasis, as in a**(b)**. Its signs would be shown, so it is given up."""
+    """Write spans as inline Markdown, dropping any emphasis that would be shown as asterisks, as in a**(b)**."""
     spans = [span for span in spans if span.text]
     text = _inline(spans)
     for style in ("italic", "strike", "bold"):
         if any(getattr(span, style) for span in spans):
-            if not _DOUBTFUL.search(text) or plain(read_inline(text)).split() == plain(spans).split():
+            if not _AMBIGUOUS_EMPHASIS.search(text) or plain(read_inline(text)).split() == plain(spans).split():
                 break
-            spans = _without(style, spans)
+            spans = _without_style(style, spans)
             text = _inline(spans)
     return text
 
 
-def _without(style: str, spans: Sequence[Span]) -> list[Span]:
-    """Spans that are now alike may spell a URL between them."""
+def _without_style(style: str, spans: Sequence[Span]) -> list[Span]:
+    """Remove one style from spans. Spans that then merge may spell a URL, which is set as code."""
     cleared: dict[str, Any] = {"text": "", style: False}
     runs = groupby(spans, key=lambda span: span._replace(**cleared))
-    return [piece for look, run in runs for piece in with_addresses(look._replace(text=plain(run)), {})]
+    return [piece for template, run in runs for piece in with_addresses(template._replace(text=plain(run)), {})]
 
 
 def _inline(spans: Sequence[Span], level: int = 0) -> str:
@@ -107,7 +108,7 @@ def _inline(spans: Sequence[Span], level: int = 0) -> str:
 
 
 def _joined(pieces: Iterable[str]) -> str:
-    """Two neighbours must not make a link, a link definition or an image between them."""
+    """Join pieces of Markdown, escaping where two neighbours would form a link, a link definition or an image."""
     joined = [""]
     for piece in filter(None, pieces):
         if joined[-1].endswith("!") and piece[0] == "[":
@@ -118,7 +119,7 @@ def _joined(pieces: Iterable[str]) -> str:
 
 def _span(span: Span) -> str:
     if span.code:
-        ticks = _ticks(span.text, 1)
+        ticks = _backticks(span.text, 1)
         pad = " " if "`" in span.text else ""
         text = f"{ticks}{pad}{span.text}{pad}{ticks}".replace("\n", " ")
     else:

@@ -10,21 +10,23 @@ from linkify_it.tlds import TLDS
 
 SLACK_DOMAINS = ("slack.com", "slack-gov.com")
 _TOP_LEVEL_DOMAINS = frozenset(domain.lower() for domain in TLDS)
-_REST = r"[^\s<>\"`“”«»。，、；！？（）「」]"
-_WITH_SCHEME = re.compile(rf"(?:https?|s?ftps?|wss?|file|slack)://{_REST}+", re.IGNORECASE)
-# Labels that end in no name are matched too, or the search would begin again at each of them.
+_URL_CHARACTER = r"[^\s<>\"`“”«»。，、；！？（）「」]"
+_WITH_SCHEME = re.compile(rf"(?:https?|s?ftps?|wss?|file|slack)://{_URL_CHARACTER}+", re.IGNORECASE)
+# Dotted labels with no top-level domain match too. Otherwise the search would restart at each, in quadratic time.
 _HOST = re.compile(r"(?<![\w-])[\w-]++\.(?:(?:[\w-]++\.)*([A-Za-z0-9][A-Za-z0-9-]*|\w+)|(?:[\w-]++\.)++)")
 _INNER_DOT = re.compile(r"\.\w")
-_PATH = re.compile(rf"(?::\d+)?(?:/|[?#](?=\w)){_REST}*")
-_JOINT = re.compile(r"://|(?<!\d)\.|\.(?!\d)|\.(?=\d+\.\d)")  # not a decimal point
+_PATH = re.compile(rf"(?::\d+)?(?:/|[?#](?=\w)){_URL_CHARACTER}*")
+_SEPARATOR = re.compile(r"://|(?<!\d)\.|\.(?!\d)|\.(?=\d+\.\d)")  # :// and every dot but a decimal point
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 _PERMALINK = re.compile(r"/archives/(\w+)/p(\d+)(\d{6})(?:$|\?(?:.*\bthread_ts=([\d.]+))?)")
 
 
 class SlackMessage(NamedTuple):
+    """The address of a Slack message, as its permalink gives it."""
+
     channel: str
     ts: str
-    thread_ts: str  # its own, outside a thread
+    thread_ts: str  # equal to `ts` for a message that is not a reply
 
     @property
     def in_thread(self) -> bool:
@@ -32,6 +34,7 @@ class SlackMessage(NamedTuple):
 
 
 def slack_message(permalink: str) -> SlackMessage | None:
+    """Parse a Slack permalink. Return None for any other URL."""
     if not (found := _PERMALINK.search(permalink)):
         return None
     ts = f"{found[2]}.{found[3]}"
@@ -39,12 +42,13 @@ def slack_message(permalink: str) -> SlackMessage | None:
 
 
 def is_web_url(text: str) -> bool:
+    """Whether `text` is a well-formed http or https URL."""
     if not text[:8].lower().startswith(("http://", "https://")) or not text.isprintable() or " " in text:
         return False
     try:
         parts = urlsplit(text)
         return bool((parts.hostname or "").encode("idna")) and parts.port != 0
-    except ValueError:  # a port that is no number, or a host that is no name
+    except ValueError:  # an invalid port or host name
         return False
 
 
@@ -53,37 +57,39 @@ def host_of(url: str) -> str:
 
 
 def is_under(url: str, domains: Iterable[str]) -> bool:
+    """Whether the URL's host is one of `domains` or a subdomain of one."""
     host = host_of(url).encode("idna").decode()
     return any(host == domain or host.endswith(f".{domain}") for domain in domains)
 
 
 def site_of(url: str) -> str:
+    """The URL's host without "www."."""
     return host_of(url).removeprefix("www.")
 
 
 def short_url(url: str) -> str:
-    """Site and path, to name a link by."""
+    """The URL's site and path, as a label for a link."""
     return (site_of(url) + unquote(urlsplit(url).path)).rstrip("/") if is_web_url(url) else url
 
 
 @lru_cache(maxsize=1024)
 def page_key(url: str) -> str:
-    """Equal for two spellings of one page: scheme, www, anchor, escapes and a last slash do not count."""
+    """A key that is equal for URLs of one page. It ignores the scheme, www, anchor, escapes and trailing slash."""
     if not is_web_url(url):
         return url
     parts = urlsplit(url)
     port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
-    route = parts.fragment.partition(":~:")[0] if parts.fragment.startswith(("/", "!")) else ""  # a web app's page
+    route = parts.fragment.partition(":~:")[0] if parts.fragment.startswith(("/", "!")) else ""  # of a single-page app
     return f"{site_of(url)}{port}{unquote(parts.path).rstrip('/')}?{unquote(parts.query)}#{route}"
 
 
 def path_key(url: str) -> str:
-    """Equal also where two links differ in their query, such as by tracking."""
+    """Like `page_key`, but it also ignores the query, which may differ only by tracking parameters."""
     return page_key(url).partition("?")[0]
 
 
 def _trimmed(url: str) -> str:
-    """Without the sentence's own punctuation. A bracket stays if the URL opened it."""
+    """`url` without the punctuation of the sentence around it. A closing bracket stays if the URL opened it."""
     surplus = {closing: url.count(closing) - url.count(opening) for closing, opening in _BRACKETS.items()}
     end = len(url)
     while url[end - 1] in ".,;:!?'*…" or surplus.get(url[end - 1], 0) > 0:
@@ -93,7 +99,7 @@ def _trimmed(url: str) -> str:
 
 
 def find_addresses(text: str) -> Iterator[tuple[int, str]]:
-    """Each URL in `text` with its offset, and each thing that could be taken for one, such as example.com."""
+    """Yield the offset and text of each URL, and of anything that could be taken for one, such as example.com."""
     done = 0
     if "://" not in text and not _INNER_DOT.search(text):
         return
@@ -117,10 +123,12 @@ def _without_scheme(text: str, start: int, end: int) -> Iterator[tuple[int, str]
 
 
 def find_urls(text: str) -> list[str]:
+    """The http and https URLs in `text`."""
     return [address for _, address in find_addresses(text) if is_web_url(address)]
 
 
 def is_bare_host(address: str) -> bool:
+    """Whether an address is only a host name, with no scheme, path, query or fragment."""
     return not re.search(r"[/?#]", address)
 
 
@@ -141,21 +149,25 @@ def strip_urls(text: str, shown: Mapping[str, str | None] | None = None, *, host
 
 
 def without_links(text: str) -> str:
-    """A person's own words."""
+    """`text` without its URLs and [link] placeholders, which leaves the words that a person wrote."""
     return strip_urls(text, hosts=False).replace("[link]", " ")
 
 
 def break_urls(text: str) -> str:
-    """`text` with every URL made unfit to fetch, but not removed: a URL may be the data, and its end is a guess."""
+    """Defang every URL in `text`, as in https[://]example[.]com, so that it cannot be fetched.
+
+    Nothing is removed, because the URL may be the data that was asked about, and where it ends is only a guess.
+    """
     pieces, done, glued = [], 0, False
     for start, address in find_addresses(text):
-        pieces += [text[done:start], _JOINT.sub(r"[\g<0>]", address)]
+        pieces += [text[done:start], _SEPARATOR.sub(r"[\g<0>]", address)]
         done = start + len(address)
         glued |= "://" in address and bool(re.match(r"[\w.-]", text[start - 1 : start]))
     broken = "".join([*pieces, text[done:]])
-    # A scheme that is cut off may finish a host with what stands before it, as in name.ws://.
+    # Breaking name.ws://a at its :// leaves the host name.ws, which needs a second pass.
     return break_urls(broken) if glued else broken
 
 
 def mend_urls(text: str) -> str:
+    """Undo `break_urls`."""
     return text.replace("[://]", "://").replace("[.]", ".")

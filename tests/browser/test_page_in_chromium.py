@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from pypdfium2 import PdfDocument
 
 from bot.render.export.page import write_page
-from tests.render.exported import MARKUP, context_of, rich, saying
+from tests.render.sample_reports import MARKUP, context_of, full_report, report_filled_with
 from tests.samples import note, report_of
 
 WIDE, PHONE = {"width": 1200, "height": 400}, {"width": 360, "height": 640}
@@ -28,7 +28,7 @@ def browser():
 
 @pytest.fixture
 def site():
-    """Its address, and the path and referrer of each request that reached it."""
+    """A local server. Yields its address, and a list of the path and referrer of each request that reaches it."""
     reached = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -44,7 +44,7 @@ def site():
 
 @pytest.fixture
 def show(browser, tmp_path):
-    """Gives the open page, and all else that it asked for or that its policy refused."""
+    """A function that opens HTML. It returns the page, and a list of its other requests and its console messages."""
     with browser.new_context() as context:
 
         def show(html, viewport=WIDE):
@@ -66,7 +66,7 @@ def printed(page):
 
 @pytest.mark.parametrize("language", ["en", "he"])
 def test_markers_lead_to_their_quotes(show, language):
-    page, noticed = show(write_page(report := rich(language)))
+    page, noticed = show(write_page(report := full_report(language)))
     quotes = {f"[{footnote.number}]": footnote.quote for footnote in report.footnotes}
     markers = page.locator("a.marker").all()
     assert len(markers) == 15
@@ -79,7 +79,7 @@ def test_markers_lead_to_their_quotes(show, language):
 
 @pytest.mark.parametrize("language", ["en", "he"])
 def test_quote_is_beside_its_claim_or_on_a_phone_below_it(show, language):
-    page, _ = show(write_page(rich(language)))
+    page, _ = show(write_page(full_report(language)))
     claim, quote = page.locator(".claim").first, page.locator("#quote-1")
     assert claim.bounding_box()["y"] == quote.bounding_box()["y"]
     assert (claim.bounding_box()["x"] < quote.bounding_box()["x"]) == (language == "en")
@@ -89,14 +89,14 @@ def test_quote_is_beside_its_claim_or_on_a_phone_below_it(show, language):
 
 def test_source_full_of_markup_stays_text_and_requests_nothing(show, site):
     address, reached = site
-    page, noticed = show(write_page(saying(markup := MARKUP.format(address))))
+    page, noticed = show(write_page(report_filled_with(markup := MARKUP.format(address))))
     assert page.locator("mark").inner_text() == page.locator("pre").inner_text() == markup
     assert page.locator("script, img, link[rel=stylesheet]").count() == 0
     assert page.title().startswith("</blockquote></title>")
     assert (noticed, reached) == ([], [])
 
 
-def test_the_watch_would_notice_a_request(show, site):
+def test_fixtures_notice_the_requests_of_an_unescaped_page(show, site):
     address, reached = site
     page, noticed = show(MARKUP.format(address).replace("alert(1)", ""))
     assert page.title() == "ran"
@@ -106,8 +106,8 @@ def test_the_watch_would_notice_a_request(show, site):
 
 def test_policy_would_stop_markup_that_got_in(show, site):
     address, reached = site
-    page, noticed = show(write_page(rich()).replace("<main>", "<main>" + MARKUP.format(address) + "-->"))
-    assert page.title() == rich().question
+    page, noticed = show(write_page(full_report()).replace("<main>", "<main>" + MARKUP.format(address) + "-->"))
+    assert page.title() == full_report().question
     assert any("Content Security Policy" in each for each in noticed)
     assert reached == []
 
@@ -122,7 +122,7 @@ def test_source_is_contacted_only_by_a_click(show, site):
 
 
 def test_print_has_every_quote_and_address(show):
-    page, _ = show(write_page(report := rich()))
+    page, _ = show(write_page(report := full_report()))
     text = printed(page)
     for footnote in report.footnotes:
         assert footnote.url in text

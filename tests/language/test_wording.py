@@ -8,7 +8,7 @@ from bot.language.wording import catalogues
 from bot.report import Notice, Problem
 
 
-def test_every_code_has_its_words():
+def test_every_code_has_a_catalogue_entry():
     partial = {"cut", "no_text", "passages", "picture", "picture_pages"}
     needed = {
         "failure": get_args(Failure),

@@ -58,7 +58,7 @@ def in_each_format(report):
         "* * * * * backup.sh",
     ],
 )
-def test_signs_reach_the_reader_in_every_format(text):
+def test_symbols_reach_the_reader_in_every_format(text):
     assert [name for name, written in in_each_format(report_saying(text)).items() if text not in written] == []
 
 

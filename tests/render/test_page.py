@@ -5,16 +5,16 @@ from selectolax.lexbor import LexborHTMLParser
 from bot.render.export.page import write_page
 from bot.report import Report, Source
 from bot.text.characters import printable
-from tests.render.exported import (
+from tests.render.sample_reports import (
     ANY_TEXT,
     MARKUP,
     SLACK_FILE,
     WRITTEN,
     fact_check,
+    full_report,
     local_file,
     passages_only,
-    rich,
-    saying,
+    report_filled_with,
 )
 from tests.samples import GUIDE, IDLE, SPEC, WRITES, note, report_of
 
@@ -54,11 +54,13 @@ def test_each_claim_is_beside_its_quotes(answer, expected):
 
 
 def test_doubt_stays_with_its_claim():
-    assert pairs(rich())[1][0].endswith("others [4].\xa0⚠")
-    assert pairs(rich())[-1] == ("⚠ goes beyond its source: the sheet names only east", [])
+    assert pairs(full_report())[1][0].endswith("others [4].\xa0⚠")
+    assert pairs(full_report())[-1] == ("⚠ goes beyond its source: the sheet names only east", [])
 
 
-@pytest.mark.parametrize("report", [rich(), rich("he"), passages_only(), report_of("", note(0), note(0, WRITES))])
+@pytest.mark.parametrize(
+    "report", [full_report(), full_report("he"), passages_only(), report_of("", note(0), note(0, WRITES))]
+)
 def test_ids_are_unique_and_every_quote_is_shown(report):
     page = page_of(report)
     ids = [node.id for node in page.css("[id]")]
@@ -68,7 +70,7 @@ def test_ids_are_unique_and_every_quote_is_shown(report):
 
 
 def test_quote_is_highlighted_in_its_paragraph_the_first_time():
-    page = page_of(rich())
+    page = page_of(full_report())
     assert texts(page, "#quote-1 mark") == [IDLE]
     assert texts(page, "#quote-1 blockquote") == [f"It sits before every service.[12] {IDLE} Pings count as traffic."]
     assert "copy of 9 Mar 2026" in texts(page, "#quote-1 figcaption")[0]
@@ -77,8 +79,8 @@ def test_quote_is_highlighted_in_its_paragraph_the_first_time():
     assert links == [f"{SPEC}#:~:text=passage1", "#quote-1"]
 
 
-def test_page_has_all_that_the_layout_says_but_the_price():
-    text = page_of(rich()).body.text()
+def test_page_has_everything_in_the_layout_except_time_and_cost():
+    text = page_of(full_report()).body.text()
     for said in ("I couldn't read", "marked 1 of 8", "Machine translation:", "⚠ not found", "p. 14", "5 of 7 quotes"):
         assert said in text
     assert "$" not in text
@@ -106,8 +108,13 @@ def test_bare_report_has_a_title_and_no_empty_sections():
     assert page.body.text().split() == ["Research", "report", "9", "Mar", "2026", "Hello."]
 
 
+def test_source_keeps_its_details_when_nothing_is_left_of_its_title():
+    page = page_of(report_of("So [1].", note(1, title="\ufffe"), written_at=WRITTEN))
+    assert texts(page, ".sources .detail") == ["example.org", "copy of 9 Mar 2026"]
+
+
 def test_direction_follows_the_text():
-    page = page_of(rich("he"))
+    page = page_of(full_report("he"))
     assert page.css_first("html").attributes == {"lang": "he", "dir": "rtl"}
     quotes = [page.css_first(f"#quote-{number} blockquote").attrs for number in (1, 6)]
     assert [(each["dir"], each["lang"]) for each in quotes] == [("ltr", "en"), ("rtl", "he")]
@@ -131,7 +138,7 @@ def test_local_path_is_left_out():
 
 @given(ANY_TEXT | ANY_TEXT.map(MARKUP.__add__))
 def test_no_text_is_lost_or_becomes_markup(text):
-    html = write_page(saying(text))
+    html = write_page(report_filled_with(text))
     page, kept = LexborHTMLParser(html), printable(text).replace("\ufffe", "").replace("\uffff", "")
     assert html == printable(html)
     assert html.startswith("<!doctype html>")

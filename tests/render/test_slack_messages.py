@@ -39,7 +39,7 @@ def test_markdown_becomes_slacks_own_formatting():
     assert [link["text"] for link in parts(message, "link")] == ["[1]", "[1]", "Gateway specification", "[1]"]
 
 
-def test_only_exceptions_are_marked():
+def test_quote_has_a_remark_only_for_its_page_or_a_problem():
     footnotes = [note(1, page=212), note(2, "Part.", status="snippet"), note(3, "Invented.", status="missing")]
     (message,) = messages_of("a [1] [2] [3]", *footnotes, sources=[Source(url=SPEC, status="partial", problem="cut")])
     assert shown(message).split("\n")[2:] == [
@@ -85,6 +85,11 @@ def test_hebrew_keeps_markers_after_english_words_and_quotes_in_their_own_direct
     assert "".join(e["text"] for e in answer["elements"]) == f"{RLM}{RLI}Kubernetes תומך ב-IPv6 {RLM}[1]{RLM}{PDI}"
     assert "".join(e["text"] for e in quote["elements"]) == f"{LRM}{LRI}[1] {IDLE}{PDI}"
     assert "ציטוטים שנמצאו במקור: 1 מתוך 1" in shown(message)
+
+
+def test_hebrew_remarks_do_not_change_the_direction_of_an_english_quote():
+    (message,) = messages_of("כן [1]", note(1, "Yes.", status="missing", page=3), language="he")
+    assert parts(message, "rich_text_quote")[0]["elements"][0]["text"] == LRM + LRI
 
 
 def test_english_report_has_no_direction_marks():

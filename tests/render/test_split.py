@@ -1,4 +1,4 @@
-"""Any answer, marked and cut into messages and dialog pages."""
+"""Any answer can be marked, and split into Slack messages and dialog pages, without losing text."""
 
 import re
 
@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from bot.citations.answer import write_answer
 from bot.citations.statements import prose_in
 from bot.language.wording import Words
-from bot.render.marks import marked
+from bot.render.marks import with_marks
 from bot.render.slack.messages import report_messages
 from bot.render.slack.split import split_text
 from bot.render.slack.view import context_view
@@ -72,7 +72,7 @@ def test_marks_delete_nothing_and_split_no_marker(first, second):
     statements = [statement for prose in prose_in(answer) for statement in prose.statements()]
     doubts = [Doubt(kind="beyond", statement="", reason="[3]", position=each.position) for each in statements]
     before = read_answer(answer)
-    after = marked(before, report_of(answer, doubts=doubts), Words("en"))
+    after = with_marks(before, report_of(answer, doubts=doubts), Words("en"))
     signed, reasons = after[: len(before)], after[len(before) :]
     assert re.subn("\xa0⚠[⁰¹²³⁴-⁹]*", "", text_of(signed)) == (text_of(before), len(doubts))
     assert [block.text.partition(" ")[2] for block in reasons] == ["goes beyond its source: [3]"] * len(doubts)

@@ -7,12 +7,21 @@ import pytest
 from hypothesis import given
 
 from bot.render.export.word import write_word
-from bot.render.export.word_runs import runs_of
+from bot.render.export.word_direction import split_by_direction
 from bot.report import Report
 from bot.sources.extract.formats import extract
 from bot.text.characters import printable
 from bot.text.spans import Span
-from tests.render.exported import ANY_TEXT, MARKUP, WRITTEN, fact_check, local_file, passages_only, rich, saying
+from tests.render.sample_reports import (
+    ANY_TEXT,
+    MARKUP,
+    WRITTEN,
+    fact_check,
+    full_report,
+    local_file,
+    passages_only,
+    report_filled_with,
+)
 from tests.samples import IDLE, SPEC, note, report_of
 
 # The sequences of ECMA-376's schema, as far as they are used. Word refuses a file that departs from them.
@@ -55,8 +64,8 @@ def is_bidi(paragraph):
     return paragraph._p.xpath("w:pPr/w:bidi/@w:val") == ["1"]
 
 
-def test_file_has_all_that_the_layout_says_but_the_price():
-    text = read(report := rich())
+def test_file_has_everything_in_the_layout_except_the_cost():
+    text = read(report := full_report())
     assert text.startswith(f"{report.question}\nResearch report · 9 Mar 2026\n⚠ I couldn't read")
     for said in ("\n⚠ goes beyond its source", "marked 1 of 8", "Machine translation:", "Read | Twice [3]", "⚠ not"):
         assert said in text
@@ -77,7 +86,7 @@ def test_fact_check_has_verdicts_for_headings():
 
 
 def test_markers_lead_to_footnotes_and_footnotes_to_passages():
-    document = opened(report := rich())
+    document = opened(report := full_report())
     body = document.element.body
     assert body.xpath("//w:hyperlink/@w:anchor") == [f"footnote_{number}" for number in (1, 4, 3, 2, 1, 6, 5, 7)]
     assert sorted(body.xpath("//w:bookmarkStart/@w:name")) == [f"footnote_{number}" for number in range(1, 8)]
@@ -100,7 +109,7 @@ def test_lists_keep_their_numbers(lines):
 
 
 def test_direction_follows_the_text():
-    hebrew, english = opened(rich("he")), opened(rich())
+    hebrew, english = opened(full_report("he")), opened(full_report())
     for document in (hebrew, english):
         assert [is_bidi(quote) for quote in styled(document, "Quote")] == [False] * 6 + [True]
         assert not is_bidi(styled(document, "Code Block")[0])
@@ -123,10 +132,12 @@ def test_direction_follows_the_text():
     ],
 )
 def test_punctuation_runs_with_the_words_it_belongs_to(text, rtl, against):
-    assert [run.span.text for run in runs_of([Span(text)], rtl) if run.rtl != rtl] == against
+    assert [run.span.text for run in split_by_direction([Span(text)], rtl) if run.rtl != rtl] == against
 
 
-@pytest.mark.parametrize("report", [rich(), rich("he"), fact_check(), passages_only(), Report(question="", answer="")])
+@pytest.mark.parametrize(
+    "report", [full_report(), full_report("he"), fact_check(), passages_only(), Report(question="", answer="")]
+)
 def test_elements_are_in_the_order_of_the_schema_and_styles_exist(report):
     for element in (each for xml in parts(report).values() for each in fromstring(xml).iter()):
         if order := ORDER.get(element.tag.rpartition("}")[2]):
@@ -167,4 +178,6 @@ def test_local_path_is_left_out():
 @given(ANY_TEXT | ANY_TEXT.map(MARKUP.__add__))
 def test_no_text_is_lost_or_becomes_markup(text):
     kept = printable(text).replace("\ufffe", "").replace("\uffff", "")
-    assert unmarked("".join(quote.text for quote in styled(opened(saying(text)), "Quote"))) == unmarked(kept)
+    assert unmarked("".join(quote.text for quote in styled(opened(report_filled_with(text)), "Quote"))) == unmarked(
+        kept
+    )

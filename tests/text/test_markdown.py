@@ -34,7 +34,7 @@ def visible(blocks):
 
 
 def outline(blocks):
-    """A paragraph under an empty item becomes the item's words."""
+    """The kind and text of each block. Items count as paragraphs, since one under an empty item becomes its text."""
     return [(block.kind.replace("item", "paragraph"), visible([block])) for block in blocks if visible([block])]
 
 
@@ -100,7 +100,7 @@ def test_words_survive_any_depth(sign):
     assert visible(read_answer(write_answer([(sign * 120 + "word", [])], {}))).endswith("word")
 
 
-def test_emphasis_that_markdown_cannot_say_is_given_up_and_makes_no_url():
+def test_emphasis_that_markdown_cannot_express_is_dropped_without_forming_a_link():
     spans = [Span("https"), Span("://evil", bold=True), Span(".example/x")]
     assert write_markdown([Block("paragraph", spans)]) == "`https://evil.example/x`"
 

@@ -64,5 +64,5 @@ def test_cutting_a_scheme_off_leaves_no_host_before_it():
     assert break_urls("secret.ws://a") == "secret[.]ws[://]a"
 
 
-def test_host_is_found_after_labels_that_end_in_no_name():
+def test_host_is_found_after_many_labels_without_a_top_level_domain():
     assert strip_urls("-." * 20_000 + " a.com") == "-." * 20_000 + " a[.]com"

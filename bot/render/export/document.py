@@ -1,4 +1,4 @@
-"""A report as a document for readers outside Slack: what the Word file and the web page both say."""
+"""The content of an exported report, which both the Word file and the web page are written from."""
 
 import re
 from collections.abc import Iterator
@@ -24,17 +24,19 @@ _SLACK_PATHS = {"files": "file", "archives": "message"}
 
 @dataclass(frozen=True)
 class ExportedQuote:
+    """One footnote in an exported report."""
+
     number: int
     words: list[Span]
-    in_context: list[Span]  # with the quoted words in bold
-    remarks: list[Span]  # its place, its status and its link
+    in_context: list[Span]  # its paragraph with the quoted words in bold; empty if that is not known
+    remarks: list[Span]  # its page, its status and its link
     translation: list[Span]
     missing: bool
 
 
 @dataclass(frozen=True)
 class ExportedSource:
-    """A source with its quotes."""
+    """One source in an exported report, with its quotes."""
 
     title: Span
     details: list[str]  # the site, the date of the copy, how much was read
@@ -45,6 +47,8 @@ class ExportedSource:
 
 @dataclass(frozen=True)
 class Export:
+    """A report prepared for readers outside Slack: titled, dated, and with its links explained."""
+
     language: str
     words: Words
     title: str
@@ -54,31 +58,35 @@ class Export:
     sources: list[ExportedSource]
     closing: list[Block]
     question_heading: str
-    question: list[str]  # its lines, where the title could not hold it
+    question: list[str]  # the question's lines, if it is too long for the title
 
-    def runs_rtl(self, text: str) -> bool:
-        """Of the report's own prose. Figures alone follow the report's language."""
+    def prose_is_rtl(self, text: str) -> bool:
+        """Whether a piece of the report's own prose is right to left. Text without letters follows the language."""
         rtl = self.words.right_to_left
         return is_rtl(text, presumed=rtl) if _LETTER.search(text) else rtl
 
-    def directed_answer(self) -> Iterator[tuple[Block, bool]]:
-        """A list or a table has one direction, or its bullets and columns would change sides."""
+    def answer_with_directions(self) -> Iterator[tuple[Block, bool]]:
+        """Yield each block of the answer, and whether it is right to left.
+
+        A whole list or table has one direction, so that its bullets and columns stay on one side.
+        """
         for listed, group in groupby(self.answer, key=lambda block: block.kind == "item" or block.depth > 0):
             blocks = list(group)
-            shared = listed and self.runs_rtl(" ".join(map(_prose, blocks)))
+            shared = listed and self.prose_is_rtl(" ".join(map(_prose_text, blocks)))
             for block in blocks:
-                rtl = shared if listed else self.runs_rtl(_prose(block))
+                rtl = shared if listed else self.prose_is_rtl(_prose_text(block))
                 yield map_spans([block], with_figures_by_units)[0] if rtl else block, rtl
 
 
 def export_of(report: Report) -> Export:
+    """Prepare a report for export."""
     words = Words(report.language)
-    # The layout would name an untitled source by its link, which for a local file is a path.
+    # Links to local files are dropped, because the layout would name an untitled file by its path.
     footnotes = [note.model_copy(update={"link": web_url(note.link or "")}) for note in report.footnotes]
     report = report.model_copy(update={"footnotes": footnotes})
-    layout, private = lay_out(report, forwarded=True), _private_sources(report)
+    layout, private = lay_out(report, for_export=True), _private_sources(report)
     groups = zip(layout.groups, groups_of(report, words, in_context=True), strict=True)
-    question, kind = _text(report.question), words(f"export.{report.mode}")
+    question, kind = _xml_safe(report.question), words(f"export.{report.mode}")
     title = one_line(question, _TITLE_CHARS)
     date = words.date(report.written_at)
     if title and report.mode == "check":  # A claim alone in the title would look like a finding.
@@ -91,17 +99,20 @@ def export_of(report: Report) -> Export:
         words=words,
         title=heading,
         subtitle=" · ".join(filter(None, subtitle)),
-        warnings=_forwardable(layout.warnings, private, words),
-        answer=_forwardable(layout.answer, private, words),
+        warnings=_with_links_explained(layout.warnings, private, words),
+        answer=_with_links_explained(layout.answer, private, words),
         sources=[_source(group, in_context, private, words) for group, in_context in groups],
-        closing=[*_forwardable(layout.closing, private, words), *method],
+        closing=[*_with_links_explained(layout.closing, private, words), *method],
         question_heading=words("export.checked_text" if report.mode == "check" else "export.question"),
         question=[] if title == one_line(question) else [line for line in question.splitlines() if line.strip()],
     )
 
 
-def own_direction(span: Span, rtl: bool) -> bool | None:
-    """Whether it is right to left, for a span that must not mingle with its neighbours, such as a title or a path."""
+def isolated_direction(span: Span, rtl: bool) -> bool | None:
+    """Whether a span that must be isolated from its neighbours, such as a link or code, is right to left.
+
+    None for a span that needs no isolation. `rtl` is the paragraph's direction.
+    """
     if span.marker:
         return rtl
     if span.code and not has_rtl(span.text):
@@ -111,31 +122,33 @@ def own_direction(span: Span, rtl: bool) -> bool | None:
     return rtl if span.doubt else None
 
 
-def _prose(block: Block) -> str:
+def _prose_text(block: Block) -> str:
     return " ".join(span.text for span in block.all_spans() if block.kind != "code")
 
 
-def _text(text: str) -> str:
+def _xml_safe(text: str) -> str:
     return _NOT_XML.sub("", printable(text))
 
 
 def _clean(spans: list[Span]) -> list[Span]:
-    cleaned = (span._replace(text=_text(span.text), url=span.url and web_url(span.url)) for span in spans)
+    """The spans without empty ones, characters that XML forbids, and links that are not to the web."""
+    cleaned = (span._replace(text=_xml_safe(span.text), url=span.url and web_url(span.url)) for span in spans)
     return [span for span in cleaned if span.text]
 
 
 def _private_sources(report: Report) -> dict[str, str]:
+    """The kind of each source that is a file or a message, by page key."""
     return {page_key(source.url): source.kind for source in report.sources if source.kind != "web"}
 
 
 def _private_kind(url: str, private: dict[str, str]) -> str | None:
-    """A permalink is private even if the report lists no source for it."""
+    """Return "file" or "message" for a private link, else None. Any Slack permalink counts as private."""
     on_slack = _SLACK_PATHS.get(urlsplit(url).path[1:].partition("/")[0]) if is_under(url, SLACK_DOMAINS) else None
     return private.get(page_key(url), on_slack)
 
 
-def _forwardable(blocks: list[Block], private: dict[str, str], words: Words) -> list[Block]:
-    """Each link is followed by what its words do not tell: that it is private, or, for paper, where it leads."""
+def _with_links_explained(blocks: list[Block], private: dict[str, str], words: Words) -> list[Block]:
+    """Follow each link with a note that it is private, or else with its URL for readers on paper."""
 
     def explained(spans: list[Span]) -> list[Span]:
         result = []
@@ -143,7 +156,7 @@ def _forwardable(blocks: list[Block], private: dict[str, str], words: Words) -> 
             result += (link := list(group))
             if url and _private_kind(url, private):
                 result.append(Span(f" ({words('export.private')})", italic=True))
-            elif url and not _is_address(plain(link), url):
+            elif url and not _spells_url(plain(link), url):
                 result += [Span(" ("), _address(url), Span(")")]
         return result
 
@@ -153,12 +166,13 @@ def _forwardable(blocks: list[Block], private: dict[str, str], words: Words) -> 
     ]
 
 
-def _is_address(text: str, url: str) -> bool:
+def _spells_url(text: str, url: str) -> bool:
+    """Whether a link's text is its URL, with or without the scheme."""
     return page_key(url) in (page_key(text), page_key(f"https://{text}"))
 
 
 def _address(url: str) -> Span:
-    """Escapes are undone only for letters, so that what is printed still opens the page when it is typed in."""
+    """A URL as a span to be printed. Only escaped letters are decoded, so it still works when it is typed in."""
 
     def readable(escapes: re.Match[str]) -> str:
         letters = unquote(escapes[0])
@@ -172,8 +186,8 @@ def _source(group: QuoteGroup, in_context: QuoteGroup, private: dict[str, str], 
     url = group.title.url
     kind = url and _private_kind(url, private)
     return ExportedSource(
-        title=group.title._replace(text=_text(group.title.text)),
-        details=[_text(detail) for detail in in_context.details],
+        title=group.title._replace(text=_xml_safe(group.title.text)),
+        details=[_xml_safe(detail) for detail in in_context.details],
         address=_address(url) if url else None,
         privacy=words(f"export.private_{kind}") if kind else "",
         quotes=[_quote(*pair, bool(kind), words) for pair in zip(group.quotes, in_context.quotes, strict=True)],

@@ -1,6 +1,6 @@
-"""A report as a Word file.
+"""Writes a report as a Word file.
 
-A marker links to a bookmark: Word's own footnotes number themselves, and each can be cited only once.
+A footnote marker is a link to a bookmark. Word's own footnotes number themselves, and each can be cited only once.
 """
 
 import re
@@ -23,7 +23,7 @@ from docx.package import Package
 
 from bot.render.direction import is_rtl
 from bot.render.export.document import Export, ExportedQuote, ExportedSource, export_of
-from bot.render.export.word_runs import Run, direction_mark, runs_of
+from bot.render.export.word_direction import DirectedSpan, direction_mark, split_by_direction
 from bot.report import Report
 from bot.text.spans import Block, Row, Span, marker_span, plain, with_separator
 
@@ -31,48 +31,57 @@ Element = Any  # lxml has no types
 
 # In twentieths of a point, as in the templates.
 _TEXT_WIDTH, _INDENT = 9298, 560
-# What Word can hold.
-_LEVELS, _COLUMNS, _LIST_NUMBER, _URL_CHARS, _PROPERTY_UNITS = 9, 63, 32767, 2000, 255
-_BULLETS, _NUMBERS = 1, 2  # in numbering.xml
+# Word's limits. A document property is measured in UTF-16 code units.
+_MAX_LEVELS, _MAX_COLUMNS, _MAX_LIST_NUMBER, _MAX_URL_CHARS, _MAX_PROPERTY_UNITS = 9, 63, 32767, 2000, 255
+_BULLETS, _NUMBERS = 1, 2  # the ids of the list definitions in numbering.xml
 _NOT_IN_URL = re.compile(r"[\"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})")
-_SIGN = re.compile("([⚠✓✗])")  # Arial lacks them, and LibreOffice prints its fallback, an emoji, as a blank.
+# These get a font of their own: Arial lacks them, and LibreOffice's fallback is an emoji that it prints as a blank.
+_SYMBOL = re.compile("([⚠✓✗])")
 _ARABIC = re.compile("[\u0600-\u077f]")
 
 
 def write_word(report: Report) -> bytes:
     export, package = export_of(report), Package()
-    document = _part(package, package, "document", CONTENT_TYPE.WML_DOCUMENT_MAIN, RELATIONSHIP_TYPE.OFFICE_DOCUMENT)
-    # First, since document.xml refers to it as rId1.
-    _part(package, document, "footer", CONTENT_TYPE.WML_FOOTER, RELATIONSHIP_TYPE.FOOTER)
-    _part(package, document, "styles", CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES)
-    _part(package, document, "settings", CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS)
-    numbering = _part(package, document, "numbering", CONTENT_TYPE.WML_NUMBERING, RELATIONSHIP_TYPE.NUMBERING)
+    document = _add_part(
+        package, package, "document", CONTENT_TYPE.WML_DOCUMENT_MAIN, RELATIONSHIP_TYPE.OFFICE_DOCUMENT
+    )
+    # The footer comes first, since document.xml refers to it as rId1.
+    _add_part(package, document, "footer", CONTENT_TYPE.WML_FOOTER, RELATIONSHIP_TYPE.FOOTER)
+    _add_part(package, document, "styles", CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES)
+    _add_part(package, document, "settings", CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS)
+    numbering = _add_part(package, document, "numbering", CONTENT_TYPE.WML_NUMBERING, RELATIONSHIP_TYPE.NUMBERING)
     _Writer(export, document, numbering.element).write()
-    _describe(package, export, report)
+    _add_properties(package, export, report)
     package.save(file := BytesIO())
     return file.getvalue()
 
 
-def _part(package: Package, owner: Package | XmlPart, name: str, content_type: str, relation: str) -> XmlPart:
-    """The library's own template would bring a thumbnail, 160 styles and Word 2010's compatibility mode."""
+def _add_part(package: Package, owner: Package | XmlPart, name: str, content_type: str, relation: str) -> XmlPart:
+    """Add a part to the package from our template of that name.
+
+    python-docx's default template would bring a thumbnail, 160 styles and Word 2010's compatibility mode.
+    """
     element = parse_xml(files("bot.render.export").joinpath("templates", "word", f"{name}.xml").read_bytes())
     part = XmlPart(PackURI(f"/word/{name}.xml"), content_type, element, package)
     owner.relate_to(part, relation)
     return part
 
 
-def _describe(package: Package, export: Export, report: Report) -> None:
+def _add_properties(package: Package, export: Export, report: Report) -> None:
     element = CT_CoreProperties.new()
     part = CorePropertiesPart(PackURI("/docProps/core.xml"), CONTENT_TYPE.OPC_CORE_PROPERTIES, element, package)
     package.relate_to(part, RELATIONSHIP_TYPE.CORE_PROPERTIES)
     properties = part.core_properties
-    properties.title = export.title.encode("utf-16-le")[: _PROPERTY_UNITS * 2].decode("utf-16-le", errors="ignore")
+    properties.title = export.title.encode("utf-16-le")[: _MAX_PROPERTY_UNITS * 2].decode("utf-16-le", errors="ignore")
     properties.author, properties.language = "Footnote", export.language
     properties.created = properties.modified = report.written_at.astimezone(UTC)
 
 
 def _add(parent: Element, tag: str, **attributes: object) -> Element:
-    """Appends, so the caller keeps the schema's order. The library's own methods search the parent at each call."""
+    """Append a child element. The caller must add children in the order that the schema requires.
+
+    python-docx's own methods keep that order, but search the parent on every call, which is slow.
+    """
     child = parent.makeelement(qn(f"w:{tag}"), {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
     parent.append(child)
     return child
@@ -83,10 +92,12 @@ def _add_run(parent: Element, span: Span, rtl: bool, style: str | None) -> None:
     properties = _add(run, "rPr")
     if style := "Code" if span.code and not style else style:
         _add(properties, "rStyle", val=style)
-    if _SIGN.match(span.text):
+    if _SYMBOL.match(span.text):
         _add(properties, "rFonts", **dict.fromkeys(("ascii", "hAnsi", "eastAsia", "cs"), "DejaVu Sans"))
-    for tag in [*("b", "bCs") * span.bold, *("i", "iCs") * span.italic, *["strike"] * span.strike, *["rtl"] * rtl]:
-        _add(properties, tag)
+    flags = {"b": span.bold, "bCs": span.bold, "i": span.italic, "iCs": span.italic, "strike": span.strike, "rtl": rtl}
+    for tag, is_set in flags.items():
+        if is_set:
+            _add(properties, tag)
     if rtl and _ARABIC.search(span.text):
         _add(properties, "lang", bidi="ar-SA")
     for piece in filter(None, re.split("([\n\t])", span.text)):
@@ -99,9 +110,10 @@ def _add_run(parent: Element, span: Span, rtl: bool, style: str | None) -> None:
 
 
 def _within_columns(row: Row) -> Row:
-    if len(row) <= _COLUMNS:
+    """A table row with the cells beyond Word's limit joined into the last one."""
+    if len(row) <= _MAX_COLUMNS:
         return row
-    return [*row[: _COLUMNS - 1], [span for cell in row[_COLUMNS - 1 :] for span in (Span(" | "), *cell)][1:]]
+    return [*row[: _MAX_COLUMNS - 1], [span for cell in row[_MAX_COLUMNS - 1 :] for span in (Span(" | "), *cell)][1:]]
 
 
 def _column_widths(rows: list[Row], room: int) -> list[int]:
@@ -110,12 +122,14 @@ def _column_widths(rows: list[Row], room: int) -> list[int]:
 
 
 class _Writer:
+    """Writes an export's content into the body of a Word document."""
+
     def __init__(self, export: Export, document: XmlPart, numbering: Element) -> None:
         self._export, self._document, self._numbering = export, document, numbering
         self._rtl = export.words.right_to_left
         self._body: Element = document.element[0]
-        self._quoted = {each.number: each for source in export.sources for each in source.quotes}
-        self._links: dict[str, str] = {}
+        self._quotes = {each.number: each for source in export.sources for each in source.quotes}
+        self._links: dict[str, str] = {}  # relationship ids, by URL
         self._lists: dict[int, tuple[int, int]] = {}  # by level, the open list's id and its next number
         self._last_list = _NUMBERS
 
@@ -126,7 +140,7 @@ class _Writer:
         for block in export.warnings:
             self._prose("Warning", block.spans)
         top = min((block.number or 1 for block in export.answer if block.kind == "heading"), default=1)
-        for block, rtl in export.directed_answer():
+        for block, rtl in export.answer_with_directions():
             self._block(block, rtl, top)
         if export.sources:
             self._prose("Heading1", [Span(export.words("export.footnotes" if export.answer else "export.passages"))])
@@ -145,8 +159,9 @@ class _Writer:
             self._prose(style, spans)
 
     def _block(self, block: Block, rtl: bool, top_level: int) -> None:
-        level = min(block.depth, _LEVELS - 1)
-        self._lists = {at: each for at, each in self._lists.items() if at < level + (block.kind == "item")}
+        level = min(block.depth, _MAX_LEVELS - 1)
+        open_levels = level + 1 if block.kind == "item" else level
+        self._lists = {at: each for at, each in self._lists.items() if at < open_levels}
         if block.kind == "heading":
             self._paragraph(f"Heading{min((block.number or 1) - top_level + 1, 3)}", block.spans, rtl)
         elif block.kind == "item":
@@ -161,22 +176,23 @@ class _Writer:
 
     def _item(self, block: Block, level: int, rtl: bool) -> None:
         spans, number, list_id = block.spans, block.number, _BULLETS
-        if number is not None and number > _LIST_NUMBER:
+        if number is not None and number > _MAX_LIST_NUMBER:
             spans = [Span(f"{number}. "), *spans]
         elif number is not None:
             list_id, expected = self._lists.get(level, (0, -1))
             if number != expected:
                 list_id = self._new_list(level, number)
             self._lists[level] = (list_id, number + 1)
-        own = self._export.runs_rtl(block.text)
-        paragraph = self._paragraph("ListParagraph", [], rtl or own)
+        text_rtl = self._export.prose_is_rtl(block.text)
+        paragraph = self._paragraph("ListParagraph", [], rtl or text_rtl)
         listing = paragraph.pPr.get_or_add_numPr()
         _add(listing, "ilvl", val=level)
         _add(listing, "numId", val=list_id)
-        if rtl or own:  # The number takes the direction of the paragraph's mark.
+        if rtl or text_rtl:  # Word draws the item's number in the direction of the paragraph mark.
             _add(_add(paragraph.pPr, "rPr"), "rtl")
-        edge = [direction_mark(own)] * (rtl and not own)  # Or its full stop would go to the wrong end.
-        self._fill(paragraph, [*edge, *runs_of(spans, own), *edge])
+        # In a right-to-left list, a left-to-right item needs marks to keep its full stop at its end.
+        edge = [direction_mark(text_rtl)] if rtl and not text_rtl else []
+        self._fill(paragraph, [*edge, *split_by_direction(spans, text_rtl), *edge])
 
     def _new_list(self, level: int, start: int) -> int:
         self._last_list += 1
@@ -201,17 +217,17 @@ class _Writer:
             if not index:
                 _add(_add(row, "trPr"), "tblHeader")
             for spans, width in zip(cells, widths, strict=True):
-                cell, own = _add(row, "tc"), self._export.runs_rtl(plain(spans))
+                cell, text_rtl = _add(row, "tc"), self._export.prose_is_rtl(plain(spans))
                 _add(_add(cell, "tcPr"), "tcW", w=width, type="dxa")
-                paragraph = self._paragraph("TableText" if index else "TableHeading", spans, own, cell)
-                if own != rtl:
-                    _add(paragraph.pPr, "jc", val="right")  # which means the line's end, in either direction
+                paragraph = self._paragraph("TableText" if index else "TableHeading", spans, text_rtl, cell)
+                if text_rtl != rtl:
+                    _add(paragraph.pPr, "jc", val="right")  # To Word, "right" is the line's end in either direction.
         self._paragraph("AfterTable", [], rtl)  # Word would join two tables that touch.
 
     def _source(self, source: ExportedSource) -> None:
-        own, heading = is_rtl(source.title.text), self._paragraph("Source", [], self._rtl)
-        edge = [direction_mark(own)] * (own != self._rtl)
-        self._fill(heading, [*edge, *runs_of([source.title], own), *edge])
+        text_rtl, heading = is_rtl(source.title.text), self._paragraph("Source", [], self._rtl)
+        edge = [direction_mark(text_rtl)] if text_rtl != self._rtl else []
+        self._fill(heading, [*edge, *split_by_direction([source.title], text_rtl), *edge])
         if source.details:
             self._paragraph("SourceDetail", with_separator(map(Span, source.details), Span(" · ")), self._rtl)
         if source.address:
@@ -225,43 +241,44 @@ class _Writer:
 
     def _quote(self, each: ExportedQuote) -> None:
         line = self._paragraph("MissingNote" if each.missing else "Note", [], self._rtl)
-        if self._quoted[each.number] is each:
+        if self._quotes[each.number] is each:
             _add(line, "bookmarkStart", id=each.number, name=f"footnote_{each.number}")
             _add(line, "bookmarkEnd", id=each.number)
         number = Span(marker_span(each.number).text, bold=True)
-        self._fill(line, runs_of([number, Span("\t"), *each.remarks], self._rtl))
+        self._fill(line, split_by_direction([number, Span("\t"), *each.remarks], self._rtl))
         if each.words:
             self._paragraph("Quote", each.words, is_rtl(plain(each.words)))
         if each.translation:
             self._prose("Translation", each.translation)
 
     def _prose(self, style: str, spans: list[Span]) -> None:
-        self._paragraph(style, spans, self._export.runs_rtl(plain(spans)))
+        self._paragraph(style, spans, self._export.prose_is_rtl(plain(spans)))
 
     def _paragraph(self, style: str, spans: list[Span], rtl: bool, cell: Element = None) -> Element:
         paragraph = _add(self._body if cell is None else cell, "p")
         properties = _add(paragraph, "pPr")
         _add(properties, "pStyle", val=style)
         _add(properties, "bidi", val=int(rtl))
-        self._fill(paragraph, runs_of(spans, rtl))
+        self._fill(paragraph, split_by_direction(spans, rtl))
         return paragraph
 
-    def _fill(self, paragraph: Element, runs: Iterable[Run]) -> None:
+    def _fill(self, paragraph: Element, runs: Iterable[DirectedSpan]) -> None:
+        """Add runs to a paragraph, within hyperlinks where they are markers or links."""
         for (marker, url), group in groupby(runs, key=lambda run: (run.span.marker, run.span.url)):
             parent, style = paragraph, None
-            if marker in self._quoted:
+            if marker in self._quotes:
                 parent, style = _add(paragraph, "hyperlink", anchor=f"footnote_{marker}"), "Marker"
-            elif url and not marker and (link_id := self._link(url)):
+            elif url and not marker and (link_id := self._link_id(url)):
                 parent, style = _add(paragraph, "hyperlink"), "Hyperlink"
                 parent.set(qn("r:id"), link_id)
             for span, rtl in group:
-                for piece in filter(None, _SIGN.split(span.text)):
+                for piece in filter(None, _SYMBOL.split(span.text)):
                     _add_run(parent, span._replace(text=piece), rtl, "Doubt" if span.doubt else style)
 
-    def _link(self, url: str) -> str | None:
-        """A link that is too long for Word opens its page instead of the passage."""
+    def _link_id(self, url: str) -> str | None:
+        """The relationship id for a URL. One too long for Word loses its fragment, and if still too long gives None."""
         url = _NOT_IN_URL.sub(lambda sign: quote(sign[0]), url)
-        if len(url := url if len(url) <= _URL_CHARS else url.partition("#")[0]) > _URL_CHARS:
+        if len(url := url if len(url) <= _MAX_URL_CHARS else url.partition("#")[0]) > _MAX_URL_CHARS:
             return None
         if url not in self._links:
             self._links[url] = f"link{len(self._links)}"

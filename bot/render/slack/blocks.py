@@ -1,4 +1,4 @@
-"""Blocks as Slack's Block Kit. Text goes only into rich_text or plain_text, where it cannot ping or link."""
+"""Converts our blocks to Slack's Block Kit. Text goes only into rich_text or plain_text, which cannot ping or link."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -9,7 +9,7 @@ from bot.text.spans import Block, Span, plain
 
 Json = dict[str, Any]
 
-_DEEPEST_LIST = 5
+_MAX_LIST_INDENT = 5
 _ELEMENT_CHARS = 3_000
 _BLANK = "\u00a0"  # Slack refuses empty text.
 
@@ -19,7 +19,10 @@ def plain_text(text: str) -> Json:
 
 
 def block_kit(blocks: Sequence[Block], rtl_report: bool) -> list[Json]:
-    """Prose of one direction shares a rich_text block, so that a client which aligns by block can align it."""
+    """Convert blocks to Block Kit.
+
+    Consecutive prose of one direction shares a rich_text block, because some clients align a whole block at once.
+    """
     mixed = rtl_report or any(has_rtl(plain(block.all_spans())) for block in blocks)
     kit: list[Json] = []
     previous: tuple[Block, bool] | None = None
@@ -45,6 +48,7 @@ def _reads_rtl(block: Block, rtl_report: bool) -> bool:
 
 
 def _append(parts: list[Json], block: Block, spans: list[Span], previous: Block | None) -> None:
+    """Add a block to the elements of a rich_text block. `previous` is the block that was added to them last."""
     if block.kind == "item":
         _append_item(parts, block, {"type": "rich_text_section", "elements": _elements(spans)})
     elif block.kind == "code":
@@ -59,10 +63,11 @@ def _append(parts: list[Json], block: Block, spans: list[Span], previous: Block 
 
 
 def _append_item(parts: list[Json], item: Block, section: Json) -> None:
+    """Add a list item to the last list if it continues that list, otherwise to a new one."""
     shape = {
         "type": "rich_text_list",
         "style": "bullet" if item.number is None else "ordered",
-        "indent": min(item.depth, _DEEPEST_LIST),
+        "indent": min(item.depth, _MAX_LIST_INDENT),
     }
     last = parts[-1] if parts else {}
     if shape.items() <= last.items() and item.number in (None, last.get("offset", 0) + len(last["elements"]) + 1):
@@ -73,6 +78,7 @@ def _append_item(parts: list[Json], item: Block, section: Json) -> None:
 
 
 def _standalone(block: Block, rtl_report: bool) -> Json:
+    """Convert a divider, small print or a table, each of which is a Block Kit block of its own."""
     if block.kind == "divider":
         return {"type": "divider"}
     if block.kind == "small":
@@ -94,11 +100,11 @@ def _cell(spans: list[Span], bold: bool) -> Json:
 
 def _elements(spans: Sequence[Span]) -> list[Json]:
     elements: list[Json] = []
-    for _, run in groupby((span for span in spans if span.text), key=lambda span: span.look):
+    for _, run in groupby((span for span in spans if span.text), key=lambda span: span.attributes):
         alike = list(run)
-        look, text = alike[0], plain(alike)
-        style = {name: True for name in ("bold", "italic", "strike", "code") if getattr(look, name)}
-        element = ({"type": "link", "url": look.url} if look.url else {"type": "text"}) | (
+        first, text = alike[0], plain(alike)
+        style = {name: True for name in ("bold", "italic", "strike", "code") if getattr(first, name)}
+        element = ({"type": "link", "url": first.url} if first.url else {"type": "text"}) | (
             {"style": style} if style else {}
         )
         elements += [element | {"text": text[at : at + _ELEMENT_CHARS]} for at in range(0, len(text), _ELEMENT_CHARS)]

@@ -1,4 +1,4 @@
-"""Cutting a layout into pieces that each fit in one Slack message, at sensible places and dropping nothing."""
+"""Splits a report's blocks into groups that each fit in one Slack message, without dropping any text."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,30 +14,31 @@ _URL_BYTES = 2_900
 _SPAN_BYTES = 12  # room for direction marks
 _REPEATED_BYTES = 600  # A longer column name is given once, and not in every row of a list.
 _TABLE_ROWS, _TABLE_COLUMNS = 100, 20
-_CUTS = [re.compile(pattern) for pattern in (r"(?s).*\n", r"(?s).*(?:[.!?] |[。！？])", r"(?s).*\s")]
+_BREAK_POINTS = [re.compile(pattern) for pattern in (r"(?s).*\n", r"(?s).*(?:[.!?] |[。！？])", r"(?s).*\s")]
 
 
 def split_text(text: str, limit: int) -> Iterator[str]:
-    """Pieces of at most `limit` bytes, cut after a line, or else a sentence, or else a word."""
+    """Split text into pieces of at most `limit` bytes, after a line if possible, else a sentence, else a word."""
     start = 0
     while start < len(text):
         piece = text[start : start + limit].encode()[:limit].decode(errors="ignore")
         if start + len(piece) < len(text):
-            cuts = (match[0] for cut in _CUTS if (match := cut.match(piece)) and match.end() > len(piece) // 3)
+            cuts = (match[0] for cut in _BREAK_POINTS if (match := cut.match(piece)) and match.end() > len(piece) // 3)
             piece = next(cuts, piece)
         yield piece
         start += len(piece)
 
 
 def into_messages(blocks: Iterable[Block]) -> list[list[Block]]:
+    """Group blocks into messages, splitting any block that is too large."""
     messages: list[list[Block]] = [[]]
     sizes: list[int] = []  # of the last message's blocks
     for block in (piece for whole in blocks for piece in _pieces(_with_short_links(whole))):
         last, size = messages[-1], _size(block.all_spans()) + _SPAN_BYTES
         if last and not _fits([*last, block], sum(sizes) + size):
-            # A heading goes with what it heads.
-            heads = last[-1].kind == "heading" or (block.kind == "quote" and last[-1].kind == "paragraph")
-            moves = heads and len(last) > 1 and _fits([last[-1], block], sizes[-1] + size)
+            # A heading, or a source's title, moves to the new message with the block that follows it.
+            is_heading = last[-1].kind == "heading" or (block.kind == "quote" and last[-1].kind == "paragraph")
+            moves = is_heading and len(last) > 1 and _fits([last[-1], block], sizes[-1] + size)
             messages.append([last.pop()] if moves else [])
             sizes = sizes[-1:] if moves else []
         messages[-1].append(block)
@@ -49,7 +50,7 @@ def _size(spans: Iterable[Span]) -> int:
     return sum(
         len(span.text.encode())
         + len((span.url or "").encode())
-        + _SPAN_BYTES * (1 + span.text.count("\n") * (not span.code))
+        + _SPAN_BYTES * (1 if span.code else 1 + span.text.count("\n"))
         for span in spans
     )
 
@@ -60,7 +61,7 @@ def _fits(blocks: Sequence[Block], size: int) -> bool:
 
 
 def _with_short_links(block: Block) -> Block:
-    """A link too long for Slack loses its passage, and if that is not enough, stays as text."""
+    """Shorten links that are too long for Slack: drop the text fragment, and if that is not enough, the link."""
 
     def shortened(spans: list[Span]) -> list[Span]:
         return [span._replace(url=_short_enough(span.url)) if span.url else span for span in spans]
@@ -84,11 +85,12 @@ def _pieces(block: Block) -> Iterator[Block]:
     elif _size(block.spans) <= _PIECE_BYTES:
         yield block
     else:
-        for index, spans in enumerate(_span_runs(block.spans)):
+        for index, spans in enumerate(_split_spans(block.spans)):
             yield Block("paragraph", spans) if index and block.kind == "item" else replace(block, spans=spans)
 
 
-def _span_runs(spans: list[Span]) -> Iterator[list[Span]]:
+def _split_spans(spans: list[Span]) -> Iterator[list[Span]]:
+    """Split a long paragraph's spans into pieces, preferably between sentences."""
     run: list[Span] = []
     size = 0
     for span in spans:
@@ -108,6 +110,7 @@ def _row_size(row: Row) -> int:
 
 
 def _table_pieces(table: Block) -> Iterator[Block]:
+    """Split a table into tables that Slack accepts, each with the header, or else turn it into a list."""
     header, *body = table.rows
     room = MESSAGE_BYTES - _SPAN_BYTES - _row_size(header)
     if len(header) > _TABLE_COLUMNS or room < 0 or any(_row_size(row) > min(room, _PIECE_BYTES) for row in body):
@@ -125,7 +128,7 @@ def _table_pieces(table: Block) -> Iterator[Block]:
 
 
 def _as_list(header: Row, body: list[Row]) -> Iterator[Block]:
-    """A table that Slack cannot hold: an item for each row, with its other cells beneath it."""
+    """Turn a table into a list: an item for each row's first cell, with the other cells beneath it."""
     names = [[*(span._replace(bold=True) for span in name), Span(": ")] for name in header]
     for row in body or [[[] for _ in header]]:
         for index, (name, cell) in enumerate(zip(names, row, strict=True)):

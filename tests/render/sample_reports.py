@@ -1,4 +1,4 @@
-"""Invented reports with all that an export has to show."""
+"""Invented reports that between them hold everything that an export must show."""
 
 from datetime import UTC, datetime
 
@@ -81,7 +81,7 @@ def doubt_after(answer, statement, **fields):
     return Doubt(statement=statement, position=prose.index(statement) + len(statement), **fields)
 
 
-def rich(language="en"):
+def full_report(language="en"):
     hebrew = language == "he"
     answer, guide = HEBREW if hebrew else ENGLISH, {"url": GUIDE, "title": "Client guide: retries (v2)"}
     idle = context_of("It sits before every service.[12] ", IDLE, " Pings count as traffic.")
@@ -141,8 +141,8 @@ def local_file():
     return Report(question="Why?", answer="So [1].", footnotes=[footnote], sources=[source])
 
 
-def saying(text):
-    """With `text` wherever a person, a page or a model has a say."""
+def report_filled_with(text):
+    """A report with `text` in every field that a person, a page or a model controls."""
     footnote = note(1, text, title=text, context=context_of(text, text, text), translation=text, columns=text)
     doubt = Doubt(kind="beyond", statement="So", reason=text, position=2)
     return Report(question=text, answer=f"So [1].\n\n~~~~\n{text}\n~~~~", footnotes=[footnote], doubts=[doubt])
