@@ -14,8 +14,8 @@ _MAX_PADDED_WIDTH = 40
 def write_text(blocks: Sequence[Block]) -> str:
     pieces = []
     for previous, block in zip([None, *blocks], blocks, strict=False):
-        same_paragraph = previous and (block.kind == "quote" or previous.kind == block.kind == "item")
-        pieces += ["\n" if same_paragraph else "\n\n", indent(_block(block), "  " * block.depth)]
+        tight = previous and (block.kind == "quote" or previous.kind == block.kind == "item")
+        pieces += ["\n" if tight else "\n\n", indent(_block(block), "  " * block.depth)]
     return printable("".join(pieces[1:]))
 
 

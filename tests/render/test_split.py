@@ -74,7 +74,9 @@ def test_marks_delete_nothing_and_split_no_marker(first, second):
     before = read_answer(answer)
     after = with_marks(before, report_of(answer, doubts=doubts), Words("en"))
     signed, reasons = after[: len(before)], after[len(before) :]
-    assert re.subn("\xa0⚠[⁰¹²³⁴-⁹]*", "", text_of(signed)) == (text_of(before), len(doubts))
+    # A null ends each sign, so that the answer's own superscripts are not taken for the sign's number.
+    text = "".join(s.text + "\0" if s.role == "doubt_sign" else s.text for b in signed for s in b.all_spans())
+    assert re.subn("\xa0⚠[⁰¹²³⁴-⁹]*\0", "", text) == (text_of(before), len(doubts))
     assert [block.text.partition(" ")[2] for block in reasons] == ["goes beyond its source: [3]"] * len(doubts)
     assert [s.text for b in after for s in b.all_spans() if s.marker] == [
         s.text for b in before for s in b.all_spans() if s.marker
