@@ -1,4 +1,4 @@
-"""Any answer, marked and cut into messages and dialog pages."""
+"""Any answer can be marked, and split into Slack messages and dialog pages, without losing text."""
 
 import re
 
@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from bot.citations.answer import write_answer
 from bot.citations.statements import prose_in
-from bot.render.marks import marked
+from bot.language.wording import Words
+from bot.render.marks import with_marks
 from bot.render.slack.messages import report_messages
 from bot.render.slack.split import split_text
 from bot.render.slack.view import context_view
-from bot.render.wording import Words
 from bot.report import Context, Doubt
 from bot.text.from_markdown import read_answer
 from bot.text.spans import plain
@@ -72,9 +72,11 @@ def test_marks_delete_nothing_and_split_no_marker(first, second):
     statements = [statement for prose in prose_in(answer) for statement in prose.statements()]
     doubts = [Doubt(kind="beyond", statement="", reason="[3]", position=each.position) for each in statements]
     before = read_answer(answer)
-    after = marked(before, report_of(answer, doubts=doubts), Words("en"))
+    after = with_marks(before, report_of(answer, doubts=doubts), Words("en"))
     signed, reasons = after[: len(before)], after[len(before) :]
-    assert re.subn("\xa0⚠[⁰¹²³⁴-⁹]*", "", text_of(signed)) == (text_of(before), len(doubts))
+    # A null ends each sign, so that the answer's own superscripts are not taken for the sign's number.
+    text = "".join(s.text + "\0" if s.role == "doubt_sign" else s.text for b in signed for s in b.all_spans())
+    assert re.subn("\xa0⚠[⁰¹²³⁴-⁹]*\0", "", text) == (text_of(before), len(doubts))
     assert [block.text.partition(" ")[2] for block in reasons] == ["goes beyond its source: [3]"] * len(doubts)
     assert [s.text for b in after for s in b.all_spans() if s.marker] == [
         s.text for b in before for s in b.all_spans() if s.marker

@@ -1,4 +1,4 @@
-"""A report as a document for readers outside Slack: what the Word file and the web page both say."""
+"""The content of an exported report, which both the Word file and the web page are written from."""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from urllib.parse import unquote, urlsplit
 
+from bot.language.wording import DEFAULT_LANGUAGE, Words, catalogues
 from bot.render.caveats import web_url
 from bot.render.direction import has_rtl, is_rtl, with_figures_by_units
 from bot.render.layout import lay_out
-from bot.render.quotes import Group, Note, groups_of
-from bot.render.wording import DEFAULT_LANGUAGE, Words, catalogues
+from bot.render.quotes import Quote, QuoteGroup, groups_of
 from bot.report import Report
 from bot.text.characters import one_line, printable
-from bot.text.spans import Block, Span, map_spans, plain
+from bot.text.spans import Block, Span, map_spans, plain, with_separator
 from bot.text.urls import SLACK_DOMAINS, is_under, page_key
 
 _TITLE_CHARS = 160
@@ -23,63 +23,72 @@ _SLACK_PATHS = {"files": "file", "archives": "message"}
 
 
 @dataclass(frozen=True)
-class Quote:
+class ExportedQuote:
+    """One footnote in an exported report."""
+
     number: int
     words: list[Span]
-    in_context: list[Span]  # with the quoted words in bold
-    remarks: list[Span]  # its place, its status and its link
+    in_context: list[Span]  # its paragraph with the quoted words in bold; empty if that is not known
+    remarks: list[Span]  # its page, its status and its link
     translation: list[Span]
     missing: bool
 
 
 @dataclass(frozen=True)
-class Cited:
-    """A source with its quotes."""
+class ExportedSource:
+    """One source in an exported report, with its quotes."""
 
-    heading: list[Span]
-    address: Span | None
-    privacy: str
-    quotes: list[Quote]
+    title: Span
+    details: list[str]  # the site, the date of the copy, how much was read
+    address: Span | None  # the URL written out, for readers on paper
+    privacy: str  # a note that the link is to a private Slack file or message; otherwise empty
+    quotes: list[ExportedQuote]
 
 
 @dataclass(frozen=True)
 class Export:
+    """A report prepared for readers outside Slack: titled, dated, and with its links explained."""
+
     language: str
     words: Words
     title: str
     subtitle: str
     warnings: list[Block]
     answer: list[Block]
-    sources: list[Cited]
+    sources: list[ExportedSource]
     closing: list[Block]
     question_heading: str
-    question: list[str]  # its lines, where the title could not hold it
+    question: list[str]  # the question's lines, if it is too long for the title
 
-    def runs_rtl(self, text: str) -> bool:
-        """Of the report's own prose. Figures alone follow the report's language."""
+    def prose_is_rtl(self, text: str) -> bool:
+        """Whether a piece of the report's own prose is right to left. Text without letters follows the language."""
         rtl = self.words.right_to_left
         return is_rtl(text, presumed=rtl) if _LETTER.search(text) else rtl
 
-    def directed_answer(self) -> Iterator[tuple[Block, bool]]:
-        """A list or a table has one direction, or its bullets and columns would change sides."""
+    def answer_with_directions(self) -> Iterator[tuple[Block, bool]]:
+        """Yield each block of the answer, and whether it is right to left.
+
+        A whole list or table has one direction, so that its bullets and columns stay on one side.
+        """
         for listed, group in groupby(self.answer, key=lambda block: block.kind == "item" or block.depth > 0):
             blocks = list(group)
-            shared = listed and self.runs_rtl(" ".join(map(_prose, blocks)))
+            shared = listed and self.prose_is_rtl(" ".join(map(_prose_text, blocks)))
             for block in blocks:
-                rtl = shared if listed else self.runs_rtl(_prose(block))
+                rtl = shared if listed else self.prose_is_rtl(_prose_text(block))
                 yield map_spans([block], with_figures_by_units)[0] if rtl else block, rtl
 
 
 def export_of(report: Report) -> Export:
+    """Prepare a report for export."""
     words = Words(report.language)
-    # The layout would name an untitled source by its link, which for a local file is a path.
+    # Links to local files are dropped, because the layout would name an untitled file by its path.
     footnotes = [note.model_copy(update={"link": web_url(note.link or "")}) for note in report.footnotes]
     report = report.model_copy(update={"footnotes": footnotes})
-    layout, private = lay_out(report, forwarded=True), _private_sources(report)
+    layout, private = lay_out(report, for_export=True), _private_sources(report)
     groups = zip(layout.groups, groups_of(report, words, in_context=True), strict=True)
-    question, kind = _text(report.question), words(f"export.{report.mode}")
+    question, kind = _xml_safe(report.question), words(f"export.{report.mode}")
     title = one_line(question, _TITLE_CHARS)
-    date = words.date(report.written_at) if report.written_at else ""
+    date = words.date(report.written_at)
     if title and report.mode == "check":  # A claim alone in the title would look like a finding.
         heading, subtitle = f"{kind}: {title}", [date]
     else:
@@ -90,17 +99,20 @@ def export_of(report: Report) -> Export:
         words=words,
         title=heading,
         subtitle=" · ".join(filter(None, subtitle)),
-        warnings=_forwardable(layout.warnings, private, words),
-        answer=_forwardable(layout.answer, private, words),
-        sources=[_cited(bare, full, private, words) for bare, full in groups],
-        closing=[*_forwardable(layout.closing, private, words), *method],
+        warnings=_with_links_explained(layout.warnings, private, words),
+        answer=_with_links_explained(layout.answer, private, words),
+        sources=[_source(group, in_context, private, words) for group, in_context in groups],
+        closing=[*_with_links_explained(layout.closing, private, words), *method],
         question_heading=words("export.checked_text" if report.mode == "check" else "export.question"),
         question=[] if title == one_line(question) else [line for line in question.splitlines() if line.strip()],
     )
 
 
-def own_direction(span: Span, rtl: bool) -> bool | None:
-    """Whether it is right to left, for a span that must not mingle with its neighbours, such as a title or a path."""
+def isolated_direction(span: Span, rtl: bool) -> bool | None:
+    """Whether a span that must be isolated from its neighbours, such as a link or code, is right to left.
+
+    None for a span that needs no isolation. `rtl` is the paragraph's direction.
+    """
     if span.marker:
         return rtl
     if span.code and not has_rtl(span.text):
@@ -110,31 +122,33 @@ def own_direction(span: Span, rtl: bool) -> bool | None:
     return rtl if span.doubt else None
 
 
-def _prose(block: Block) -> str:
+def _prose_text(block: Block) -> str:
     return " ".join(span.text for span in block.all_spans() if block.kind != "code")
 
 
-def _text(text: str) -> str:
+def _xml_safe(text: str) -> str:
     return _NOT_XML.sub("", printable(text))
 
 
 def _clean(spans: list[Span]) -> list[Span]:
-    cleaned = (span._replace(text=_text(span.text), url=span.url and web_url(span.url)) for span in spans)
+    """The spans without empty ones, characters that XML forbids, and links that are not to the web."""
+    cleaned = (span._replace(text=_xml_safe(span.text), url=span.url and web_url(span.url)) for span in spans)
     return [span for span in cleaned if span.text]
 
 
 def _private_sources(report: Report) -> dict[str, str]:
+    """The kind of each source that is a file or a message, by page key."""
     return {page_key(source.url): source.kind for source in report.sources if source.kind != "web"}
 
 
 def _private_kind(url: str, private: dict[str, str]) -> str | None:
-    """A permalink is private even if the report lists no source for it."""
+    """Return "file" or "message" for a private link, else None. Any Slack permalink counts as private."""
     on_slack = _SLACK_PATHS.get(urlsplit(url).path[1:].partition("/")[0]) if is_under(url, SLACK_DOMAINS) else None
     return private.get(page_key(url), on_slack)
 
 
-def _forwardable(blocks: list[Block], private: dict[str, str], words: Words) -> list[Block]:
-    """Each link is followed by what its words do not tell: that it is private, or, for paper, where it leads."""
+def _with_links_explained(blocks: list[Block], private: dict[str, str], words: Words) -> list[Block]:
+    """Follow each link with a note that it is private, or else with its URL for readers on paper."""
 
     def explained(spans: list[Span]) -> list[Span]:
         result = []
@@ -142,7 +156,7 @@ def _forwardable(blocks: list[Block], private: dict[str, str], words: Words) -> 
             result += (link := list(group))
             if url and _private_kind(url, private):
                 result.append(Span(f" ({words('export.private')})", italic=True))
-            elif url and not _is_address(plain(link), url):
+            elif url and not _spells_url(plain(link), url):
                 result += [Span(" ("), _address(url), Span(")")]
         return result
 
@@ -152,12 +166,13 @@ def _forwardable(blocks: list[Block], private: dict[str, str], words: Words) -> 
     ]
 
 
-def _is_address(text: str, url: str) -> bool:
+def _spells_url(text: str, url: str) -> bool:
+    """Whether a link's text is its URL, with or without the scheme."""
     return page_key(url) in (page_key(text), page_key(f"https://{text}"))
 
 
 def _address(url: str) -> Span:
-    """Escapes are undone only for letters, so that what is printed still opens the page when it is typed in."""
+    """A URL as a span to be printed. Only escaped letters are decoded, so it still works when it is typed in."""
 
     def readable(escapes: re.Match[str]) -> str:
         letters = unquote(escapes[0])
@@ -166,39 +181,35 @@ def _address(url: str) -> Span:
     return Span(re.sub(r"(?:%[89A-Fa-f][0-9A-Fa-f])+", readable, url.partition("#:~:")[0]), url)
 
 
-def _cited(bare: Group, full: Group, private: dict[str, str], words: Words) -> Cited:
-    heading = _clean(full.heading.spans)
-    url = next((span.url for span in heading if span.url), None)
+def _source(group: QuoteGroup, in_context: QuoteGroup, private: dict[str, str], words: Words) -> ExportedSource:
+    """Combine the two layouts of one source's quotes: on their own, and within their paragraphs."""
+    url = group.title.url
     kind = url and _private_kind(url, private)
-    return Cited(
-        heading=heading,
+    return ExportedSource(
+        title=group.title._replace(text=_xml_safe(group.title.text)),
+        details=[_xml_safe(detail) for detail in in_context.details],
         address=_address(url) if url else None,
         privacy=words(f"export.private_{kind}") if kind else "",
-        quotes=[_quote(*notes, bool(kind), words) for notes in zip(bare.notes, full.notes, strict=True)],
+        quotes=[_quote(*pair, bool(kind), words) for pair in zip(group.quotes, in_context.quotes, strict=True)],
     )
 
 
-def _quote(bare: Note, full: Note, private: bool, words: Words) -> Quote:
-    footnote, marks = bare.footnote, [span.text for span in bare.quote.spans if span.italic]
+def _quote(quote: Quote, in_context: Quote, private: bool, words: Words) -> ExportedQuote:
+    footnote = quote.footnote
+    remarks = [Span(" · ".join(quote.remarks))] if quote.remarks else []
     if footnote.status == "found" and footnote.quote:
-        marks.append(words("export.found"))
-    elif footnote.status == "snippet" and not "".join(marks).endswith(words("report.snippet")):
-        marks.append(words("report.snippet"))  # The layout says it once for a source, and here a quote may stand alone.
-    remarks = [Span(mark) for mark in marks]
+        remarks.append(Span(words("export.found")))
+    elif footnote.status == "snippet" and words("report.snippet") not in quote.remarks:
+        # The layout may say this once for the whole source, but an export can show a quote apart from its source.
+        remarks.append(Span(words("report.snippet")))
     if footnote.link:
         opens_passage = footnote.status != "missing" and "#" in footnote.link and not private
         remarks.append(Span(words("export.open" if opens_passage else "export.open_source"), footnote.link))
-    return Quote(
+    return ExportedQuote(
         number=footnote.number,
-        words=_quoted(bare),
-        in_context=_quoted(full) if footnote.context else [],
-        remarks=_clean([span for remark in remarks for span in (Span(" · "), remark)][1:]),
-        translation=_clean([span for block in bare.translation for span in block.spans]),
+        words=_clean(quote.words),
+        in_context=_clean(in_context.words) if footnote.context else [],
+        remarks=_clean(with_separator(remarks, Span(" · "))),
+        translation=_clean(quote.translation),
         missing=footnote.status == "missing",
     )
-
-
-def _quoted(note: Note) -> list[Span]:
-    """Without the marker and the remarks, which are in the report's language and so may run the other way."""
-    spans = note.quote.spans[2:]
-    return _clean(spans[:-2] if spans and spans[-1].italic else spans)
