@@ -111,5 +111,9 @@ class StoreError(FootnoteError):
     """The database could not be read or written. It may work later."""
 
 
-class Withdrawn(FootnoteError):
-    """Another replica has taken the request over."""
+class StoreFullError(StoreError):
+    """The database has no room for what was to be written. A smaller write may work."""
+
+
+class OwnershipLostError(FootnoteError):
+    """This process was declared dead, and its job has been given to another worker."""

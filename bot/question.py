@@ -25,6 +25,7 @@ class Post(BaseModel):
     sent_at: AwareDatetime | None = None
     read_at: AwareDatetime | None = None
     edited: bool = False
+    digest: str = Field(default="", description="Of its words as Slack sent them, before people's names were put in.")
     from_bot: bool = False
     links: list[str] = Field(default=[], description="The URLs that a person pasted; a bot's post has none.")
     mentioned: list[str] = Field(default=[], description="URLs that may be read but were not put up for reading.")
@@ -62,42 +63,6 @@ class Question(BaseModel):
     @property
     def earlier_reports(self) -> list[Report]:
         return [entry for entry in self.history if isinstance(entry, Report)]
-
-
-class Request(BaseModel):
-    """A Slack message that is owed one response."""
-
-    kind: Literal["question", "help", "thanks", "external", "not_allowed", "offer", "export"]
-    channel: str
-    ts: str
-    thread_ts: str
-    user: str
-    direct: bool
-    question: Question
-    subject: str = Field(default="", description="For an export, the id of the request whose report it is.")
-    successor: str = Field(default="", description="The id of the request that took over, in a direct message.")
-    reworded: bool = Field(default=False, description="The message has since been edited to other words.")
-    run: int = Field(default=0, description="How many times the message has been put to us again, after edits.")
-    edited_at: str = Field(default="", description="Slack's ts of the edit that gave it these words.")
-    late: bool = Field(default=False, description="Slack had to send it again, so it may have been deleted since.")
-    errand: str = Field(default="", description="What a button or shortcut asked for. The message itself asks none.")
-    repeat: int = Field(default=0, description="How many times the errand has been asked for before.")
-
-    @property
-    def id(self) -> str:
-        """The same for every event about one message, and sorted by time. An edit may turn help into a question."""
-        suffix = {"help": "-aside", "thanks": "-aside", "offer": "-offer"}.get(self.kind, "")
-        errand = f"-{self.errand}" * bool(self.errand) + f"-{self.repeat}" * bool(self.repeat)
-        return f"{self.ts}-{self.channel}" + f"-{self.run}" * bool(self.run) + suffix + errand
-
-    @property
-    def in_thread(self) -> bool:
-        return self.thread_ts != self.ts
-
-    @property
-    def conversation(self) -> str:
-        """Questions that share this are answered in order."""
-        return self.channel if self.direct else f"{self.channel}-{self.thread_ts}"
 
 
 class Progress(BaseModel, frozen=True):

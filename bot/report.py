@@ -32,6 +32,7 @@ Notice = Literal[
     "more_claims",
     "long_draft",
     "withdrawn",
+    "sources_not_saved",
 ]
 DoubtKind = Literal["beyond", "contradicted", "unsourced", "disputed", "misquoted", "words_unchecked", "words_left_out"]
 Mode = Literal["answer", "check", "deep"]
@@ -63,6 +64,7 @@ class Source(BaseModel):
     retrieved_at: AwareDatetime | None = None
     coverage: Coverage | None = None
     carrier: str = Field(default="", description="The permalink of the Slack message that attached or forwarded it.")
+    digest: str = Field(default="", description="Of a Slack message's words, to tell later whether they have changed.")
     # The content has its own table, and is no part of a printed report.
     content: Content = Field(default_factory=Content, exclude=True, repr=False)
     stored: bool = Field(default=False, exclude=True, description="An earlier report has stored the content.")

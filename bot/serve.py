@@ -6,29 +6,38 @@ import logging
 import secrets
 import signal
 from contextlib import AsyncExitStack, suppress
+from typing import NamedTuple
 
 from bot.errors import SettingsError, StoreError
 from bot.jobs.answer import Answerer
+from bot.jobs.attempt import Attempts
+from bot.jobs.buttons import Buttons
 from bot.jobs.conversation import Conversations
-from bot.jobs.desk import Desk
-from bot.jobs.places import Places
-from bot.jobs.queue import running_queue
+from bot.jobs.dispatcher import Dispatcher
+from bot.jobs.engine import running_engine
+from bot.jobs.export import Exporter
+from bot.jobs.fallback import DirectMessageFallback
+from bot.jobs.feedback import FirstFeedback
+from bot.jobs.limiter import ConcurrencyLimiter
+from bot.jobs.maintenance import Maintenance
 from bot.jobs.researcher import Researcher
-from bot.jobs.upkeep import Upkeep
-from bot.research.services import research_services
+from bot.jobs.signals import SignalWatcher
+from bot.jobs.tasks import Tasks
+from bot.jobs.workflows import Workflows
+from bot.research.services import Services, research_services
 from bot.settings import Settings
-from bot.slack.api import Identity, slack_api
+from bot.slack.api import Identity, SlackApi, slack_api
 from bot.slack.files import SlackFiles
 from bot.slack.history import History
 from bot.slack.listener import Listener
 from bot.slack.progress import ProgressMessages
 from bot.slack.tokens import check_bot_token, check_scopes, check_way_in
 from bot.status import Health, serving_port
+from bot.store.actions import Actions
 from bot.store.changes import Changes
 from bot.store.database import Database
-from bot.store.errands import Errands
-from bot.store.questions import Store
 from bot.store.replicas import Replicas, sole_bot
+from bot.store.requests import Requests
 from bot.store.spending import Ledger
 
 logger = logging.getLogger(__name__)
@@ -50,19 +59,17 @@ async def serve(settings: Settings) -> None:
         await replicas.beat()
         parts.push_async_callback(_leave, replicas)
 
-        store, changes = Store(database, replica), Changes(database, replica)
-        conversations = Conversations(settings, History(api, me), store, changes)
-        researcher = Researcher(services, store, Ledger(database, replica), conversations, Places(settings.concurrency))
-        progress = ProgressMessages(settings.caps_in_words["deep_cap"])
-        errands = Errands(database, replica, settings.concurrency)
-        answerer = Answerer(researcher, store, changes, errands, api, me, progress)
-        queue = await parts.enter_async_context(running_queue(settings, replica, answerer.job))
-        desk = Desk(settings, answerer, queue)
-        listener = Listener(settings, api, me, desk.submit)
-        parts.callback(asyncio.create_task(Upkeep(desk, replicas).run()).cancel)
-        await parts.enter_async_context(serving_port(settings, listener, Health(listener, api, replicas, queue)))
-        parts.push_async_callback(answerer.tasks.drain, _DRAIN_SECONDS)
-        parts.callback(queue.pause)
+        tasks = Tasks()
+        jobs = _build_jobs(settings, api, me, services, database, replica, tasks)
+        jobs.workflows.register()
+        await parts.enter_async_context(running_engine(settings.database, replica))
+        await jobs.workflows.schedule()
+        listener = Listener(settings, api, me, jobs.dispatcher.dispatch)
+        for loop in (jobs.maintenance.run(), jobs.signals.run()):
+            parts.callback(asyncio.create_task(loop).cancel)
+        await parts.enter_async_context(serving_port(settings, listener, Health(listener, api, replicas)))
+        parts.push_async_callback(tasks.drain, _DRAIN_SECONDS)
+        parts.callback(jobs.workflows.stop_answering)
         parts.push_async_callback(listener.close)
         stopped = _stop_signal()
         await listener.open()
@@ -72,9 +79,39 @@ async def serve(settings: Settings) -> None:
             me.team,
             extra={"replica": replica},
         )
-        gc.freeze()  # Or every full collection walks all the imported modules, and stalls the questions in hand.
+        gc.freeze()  # Or every full collection walks all the imported modules, and stalls the running questions.
         await stopped.wait()
         logger.info("Stopping. What is not done in %d s is left to the next start or another replica.", _DRAIN_SECONDS)
+
+
+class _Jobs(NamedTuple):
+    dispatcher: Dispatcher
+    workflows: Workflows
+    signals: SignalWatcher
+    maintenance: Maintenance
+
+
+def _build_jobs(
+    settings: Settings, api: SlackApi, me: Identity, services: Services, database: Database, replica: str, tasks: Tasks
+) -> _Jobs:
+    requests, actions = Requests(database, settings.concurrency), Actions(database, settings.concurrency)
+    changes, ledger, signals = Changes(database), Ledger(database, replica), SignalWatcher(requests)
+    progress = ProgressMessages(settings.caps_in_words["deep_cap"])
+    feedback = FirstFeedback(api, me, requests, changes, progress, tasks)
+    buttons = Buttons(settings, api, me, requests, actions, changes, feedback, tasks)
+
+    conversations = Conversations(settings, History(api, me), requests, changes)
+    limiter = ConcurrencyLimiter(settings.concurrency)
+    researcher = Researcher(settings, services, requests, ledger, conversations, limiter, signals)
+    fallback = DirectMessageFallback(api, me, actions, feedback)
+    answerer = Answerer(settings, researcher, requests, changes, progress, fallback)
+    attempts = Attempts(settings, api, me, requests, feedback, progress)
+    return _Jobs(
+        Dispatcher(requests, changes, buttons, feedback, signals),
+        Workflows(attempts, answerer, Exporter(requests), changes, tasks, settings.retention_days),
+        signals,
+        Maintenance(Replicas(database, replica), requests, progress),
+    )
 
 
 async def _checked(settings: Settings) -> Identity:

@@ -8,7 +8,6 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bot.errors import SettingsError, SlackError, StoreError
-from bot.jobs.queue import Queue
 from bot.settings import Settings
 from bot.slack.api import SlackApi
 from bot.slack.listener import Listener
@@ -21,11 +20,12 @@ _FRESH_SECONDS = 1  # so that callers of /healthz cannot make us flood Slack or 
 
 
 class Health:
-    def __init__(self, listener: Listener, api: SlackApi, replicas: Replicas, queue: Queue) -> None:
+    """Answers /healthz, by checking Slack, the database and the listener."""
+
+    def __init__(self, listener: Listener, api: SlackApi, replicas: Replicas) -> None:
         self._listener = listener
         self._api = api
         self._replicas = replicas
-        self._queue = queue
         self._checking = asyncio.Lock()
         self._checked_at = -float(_FRESH_SECONDS)
         self._found: dict[str, str] = {}
@@ -37,7 +37,7 @@ class Health:
                 # A write, since a full disk can still be read.
                 slack, database = await asyncio.gather(
                     _verdict(self._api.call("auth.test", wait=False, attempts=1)),
-                    _verdict(asyncio.gather(self._replicas.beat(), self._queue.check())),
+                    _verdict(self._replicas.beat()),
                 )
                 self._found, self._checked_at = {"slack": slack, "database": database}, clock()
         found = dict(self._found)

@@ -45,6 +45,7 @@ def test_json_is_the_report(asked, claude):
         "text": f"Gateway\nIt sits before every service. {IDLE} Pings count as traffic.",
         "quoted": [[38, 106]],
     }
+    where["retrieved_at"] = report["sources"][0]["retrieved_at"]
     assert report["footnotes"] == [
         {"number": 1, "quote": IDLE, "title": "Gateway specification", "status": "found", **where}
     ]

@@ -74,11 +74,10 @@ def test_health_tells_which_of_slack_and_the_database_is_down(footnote, url, sla
 
     until(200, slack=["ok"], database=["ok"])
     assert http(f"{url}/slack/events", b"{}")[0] == 404
-    for file in (footnote.database, footnote.database.with_name("footnote.jobs.sqlite")):
-        with closing(sqlite3.connect(file)) as database:
-            database.execute("begin exclusive")
-            until(503, slack=["ok"], database=["SQLITE_BUSY", "timeout"])
-        until(200)
+    with closing(sqlite3.connect(footnote.database)) as database:
+        database.execute("begin exclusive")
+        until(503, slack=["ok"], database=["SQLITE_BUSY", "timeout"])
+    until(200)
     slack.mischief = lambda method: "token_revoked"
     until(503, slack=["token_revoked"], database=["ok"])
     slack.mischief = lambda method: "fatal_error" if method == "apps.connections.open" else None

@@ -1,1 +1,1 @@
-"""One durable job per question. The only code that imports DBOS."""
+"""What the bot does for each request, as DBOS workflows. `workflows.py` lists them."""

@@ -1,19 +1,19 @@
-"""A report as a Word file in its thread. Like every request, it is taken up again after a crash."""
+"""The step of the `export` workflow, which puts a report in its thread as a Word file."""
 
 import asyncio
 import logging
 import re
+from dataclasses import dataclass
 from functools import partial
 
 from bot.errors import SlackError
-from bot.jobs.tasks import persevere
+from bot.jobs.attempt import Attempt
+from bot.jobs.tasks import retry
 from bot.render.slack.messages import reply_message
 from bot.report import Report
-from bot.slack.api import Identity, SlackApi, shuts_out
-from bot.slack.private import tell_asker
-from bot.slack.upload import share_file
-from bot.store.questions import Store
-from bot.store.rows import Stored
+from bot.request import ExportRequest
+from bot.slack.api import shuts_out
+from bot.store.requests import Requests
 from bot.text.characters import one_line
 from bot.text.urls import without_links
 
@@ -23,28 +23,41 @@ _POLL_SECONDS = 0.25
 _NAME_CHARS = 50
 
 
-async def export(held: Stored, store: Store, api: SlackApi, me: Identity) -> None:
-    request, files, refusal = held.request, [], "report_expired"
-    if report := await _once_read(request.subject, store):
-        try:
-            data = await asyncio.to_thread(_written, report)
-            files.append(await share_file(api, me, request, _file_name(report), data, in_doubt=held.attempt > 0))
-        except SlackError as error:
-            logger.error("The Word file could not be posted: %s", error.code)
-            refusal = (
-                "export_scope" if error.code == "missing_scope" else "shut_out" if shuts_out(error) else "export_failed"
-            )
-    await persevere(partial(store.advance, held, "finished", files, failure=None if files else "undelivered"))
-    if not files:
-        await tell_asker(api, request, reply_message(f"reply.{refusal}", request.question.language))
+@dataclass(frozen=True)
+class Exporter:
+    """Writes and uploads the Word file, or tells the person who pressed Export why there is none."""
+
+    requests: Requests
+
+    async def export(self, attempt: Attempt) -> None:
+        request, files, refusal = attempt.stored.request, [], "report_expired"
+        assert isinstance(request, ExportRequest)
+        if report := await self._reviewed_report(request.subject):
+            try:
+                data = await asyncio.to_thread(_written, report)
+                files.append(await attempt.replies.upload(_file_name(report), data))
+            except SlackError as error:
+                logger.error("The Word file could not be posted: %s", error.code)
+                refusal = _refusal_for(error)
+        await retry(partial(self.requests.finish, attempt.job, files, forget=not files))
+        if not files:
+            await attempt.replies.tell_asker(reply_message(f"reply.{refusal}", request.language))
+
+    async def _reviewed_report(self, request_id: str) -> Report | None:
+        """Waits for the second reading, so that the file has its marks. None if the report is gone."""
+        while (
+            (stored := await retry(partial(self.requests.get, request_id))) and stored.report and not stored.forgotten
+        ):
+            if not stored.report.awaits_reading or stored.finished:
+                return stored.report.not_read("failed")
+            await asyncio.sleep(_POLL_SECONDS)
+        return None
 
 
-async def _once_read(request_id: str, store: Store) -> Report | None:
-    while (stored := await persevere(partial(store.get, request_id))) and stored.report and not stored.forgotten:
-        if not stored.report.awaits_reading or stored.state == "finished":
-            return stored.report.not_read("failed")
-        await asyncio.sleep(_POLL_SECONDS)
-    return None
+def _refusal_for(error: SlackError) -> str:
+    if error.code == "missing_scope":
+        return "export_scope"
+    return "shut_out" if shuts_out(error) else "export_failed"
 
 
 def _written(report: Report) -> bytes:
@@ -56,5 +69,4 @@ def _written(report: Report) -> bytes:
 def _file_name(report: Report) -> str:
     """With the time, so that no two reports of a thread share one."""
     words = " ".join(re.findall(r"\w+", without_links(report.question)))
-    moment = f" {report.written_at:%Y-%m-%d %H%M%S}" if report.written_at else ""
-    return f"{one_line(words, _NAME_CHARS).removesuffix('…') or 'Footnote'}{moment}.docx"
+    return f"{one_line(words, _NAME_CHARS).removesuffix('…') or 'Footnote'} {report.written_at:%Y-%m-%d %H%M%S}.docx"

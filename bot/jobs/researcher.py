@@ -1,160 +1,155 @@
-"""Research for a stored question, and the review of its report: within the caps, open to a signal, and saved."""
+"""Research for a stored question, and the review of its report, within the spending caps and the concurrency limit."""
 
 import asyncio
 import logging
-import random
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from weakref import WeakValueDictionary
 
 from bot import metrics
-from bot.errors import Failure, ResearchError, StoreError, Withdrawn
-from bot.jobs.conversation import Conversations, note_carriers
-from bot.jobs.places import GIVEN_UP, Places
-from bot.jobs.tasks import persevere
+from bot.content import Content
+from bot.errors import Failure, OwnershipLostError, ResearchError, StoreFullError
+from bot.jobs.conversation import Conversations, note_origins
+from bot.jobs.limiter import ABANDONED, ConcurrencyLimiter
+from bot.jobs.signals import SignalWatcher
+from bot.jobs.tasks import retry
 from bot.question import Progress, Question
 from bot.report import Report
+from bot.request import ResearchRequest
 from bot.research.agent import research, review
 from bot.research.claude.cost import Meter
 from bot.research.inquiry import OnProgress
 from bot.research.services import Services
-from bot.store.questions import Store
+from bot.settings import Settings
+from bot.store.jobs import Job
 from bot.store.reports import item_of, items_in
-from bot.store.rows import Stored
+from bot.store.requests import Requests
+from bot.store.rows import StoredRequest
 from bot.store.spending import Allowance, Ledger
 
 logger = logging.getLogger(__name__)
 
-_WATCH_SECONDS = 0.4
-_BUDGET_SECONDS = 0.5
-_REVIEWED_ATTEMPTS = 4  # Beyond these, the review itself may be what crashes the process.
+_BUDGET_POLL_SECONDS = 0.2
+_REVIEW_ATTEMPTS = 3  # Beyond these, the review itself may be what crashes the process.
 
 
-@dataclass
+@dataclass(frozen=True)
 class Researcher:
+    """Runs `bot.research` for a job, and saves the outcome."""
+
+    settings: Settings
     services: Services
-    store: Store
+    requests: Requests
     ledger: Ledger
     conversations: Conversations
-    places: Places
-    _running: dict[asyncio.Task[Any], Stored] = field(default_factory=dict)
+    limiter: ConcurrencyLimiter
+    signals: SignalWatcher
+    _budget_lines: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)  # by person
 
-    async def settle(self, held: Stored, on_progress: OnProgress) -> Stored:
-        """Returns once the question has its outcome, or has been deleted."""
-        while not held.outcome and held.signal != "deleted":
-            outcome = None if held.signal else await self._unless_interrupted(held, on_progress)
-            held = await persevere(partial(self.store.conclude, held, outcome))  # It has been paid for.
-            ended = "report" if isinstance(held.outcome, Report) else held.outcome or held.signal or "edited"
+    async def research(self, job: Job, stored: StoredRequest, on_progress: OnProgress) -> StoredRequest:
+        """Returns once the question has its outcome, or needs none. An edit makes the research begin again."""
+        while not stored.outcome and stored.signal in (None, "edited"):
+            outcome = None
+            try:
+                if not stored.signal:
+                    outcome = await self.signals.interruptible(job, self._outcome(job, stored, on_progress))
+            except asyncio.CancelledError:  # The bot is stopping, which is not to count as a crash.
+                await self.requests.conclude(job, stored, None)
+                raise
+            stored = await retry(partial(self._save, job, stored, outcome))
+            ended = "report" if stored.report else stored.outcome or stored.signal or "edited"
             metrics.QUESTIONS.labels(ended).inc()
             logger.info("Research ended", extra={"outcome": ended})
-        return held
+        return stored
 
-    async def review(self, held: Stored, report: Report) -> Stored:
-        """Whatever happens, its report no longer says that the second reading is pending."""
-        attempt, signal = await persevere(partial(self.store.standing_of, held))
-        reviewed = report.not_read("stopped" if signal else "failed")
-        if not signal and attempt == held.attempt and held.attempt <= _REVIEWED_ATTEMPTS:
-            private = not held.request.question.outsiders_see
-            task = asyncio.create_task(review(report, self.services, partial(self._fund, held), private=private))
-            await self._watched(task, held)
-            if task.cancelled():
-                reviewed = report.not_read("stopped")
-            elif error := task.exception():
-                logger.error("The report could not be reviewed", exc_info=error)
-            else:
-                reviewed = task.result()
-                metrics.DOLLARS.inc(max((reviewed.cost_usd or 0) - (report.cost_usd or 0), 0))
-        return held if reviewed is report else await persevere(partial(self.store.revise, held, reviewed))
-
-    async def watch(self) -> None:
-        """A signal may be given on any replica."""
-        while True:
-            await asyncio.sleep(_WATCH_SECONDS)
-            with suppress(StoreError):
-                await self.heed_signals()
-
-    async def heed_signals(self) -> None:
-        if running := dict(self._running):
-            standing = await self.store.standing([held.id for held in running.values()])
-            for task, held in running.items():
-                if standing.get(held.id) != (held.attempt, None) and not task.cancelling():
-                    task.cancel()
-
-    async def _unless_interrupted(self, held: Stored, on_progress: OnProgress) -> Report | Failure | None:
-        task = asyncio.create_task(self._outcome(held, on_progress))
+    async def review(self, job: Job, stored: StoredRequest, report: Report, attempt_number: int) -> Report:
+        """Whatever happens, the report that is returned no longer says that its second reading is pending."""
+        request = stored.request
+        assert isinstance(request, ResearchRequest)
+        if stored.signal or attempt_number > _REVIEW_ATTEMPTS:
+            return report.not_read("stopped" if stored.signal else "failed")
+        work = review(report, self.services, partial(self._fund, request), private=not request.question.outsiders_see)
         try:
-            await self._watched(task, held)
-        except asyncio.CancelledError:  # The bot is stopping, which is no crash.
-            await self.store.conclude(held, None if task.cancelled() else task.result())
-            raise
-        return None if task.cancelled() else task.result()
+            reviewed = await self.signals.interruptible(job, work) or report.not_read("stopped")
+        except Exception:
+            logger.exception("The report could not be reviewed")
+            return report.not_read("failed")
+        metrics.DOLLARS.inc(max(reviewed.cost_usd - report.cost_usd, 0))
+        return reviewed
 
-    async def _watched(self, task: asyncio.Task[Any], held: Stored) -> None:
-        """Returns once the task has ended, which a signal makes it do."""
-        self._running[task] = held
+    async def _save(self, job: Job, stored: StoredRequest, outcome: Report | Failure | None) -> StoredRequest:
+        """A report has been paid for, so where its sources do not fit it is saved without their text."""
         try:
-            await asyncio.wait([task])
-        except asyncio.CancelledError:
-            task.cancel()
-            await asyncio.wait([task])
-            raise
-        finally:
-            del self._running[task]
+            return await self.requests.conclude(job, stored, outcome)
+        except StoreFullError as error:
+            if not isinstance(outcome, Report):
+                raise
+            logger.error("A report's sources could not be saved: %s", error)
+        sources = [source.model_copy(update={"content": Content()}) for source in outcome.sources]
+        smaller = outcome.model_copy(update={"sources": sources, "notices": [*outcome.notices, "sources_not_saved"]})
+        return await self.requests.conclude(job, stored, smaller)
 
-    async def _outcome(self, held: Stored, on_progress: OnProgress) -> Report | Failure:
-        if held.crashes >= GIVEN_UP:
+    async def _outcome(self, job: Job, stored: StoredRequest, on_progress: OnProgress) -> Report | Failure:
+        request = stored.request
+        assert isinstance(request, ResearchRequest)
+        if stored.crashes >= ABANDONED:
             return "crashed"
         try:
-            allowance = await self._allowance(held, on_progress)
+            allowance = await self._allowance(request, on_progress)
             if not isinstance(allowance, Allowance):
                 return allowance
-            # Only now, so that those who wait for money keep nobody else waiting.
-            async with self.places.take(held.crashes, partial(on_progress, Progress(step="crowded"))):
+            # The slot is taken only now, so that a question which waits for money keeps nobody else waiting.
+            async with self.limiter.slot(request.user, stored.crashes, partial(on_progress, Progress(step="crowded"))):
                 on_progress(Progress(step="started"))
-                return await self._research(held, allowance, on_progress)
+                await retry(partial(self.requests.begin_research, job, stored.crashes))
+                return await self._report(request, allowance, on_progress)
         except ResearchError as error:
             return error.failure
-        except Withdrawn:
+        except OwnershipLostError:
             raise
         except Exception:
             logger.exception("Research failed")
             return "internal"
 
-    async def _allowance(self, held: Stored, on_progress: OnProgress, need: float | None = None) -> Allowance | Failure:
-        settings = self.services.settings
-        if not settings.anthropic_api_key:
-            return Allowance(0, settings.question_cap)
-        while not (allowance := await persevere(partial(self.ledger.reserve, held.request, settings, need))):
-            on_progress(Progress(step="budget"))
-            await asyncio.sleep(_BUDGET_SECONDS * random.uniform(0.5, 1.5))
+    async def _allowance(
+        self, request: ResearchRequest, on_progress: OnProgress, need: float | None = None
+    ) -> Allowance | Failure:
+        """Waits while other questions have reserved the money. Of each person's waiting questions, one polls."""
+        if not self.settings.anthropic_api_key:
+            return Allowance(0, self.settings.question_cap)
+        reserve = partial(retry, partial(self.ledger.reserve, request, self.settings, need))
+        if allowance := await reserve():
+            return allowance
+        on_progress(Progress(step="budget"))
+        async with self._budget_lines.setdefault(request.user, asyncio.Lock()):
+            while not (allowance := await reserve()):  # noqa: ASYNC110 - another replica may free the money
+                await asyncio.sleep(_BUDGET_POLL_SECONDS)
         return allowance
 
-    async def _fund(self, held: Stored, need: float) -> Meter | None:
-        allowance = await self._allowance(held, lambda step: None, need)
-        return self._meter(held, allowance) if isinstance(allowance, Allowance) else None
+    async def _fund(self, request: ResearchRequest, need: float) -> Meter | None:
+        allowance = await self._allowance(request, lambda step: None, need)
+        return self._meter(request, allowance) if isinstance(allowance, Allowance) else None
 
-    def _meter(self, held: Stored, allowance: Allowance) -> Meter:
+    def _meter(self, request: ResearchRequest, allowance: Allowance) -> Meter:
         async def charge(dollars: float) -> None:
-            await persevere(partial(self.ledger.charge, held.id, dollars))
+            await retry(partial(self.ledger.charge, request.id, dollars))
 
-        return Meter(self.services.settings, allowance.ceiling, allowance.spent, charge)
+        return Meter(self.settings, allowance.ceiling, allowance.spent, charge)
 
-    async def _research(self, held: Stored, allowance: Allowance, on_progress: OnProgress) -> Report:
-        await persevere(partial(self.store.begin, held))
-        question = await self.conversations.question_of(held.request)
-        held.request.question.language = question.language
+    async def _report(self, request: ResearchRequest, allowance: Allowance, on_progress: OnProgress) -> Report:
+        question = await self.conversations.question_of(request)
+        request.question.language = question.language  # Progress and failures follow the conversation's language.
         if items := set(_slack_items(question)):
-            await persevere(partial(self.store.tie, held, items))
-        meter = self._meter(held, allowance)
+            await retry(partial(self.requests.add_references, request.id, items))
+        meter = self._meter(request, allowance)
         try:
             with metrics.RESEARCHING.track_inprogress():
                 report = await research(question, self.services, on_progress, meter)
         finally:
             await meter.record()
             metrics.DOLLARS.inc(max(meter.dollars - allowance.spent, 0))
-        note_carriers(report, question)
+        note_origins(report, question)
         metrics.SECONDS.observe(report.seconds)
         figures = {"footnotes": len(report.footnotes), "seconds": report.seconds, "dollars": report.cost_usd}
         logger.info("A report was written", extra=figures)

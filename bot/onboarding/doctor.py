@@ -1,10 +1,8 @@
 """`footnote doctor`: every check, each with its remedy."""
 
 from contextlib import closing
-from pathlib import Path
 
 from bot.errors import SettingsError
-from bot.jobs.queue import check_jobs_file
 from bot.onboarding.claude_check import check_claude, check_fast_model
 from bot.research.claude.cost import check_prices
 from bot.settings import Settings
@@ -35,8 +33,6 @@ async def _bot_token(settings: Settings) -> str:
 async def _database(settings: Settings) -> str:
     with closing(Database(settings.database)) as database:
         await database.check()
-        if isinstance(settings.database, Path):
-            check_jobs_file(settings.database)
         return f"The database is {database.name}."
 
 

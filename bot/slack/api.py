@@ -18,6 +18,7 @@ from bot.slack.pacing import Lane
 Json = dict[str, Any]
 
 UNREACHABLE = "unreachable"
+LATE_SECONDS = 3  # for which a post or a file may still appear after a call that gave no sure answer
 _TIMEOUT_SECONDS = 30
 _PATIENCE_SECONDS = 600
 _ATTEMPTS = 3
@@ -117,7 +118,7 @@ class SlackApi:
             filters["cursor"] = cursor
 
 
-def is_passing(error: SlackError) -> bool:
+def is_transient(error: SlackError) -> bool:
     """Whether the same call may work later. A token can be replaced."""
     moving = ("team_added_to_org", "org_login_required")  # while a workspace joins an Enterprise organisation
     return error.code in (UNREACHABLE, "ratelimited", "invalid_auth", "token_revoked", "token_expired", *moving)

@@ -9,6 +9,8 @@ from bot.slack.api import Json, SlackApi
 
 @dataclass(frozen=True)
 class Press:
+    """A press of one of the bot's buttons."""
+
     action: str
     request_id: str
     user: str
@@ -44,14 +46,13 @@ def read_press(body: Json) -> Press:
 
 
 async def show_view(api: SlackApi, press: Press, view: Json) -> None:
-    """In place of the one that the button is in, or as a new one."""
+    """Opens a dialog, or replaces the one that the button is in."""
     if press.view:
         await api.call("views.update", view_id=press.view, view=view)
     else:
         await api.call("views.open", wait=False, attempts=1, trigger_id=press.trigger, view=view)
 
 
-async def take_away(api: SlackApi, press: Press) -> None:
-    """The message with a button that has served."""
+async def delete_pressed_message(api: SlackApi, press: Press) -> None:
     with suppress(SlackError):
         await api.call("chat.delete", channel=press.channel, ts=press.ts)

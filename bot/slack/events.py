@@ -5,21 +5,25 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.language.parsing import is_help, is_thanks, language_of, mode_in, said_in
-from bot.question import Post, Question, Request
+from bot.question import Post, Question
+from bot.request import ResearchRequest, ShortReply
 from bot.settings import Settings
 from bot.slack.api import Identity, Json
 from bot.slack.posts import is_from_bot, is_own, read_post
 
-CHECK = "check"  # the shortcut's errand
-# The others are notices: joins, topic changes, tombstones.
+Asked = ResearchRequest | ShortReply  # what a message can ask of the bot
+
+# The subtypes that people write. The others are notices: joins, topic changes, tombstones.
 SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
 
 
 @dataclass(frozen=True)
 class Deletion:
+    """The deletion of any message."""
+
     channel: str
     ts: str
-    asked: Request | None  # what the message asked of us
+    asked: Asked | None  # what the message asked of us
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Edit:
 
 @dataclass(frozen=True)
 class FileDeletion:
+    """The deletion of any file."""
+
     file_id: str
 
 
@@ -47,12 +53,12 @@ class Retraction:
 class Shortcut:
     """A fact-check, asked for from a message's menu."""
 
-    request: Request
+    request: ResearchRequest
     home: str | None  # the asker's workspace
-    of_ours: bool
+    on_own_message: bool
 
 
-def read_event(body: Json, me: Identity, settings: Settings, *, late: bool = False) -> Request | None:
+def read_event(body: Json, me: Identity, settings: Settings, *, late: bool = False) -> Asked | None:
     """Events about one message give requests with one id, which is how the store drops the repeats."""
     event = body.get("event") or {}
     if event.get("bot_id"):  # Each of our own posts comes back.
@@ -64,13 +70,16 @@ def read_event(body: Json, me: Identity, settings: Settings, *, late: bool = Fal
     if not request:
         return None
     if outsider and not settings.allow_external:
-        request.kind = "external"
-    elif not settings.allows(request.user, request.channel, direct=request.direct):
-        request.kind = "not_allowed"
-    if request.kind != "question":  # Its words are none of our business.
-        request.question.post = Post(text="")
-    request.question.outsiders_see, request.late = outsider or bool(body.get("is_ext_shared_channel")), late
+        return _refusal(request, "external")
+    if not settings.allows(request.user, request.channel, direct=request.direct):
+        return _refusal(request, "not_allowed")
+    if isinstance(request, ResearchRequest):
+        request.question.outsiders_see, request.late = outsider or bool(body.get("is_ext_shared_channel")), late
     return request
+
+
+def _refusal(request: Asked, kind: Literal["external", "not_allowed"]) -> ShortReply:
+    return ShortReply.model_validate(request.origin() | {"kind": kind, "language": request.language})
 
 
 def read_shortcut(body: Json, me: Identity) -> Shortcut:
@@ -78,21 +87,20 @@ def read_shortcut(body: Json, me: Identity) -> Shortcut:
     message, channel, user = body.get("message") or {}, body["channel"]["id"], body["user"]["id"]
     post, ts = read_post(message, channel, me), message.get("ts") or body["message_ts"]
     language = language_of(*(part.text for part in post.with_forwards()))
-    request = Request(
-        kind="question",
+    request = ResearchRequest(
         channel=channel,
         ts=ts,
         thread_ts=message.get("thread_ts") or ts,
         user=user,
         direct=channel.startswith("D"),
         question=Question(post=post, language=language, mode="check", outsiders_see=True),
-        errand=CHECK,
+        action="check",
     )
     home = body["user"].get("team_id") or (body.get("team") or {}).get("id")
-    return Shortcut(request, home, of_ours=is_own(message, me))
+    return Shortcut(request, home, on_own_message=is_own(message, me))
 
 
-def read_withdrawal(body: Json, me: Identity, settings: Settings) -> Deletion | FileDeletion | Retraction | None:
+def read_removal(body: Json, me: Identity, settings: Settings) -> Deletion | FileDeletion | Retraction | None:
     event = body.get("event") or {}
     if event.get("type") == "file_deleted":
         return FileDeletion(event.get("file_id") or "")
@@ -102,7 +110,7 @@ def read_withdrawal(body: Json, me: Identity, settings: Settings) -> Deletion | 
     if not ts and event.get("subtype") != "message_changed":
         return None
 
-    def asked_by(message: Json) -> Request | None:
+    def asked_by(message: Json) -> Asked | None:
         place = {name: event.get(name) for name in ("channel", "channel_type")}
         return read_event({**body, "event": {**message, **place, "edited": None}}, me, settings)
 
@@ -125,23 +133,26 @@ def read_edit(body: Json, me: Identity) -> Edit | None:
     return Edit(channel, message["ts"], now) if message.get("ts") and words[0] != words[1][: len(words[0])] else None
 
 
-def _asked(event: Json, me: Identity) -> Request | None:
+def _asked(event: Json, me: Identity) -> Asked | None:
     if event.get("subtype") != "message_changed":
         request = _request(event, event, me)
-        return None if request and request.edited_at and request.kind != "question" else request
+        return None if isinstance(request, ShortReply) and (event.get("edited") or {}).get("ts") else request
     # Unfurls and new replies change a message too. Only a change in what it asks of us counts.
     message = event.get("message") or {}
     now, before = (
         _request(each, event, me) for each in (message, {**message, **(event.get("previous_message") or {})})
     )
-    if now and before:
-        reworded = before.kind != "question" or not now.question.says_the_same(before.question)
-        now.edited_at = now.edited_at or event.get("event_ts") or event.get("ts") or now.ts
-        return now if now.kind == "question" and reworded else None
+    if not (now and before):
+        return now
+    if isinstance(now, ShortReply) or (
+        isinstance(before, ResearchRequest) and now.question.says_the_same(before.question)
+    ):
+        return None
+    now.edited_at = now.edited_at or event.get("event_ts") or event.get("ts") or now.ts
     return now
 
 
-def _request(message: Json, event: Json, me: Identity) -> Request | None:
+def _request(message: Json, event: Json, me: Identity) -> Asked | None:
     channel, ts, user = event.get("channel"), message.get("ts"), message.get("user")
     if not (channel and ts and user) or message.get("subtype") not in SPOKEN_SUBTYPES:
         return None
@@ -153,14 +164,14 @@ def _request(message: Json, event: Json, me: Identity) -> Request | None:
     written = post.text
     mode, post.text = mode_in(post.text)
     thanks = mode == "answer" and is_thanks(post.text)
-    post.text = post.text if said_in(post.text) else ""  # A mark or a pointing finger asks what no words would.
+    post.text = post.text if said_in(post.text) else ""  # A lone question mark or emoji counts as no text.
     kind = _kind(post, thanks, in_thread=thread_ts != ts)
     language = language_of(*(part.text for part in post.with_forwards()), written)
-    question = Question(post=post, language=language, mode=mode)
-    place = {"channel": channel, "ts": ts, "thread_ts": thread_ts, "direct": direct}
-    return Request(
-        kind=kind, user=user, question=question, edited_at=(message.get("edited") or {}).get("ts") or "", **place
-    )
+    origin: Json = {"channel": channel, "ts": ts, "thread_ts": thread_ts, "user": user, "direct": direct}
+    if kind != "question":
+        return ShortReply(kind=kind, language=language, **origin)
+    question, edited_at = Question(post=post, language=language, mode=mode), (message.get("edited") or {}).get("ts")
+    return ResearchRequest(question=question, edited_at=edited_at or "", **origin)
 
 
 def _kind(post: Post, thanks: bool, *, in_thread: bool) -> Literal["question", "help", "thanks"]:

@@ -10,8 +10,9 @@ from datetime import UTC, datetime
 
 from bot.errors import SlackError
 from bot.language.parsing import language_of
-from bot.question import Post, Question, Request
+from bot.question import Post, Question
 from bot.report import Report
+from bot.request import ResearchRequest
 from bot.slack.api import Identity, Json, SlackApi, order_of
 from bot.slack.events import SPOKEN_SUBTYPES
 from bot.slack.people import People
@@ -20,7 +21,7 @@ from bot.text.urls import SlackMessage, slack_message
 
 logger = logging.getLogger(__name__)
 
-Answered = Sequence[tuple[Request, Report | None]]
+Answered = Sequence[tuple[ResearchRequest, Report | None]]
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Thread:
     def posts(self) -> list[Post]:
         return [self.asked, *self.earlier.values(), *self.elsewhere]
 
-    def question(self, request: Request, answered: Answered) -> Question:
+    def question(self, request: ResearchRequest, answered: Answered) -> Question:
         """People's messages come from Slack. Ours come from `answered`, which has their footnotes whole."""
         posts = self.earlier
         if not request.in_thread:  # Earlier direct messages may be about something else: their links need not be read.
@@ -53,12 +54,14 @@ class Thread:
 
 
 class History:
+    """Reads from Slack the messages that a question may build on."""
+
     def __init__(self, api: SlackApi, me: Identity) -> None:
         self._api = api
         self._me = me
         self._people = People(api)
 
-    async def read(self, request: Request, answered: Answered) -> Thread:
+    async def read(self, request: ResearchRequest, answered: Answered) -> Thread:
         stored = {earlier.ts: earlier.question.post for earlier, _ in answered}
         try:
             own, others = await asyncio.gather(self._own_thread(request), self._other_messages(request, answered))
@@ -82,12 +85,12 @@ class History:
         await self._complete(thread)
         return thread
 
-    async def _own_thread(self, request: Request) -> list[Json]:
+    async def _own_thread(self, request: ResearchRequest) -> list[Json]:
         if not request.in_thread:
             return []
         return await self._api.replies(request.channel, request.thread_ts, latest=request.ts)
 
-    async def _other_messages(self, request: Request, answered: Answered) -> list[Json]:
+    async def _other_messages(self, request: ResearchRequest, answered: Answered) -> list[Json]:
         """A direct conversation spans threads, so its earlier questions, and what they drew on, may be in any."""
         channel = request.channel
         carriers = (source.carrier for _, report in answered if report for source in report.sources)
@@ -125,14 +128,14 @@ def _parts(posts: Iterable[Post]) -> list[Post]:
 
 
 def _in_order(posts: dict[str, Post], answered: Answered) -> list[Post | Report]:
-    """A question has its latest report. That of an errand follows the questions that had been asked by then."""
+    """A question has its latest report. A button's or shortcut's follows the questions asked by then."""
     own: dict[str, Report | None] = {}
     later: dict[str, list[Post | Report]] = defaultdict(list)
     newest = "0"
     for earlier, stored in answered:
         newest = max(newest, earlier.ts, key=order_of)
         report = stored and stored.model_copy(update={"question": posts[earlier.ts].text})  # as it stands now
-        if not earlier.errand:
+        if not earlier.action:
             own[earlier.ts] = report
         elif report:
             later[newest] += [report] if newest == earlier.ts else [Post(text=report.question), report]

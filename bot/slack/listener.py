@@ -17,11 +17,11 @@ from slack_bolt.error import BoltUnhandledRequestError
 from slack_sdk.signature import SignatureVerifier
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.question import Request
 from bot.settings import Settings
 from bot.slack.api import Identity, Json, SlackApi
 from bot.slack.buttons import Press, read_press
 from bot.slack.events import (
+    Asked,
     Deletion,
     Edit,
     FileDeletion,
@@ -29,8 +29,8 @@ from bot.slack.events import (
     Shortcut,
     read_edit,
     read_event,
+    read_removal,
     read_shortcut,
-    read_withdrawal,
 )
 
 logger = logging.getLogger(__name__)
@@ -38,12 +38,14 @@ logger = logging.getLogger(__name__)
 _REMEMBERED = 100
 _HANDSHAKE_SECONDS = 20
 
-Happening = Request | Edit | Deletion | FileDeletion | Retraction | Press | Shortcut
-# Returns once what happened has been stored. If it raises, Slack gets no acknowledgement and sends it again.
-Submit = Callable[[Happening], Awaitable[None]]
+Event = Asked | Edit | Deletion | FileDeletion | Retraction | Press | Shortcut
+# Returns once the event's effect has been stored. If it raises, Slack gets no acknowledgement and sends it again.
+Submit = Callable[[Event], Awaitable[None]]
 
 
 class Listener:
+    """Receives Slack's events, over Socket Mode or HTTP, and submits them."""
+
     def __init__(self, settings: Settings, api: SlackApi, me: Identity, submit: Submit) -> None:
         self._app = _app(settings, api, me, submit)
         self._settings = settings
@@ -151,8 +153,8 @@ def _event_listener(settings: Settings, me: Identity, submit: Submit) -> Callabl
         if message in stored:
             return
         late = request.headers.get("x-slack-retry-num", ["0"])[0] != "0"
-        if happening := read_withdrawal(body, me, settings) or read_event(body, me, settings, late=late):
-            await submit(happening)
+        if found := read_removal(body, me, settings) or read_event(body, me, settings, late=late):
+            await submit(found)
             stored.extend(filter(None, [message]))
         if edit := read_edit(body, me):
             await submit(edit)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.question import Request
+from bot.request import Request
 from bot.slack.api import Identity, Json
 from bot.slack.posts import is_own
 

@@ -1,5 +1,6 @@
 """A Slack message as a Post: its words, the links that a person pasted, and what it forwards."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -7,7 +8,7 @@ from typing import Any
 
 from bot.question import Attachment, Post
 from bot.slack.api import Identity, Json
-from bot.text.characters import encodable
+from bot.text.characters import encodable, one_line
 from bot.text.urls import SLACK_DOMAINS, find_addresses, find_urls, host_of, is_under, is_web_url, path_key
 
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
@@ -105,6 +106,7 @@ def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], m
     ]
     text = encodable("\n".join(dict.fromkeys(filter(None, parts))))
     post = Post(text=_TOKEN.sub(lambda token: _spelt(token, me), text), author=encodable(author), from_bot=from_bot)
+    post.digest = hashlib.sha256(one_line(post.text).encode(errors="replace")).hexdigest()[:16]
     post.text, post.sent_at = _unescaped(post.text).strip(), _sent_at(message)
     files = [file for file in message.get("files") or [] if not is_own(file, me) and file.get("mode") != "tombstone"]
     post.files = [attachment_of(file) for file in files if not file.get("is_external")]

@@ -12,33 +12,37 @@ from bot.errors import FootnoteError, SlackError
 from bot.question import Progress
 from bot.render.slack.messages import Message
 from bot.render.slack.progress import progress_message
-from bot.slack.api import is_passing
-from bot.slack.replies import QUESTION_DELETED, Replies
+from bot.request import ResearchRequest
+from bot.slack.api import is_transient
+from bot.slack.replies import PROGRESS, QUESTION_DELETED, Replies
 
 logger = logging.getLogger(__name__)
 
-PART = "progress"
 _EDIT_SECONDS = 3
 _BURST = 8
 
 
 class ProgressMessages:
-    """A progress message is a courtesy: no failure of one stops an answer, and none goes ahead of one."""
+    """Posts, edits and removes progress messages. They never make an answer fail or wait."""
 
     def __init__(self, deep_cap: str) -> None:
         self._deep_cap = deep_cap
         # Slack allows a workspace 50 edits a minute. A full bucket and a minute's refill leave ten for reports.
         self._budget = AsyncLimiter(_BURST, 15)
         self._late: WeakKeyDictionary[Replies, asyncio.Task[None]] = WeakKeyDictionary()
-        self.replicas = 1  # that share the budget
+        self._replicas = 1
+
+    def share_budget(self, replicas: int) -> None:
+        """Slack's limit on edits is the workspace's, so each replica takes a share."""
+        self._replicas = max(replicas, 1)
 
     async def show(self, replies: Replies, steps: list[Progress]) -> bool:
-        """False if nothing can ever be posted there."""
+        """Posts the message, if Slack takes it at once. Returns False if nothing can ever be posted there."""
         try:
             if replies.in_doubt:
                 await replies.read_back(patient=False)
             if not replies.in_doubt:
-                await replies.post(self._message(steps, replies), PART, wait=False)
+                await replies.post(self._message(steps, replies), PROGRESS, wait=False)
         except SlackError as error:
             level = logging.DEBUG if error.code == "ratelimited" else logging.WARNING
             logger.log(level, "A progress message could not be posted: %s", error.code)
@@ -47,7 +51,10 @@ class ProgressMessages:
 
     @asynccontextmanager
     async def following(self, replies: Replies, *, stale: bool) -> AsyncIterator[Callable[[Progress], None]]:
-        """A `stale` message says that the question waits, or shows the steps of an earlier attempt."""
+        """Yields a callback for each step of research, and keeps the message up to date until the block ends.
+
+        A `stale` message says that the question waits, or shows the steps of an earlier attempt.
+        """
         steps: list[Progress] = []
 
         def note(step: Progress) -> None:
@@ -60,35 +67,39 @@ class ProgressMessages:
         finally:
             editor.cancel()
 
-    async def remove(self, replies: Replies) -> None:
-        """Raises SlackError if it is worth another try."""
+    async def settle(self, replies: Replies) -> None:
+        """Waits for a progress message that is still being posted, so that `replies` knows of it."""
         if late := self._late.pop(replies, None):
             await asyncio.wait([late])
-        if replies.in_doubt and PART not in replies.posted:
+
+    async def remove(self, replies: Replies) -> None:
+        """Raises SlackError if it is worth another try."""
+        if replies.in_doubt and PROGRESS not in replies.posted:
             await replies.read_back()
         try:
-            if PART in replies.posted:
-                await replies.delete(PART)
+            if PROGRESS in replies.posted:
+                await replies.delete(PROGRESS)
         except SlackError as error:
-            if is_passing(error):
+            if is_transient(error):
                 raise
             logger.warning("A progress message could not be removed: %s", error.code)
 
     def _message(self, steps: list[Progress], replies: Replies) -> Message:
+        assert isinstance(replies.request, ResearchRequest)
         return progress_message(steps, replies.request, self._deep_cap)
 
     async def _keep_current(self, replies: Replies, steps: list[Progress], stale: bool) -> None:
         shown = None if stale else self._message([], replies)
         await asyncio.sleep(0.5 if stale else _EDIT_SECONDS)
         while True:
-            if PART not in replies.posted:
+            if PROGRESS not in replies.posted:
                 # A post that is cancelled half way could still arrive, after the tidying up.
                 late = self._late[replies] = asyncio.create_task(self._show_late(replies, steps))
                 await asyncio.shield(late)
             elif self._message(steps, replies) != shown:
-                await self._budget.acquire(min(self.replicas, _BURST))
+                await self._budget.acquire(min(self._replicas, _BURST))
                 with suppress(SlackError):
-                    await replies.edit(PART, current := self._message(steps, replies))
+                    await replies.edit(PROGRESS, current := self._message(steps, replies))
                     shown = current
             await asyncio.sleep(_EDIT_SECONDS)
 

@@ -2,23 +2,24 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from bot.errors import SlackError
-from bot.question import Request
 from bot.render.slack.messages import Message
-from bot.slack.api import UNREACHABLE, Identity, Json, SlackApi, is_passing, shuts_out
+from bot.request import Request
+from bot.slack.api import LATE_SECONDS, UNREACHABLE, Identity, Json, SlackApi, is_transient, shuts_out
 from bot.slack.markers import marked_for, marker_of
 from bot.slack.private import tell_asker
+from bot.slack.upload import Upload
 
 logger = logging.getLogger(__name__)
 
+PROGRESS = "progress"  # the name of the progress message among the parts
 QUESTION_DELETED = "question_deleted"
 _ATTEMPTS = 5
 _READ_ATTEMPTS = 10
-LATE_SECONDS = 3
 _BLOCKS_REFUSED = (
     "invalid_blocks",
     "invalid_blocks_format",
@@ -29,27 +30,40 @@ _BLOCKS_REFUSED = (
 
 
 class Replies:
-    """Every message carries a marker in its metadata, so that the thread itself tells what has been posted."""
+    """The bot's messages for one request. Each is a named part, and carries a marker with that name in its metadata,
+    so that the thread itself tells what has been posted."""
 
     def __init__(
-        self, api: SlackApi, me: Identity, request: Request, may_post: Callable[[], Awaitable[None]] | None = None
+        self,
+        api: SlackApi,
+        me: Identity,
+        request: Request,
+        posted: Mapping[str, str] | None = None,
+        *,
+        in_doubt: bool = False,
+        before_post: Callable[[], Awaitable[None]] | None = None,
+        before_delete: Callable[[str], Awaitable[None]] | None = None,
     ) -> None:
-        """`may_post` is awaited at the last moment before each post, and raises to prevent it."""
+        """`before_post` is awaited at the last moment before each post or upload, and raises to prevent it.
+
+        `before_delete` is given the ts of a part of the report that is about to be deleted.
+        """
         self._api = api
         self._me = me
-        self._may_post = may_post
+        self._before_post = before_post
+        self._before_delete = before_delete
         self.request = request
-        self.posted: dict[str, str] = {}  # each part's name, and its ts
-        self.in_doubt = False  # whether the thread may hold a message that `posted` does not
+        self.posted = dict(posted or {})  # the ts of each part
+        self.in_doubt = in_doubt  # whether the thread may hold a message that `posted` does not
+        self.had_doubt = in_doubt  # whether that was ever so
         self.orphaned = False  # whether the question has been seen to be deleted
-        self.had_doubt = False  # whether a post ever ended without a sure outcome
-        self.shut_out = False  # whether Slack has said that we may not post there
+        self.shut_out = False  # whether Slack has said that the bot may not post there
         self.withheld = False  # Someone has deleted a part of the report or a source, so no more of it is posted.
-        self.disown: Callable[[str], Awaitable[None]] | None = None  # is given a report's ts before we delete it
-        self._copies: set[str] = set()
+        self._sent: set[str] = set()  # the parts that this object has posted itself
+        self._copies: dict[str, str] = {}  # by its ts, the part of which a message is a second copy
 
     async def read_back(self, *, patient: bool = True) -> None:
-        """Raises only if it is `patient` and Slack may answer later.
+        """Learns from the thread what has been posted. Raises only if `patient`, and the error is transient.
 
         If the thread can never be read, a second copy of a message is a smaller harm than none.
         """
@@ -60,7 +74,7 @@ class Replies:
         try:
             messages = await self._api.replies(request.channel, request.thread_ts, **since)
         except SlackError as error:
-            if patient and is_passing(error):
+            if patient and is_transient(error):
                 raise
             logger.warning("The thread could not be read back: %s", error.code)
             if error.code == "thread_not_found":
@@ -71,15 +85,27 @@ class Replies:
         self.orphaned |= not any(m["ts"] == request.ts and m.get("subtype") != "tombstone" for m in messages)
         for part, ts in marked_for(self.request, messages, self._me):
             if self.posted.setdefault(part, ts) != ts:
-                self._copies.add(ts)
+                self._copies[ts] = part
 
     async def delete_copies(self) -> None:
-        """A post that seemed to fail can still appear after the look that missed it, and so after its repeat."""
+        """Deletes second copies. A post that seemed to fail can still appear later, when it has been repeated."""
         await asyncio.sleep(LATE_SECONDS)
         await self.read_back()
-        for ts in self._copies - set(self.posted.values()):
+        for ts in self._copies.keys() - set(self.posted.values()):
             with suppress(SlackError):
-                await self._unless("message_not_found", "chat.delete", ts=ts)
+                await self._call_ignoring("message_not_found", "chat.delete", ts=ts)
+
+    async def retract(self) -> None:
+        """For a worker that has lost its job: deletes what it posted after its successor had posted the same."""
+        if self._sent:
+            await self.read_back()
+            for part in self._sent & {PROGRESS, *self._copies.values()} & self.posted.keys():
+                await self.delete(part)
+
+    async def upload(self, name: str, data: bytes) -> str:
+        """Shares a file in the thread, once, and returns its id."""
+        upload = Upload(self._api, self._me, self.request, name, self._before_post)
+        return await upload.share(data, in_doubt=self.in_doubt)
 
     async def post_all(self, messages: Sequence[Message], name: str) -> None:
         for index, message in enumerate(messages):
@@ -109,7 +135,7 @@ class Replies:
                     raise
                 # The message may have arrived although its response did not.
                 self.in_doubt = self.had_doubt = True
-                await asyncio.sleep(0.5 * 2**attempt * wait)
+                await asyncio.sleep(0.5 * 2**attempt if wait else 0)
                 await self.read_back(patient=wait)
         if part not in self.posted:
             raise SlackError(UNREACHABLE)
@@ -136,14 +162,14 @@ class Replies:
         await self._api.call("chat.update", wait=wait, attempts=_ATTEMPTS if wait else 1, **place, **message.shown())
 
     async def delete(self, part: str) -> None:
-        await self._unless("message_not_found", "chat.delete", ts=self.posted[part])
+        await self._call_ignoring("message_not_found", "chat.delete", ts=self.posted[part])
         del self.posted[part]
 
-    async def whisper(self, message: Message) -> None:
+    async def tell_asker(self, message: Message) -> None:
         await tell_asker(self._api, self.request, message)
 
     async def react(self, emoji: str) -> None:
-        await self._unless("already_reacted", "reactions.add", timestamp=self.request.ts, name=emoji)
+        await self._call_ignoring("already_reacted", "reactions.add", timestamp=self.request.ts, name=emoji)
 
     async def _post_plainly(self, message: Message, part: str) -> None:
         for name, plain in _plain_parts(message, part).items():
@@ -153,15 +179,15 @@ class Replies:
         try:
             await self.edit(part, message, wait=True)
         except SlackError as error:
-            if is_passing(error) or self.withheld or "plain" in part:
+            if is_transient(error) or self.withheld or "plain" in part:
                 raise
             if error.code != "message_not_found":  # It cannot be edited, so it is posted anew.
                 await self._post_plainly(message, part)
                 await self._withdraw(part)
 
     async def _withdraw(self, part: str) -> None:
-        if self.disown:
-            await self.disown(self.posted[part])
+        if self._before_delete:
+            await self._before_delete(self.posted[part])
         await self.delete(part)
 
     async def _send(self, message: Message, part: str, wait: bool) -> None:
@@ -172,8 +198,9 @@ class Replies:
             "metadata": marker_of(request, part),
             **message.payload(),
         }
-        posted = await self._api.call("chat.postMessage", wait=wait, attempts=1, before=self._may_post, **arguments)
+        posted = await self._api.call("chat.postMessage", wait=wait, attempts=1, before=self._before_post, **arguments)
         self.posted[part] = posted["ts"]
+        self._sent.add(part)
         if posted.get("message") and not posted["message"].get("thread_ts"):
             await self.read_back()
             if self.orphaned:
@@ -185,13 +212,13 @@ class Replies:
         with suppress(SlackError):
             found = await self._api.call("conversations.history", channel=self.request.channel, **since)
             for _, ts in marked_for(self.request, found.get("messages") or [], self._me):
-                await self._unless("message_not_found", "chat.delete", ts=ts)
+                await self._call_ignoring("message_not_found", "chat.delete", ts=ts)
 
-    async def _unless(self, done_already: str, method: str, **arguments: Any) -> None:
+    async def _call_ignoring(self, harmless_error: str, method: str, **arguments: Any) -> None:
         try:
             await self._api.call(method, attempts=_ATTEMPTS, channel=self.request.channel, **arguments)
         except SlackError as error:
-            if error.code != done_already:
+            if error.code != harmless_error:
                 raise
 
 

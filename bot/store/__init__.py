@@ -1,1 +1,1 @@
-"""Tables and migrations."""
+"""The database: its tables and migrations, and each change to it as one transaction."""

@@ -1,163 +1,177 @@
-"""What people do to a question after asking it: stop it, edit it, delete it. And what time does to it."""
+"""Changes to a request from outside its job: Stop, edits, deletions and expiry."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
-from bot.question import Post, Request
+from bot.question import Post
+from bot.request import Offer, Request, ResearchRequest, without_words
 from bot.store.database import Database, lock
+from bot.store.jobs import enqueue, job_status
 from bot.store.reports import delete_reports, item_of, message_item
 from bot.store.rows import (
-    IN_LINE,
     Signal,
-    Stored,
-    amend,
-    blank,
-    change,
+    StoredRequest,
     erase_results,
     insert_request,
+    insert_row,
     locked,
-    requests_of,
+    requests_about,
+    update_request,
+    update_row,
 )
 from bot.store.spending import is_half_spent
-from bot.store.stale import Present, withdraw_stale
-from bot.store.tables import questions, spending, ties
+from bot.store.stale import CurrentState, withdraw_stale
+from bot.store.tables import questions, references, spending
 
 _SPENDING_DAYS = 400  # so that a year can be compared with the one before
 _BATCH = 50
 
 
-@dataclass(frozen=True)
-class Change:
-    """A request that now needs looking after. One that is `closing` has become this replica's to close."""
-
-    stored: Stored
-    adopted: bool = False
-
-
 class Changes:
-    def __init__(self, database: Database, replica: str) -> None:
+    """Applies each change in one transaction. A running job learns of it by the signal in its request's row."""
+
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._replica = replica
 
-    async def stop(self, request_id: str, *, reworded: bool = False) -> Change | None:
-        """Its research, or its report's second reading. None if it is too late for both."""
+    async def stop(self, request_id: str, *, reworded: bool = False) -> bool:
+        """Stops a question's research, or its report's second reading. Returns False if it is too late for both."""
 
-        def update(db: sa.Connection) -> Change | None:
+        def update(db: sa.Connection) -> bool:
             stored = locked(db, request_id)
             if not stored or stored.signal == "deleted":
-                return None
-            if reworded:
-                amend(db, stored, reworded=True)
-            researching = stored.state in IN_LINE and not stored.outcome
-            reading = stored.state != "finished" and stored.report and stored.report.awaits_reading
-            return self._signal(db, stored, "stopped") if researching or reading else None
+                return False
+            if reworded and isinstance(stored.request, ResearchRequest):
+                update_request(db, stored.id, stored.request, reworded=True)
+            researching = stored.in_line and not stored.outcome
+            reading = not stored.finished and stored.report is not None and stored.report.awaits_reading
+            if researching or reading:
+                _signal(db, stored, "stopped")
+            return researching or reading
 
-        return await self._database.run(update)
+        return await self._database.write(update)
 
-    async def edit(self, edited: Request) -> Change | None:
+    async def cannot_post(self, request_id: str) -> None:
+        """Keeps a question from being researched where nobody could be shown the answer."""
+
+        def update(db: sa.Connection) -> None:
+            if (stored := locked(db, request_id)) and stored.signal != "deleted":
+                _signal(db, stored, "cannot_post")
+
+        await self._database.write(update)
+
+    async def edit_question(self, edited: ResearchRequest) -> None:
         """Research that has not begun takes the new words, and research under way begins again, once.
 
-        Otherwise the change is an offer to answer again.
+        In any other case the bot offers to answer again.
         """
 
-        def update(db: sa.Connection) -> Change | None:
+        def update(db: sa.Connection) -> None:
             lock(db, message_item(edited.channel, edited.ts))
-            runs = [run for run in requests_of(db, edited.channel, edited.ts) if not run.request.errand]
-            last = next((run for run in runs if run.request.kind in ("question", "offer")), None)
-            if not last or last.signal == "deleted" or (edited.edited_at or "~") <= last.request.edited_at:
-                return None
-            if edited.question.says_the_same(last.request.question):
-                return None
-            request = edited.model_copy(update={"kind": last.request.kind, "run": last.request.run})
-            running = last.state == "running"
-            # What is left might not pay for a restart. And deep research shows its cap before it begins.
+            if not (found := _latest_version(requests_about(db, edited.channel, edited.ts))):
+                return
+            last, request = found
+            is_newer = not edited.edited_at or edited.edited_at > request.edited_at
+            if last.signal == "deleted" or not is_newer or edited.question.says_the_same(request.question):
+                return
+            words = {"question": edited.question, "edited_at": edited.edited_at}
+            running = last.job_id is not None and last.in_line and job_status(db, last.job_id).token is not None
+            # What is left of the cap might not pay for a restart. And deep research shows its cap before it begins.
             runs_on = running and (last.restarted or is_half_spent(db, last.id))
-            dearer = edited.question.mode == "deep" != last.request.question.mode
-            has_run = last.outcome or last.state not in IN_LINE or runs_on or dearer
-            if last.request.kind == "offer" or not has_run:
-                signal = "edited" if running else last.signal
-                return Change(change(db, last.id, request=request.model_dump(mode="json"), signal=signal))
-            amend(db, last, reworded=True)
-            offer = request.model_copy(update={"kind": "offer", "run": request.run + 1})
-            added = insert_request(db, offer, self._replica, 1)
-            return Change(added, adopted=True) if added else None
+            dearer = edited.question.mode == "deep" and request.question.mode != "deep"
+            if isinstance(request, Offer) or (last.in_line and not (last.outcome or runs_on or dearer)):
+                update_request(db, last.id, request, **words)
+                update_row(db, last.id, signal=last.signal or ("edited" if running else None))
+            else:
+                update_request(db, last.id, request, reworded=True)
+                insert_request(db, Offer.model_validate(edited.origin() | words | {"run": request.run + 1}))
 
-        return await self._database.run(update)
+        await self._database.write(update)
 
-    async def delete_message(self, channel: str, ts: str, asked: Request | None) -> list[Change]:
-        """`asked` is what the message asked of us. Its id is kept, or Slack's retry would bring it back."""
+    async def delete_message(self, channel: str, ts: str, asked: Request | None = None) -> None:
+        """`asked` is what the message asked of the bot. Its id is kept, or Slack's retry would bring it back."""
 
-        def update(db: sa.Connection) -> list[Change] | None:
+        def update(db: sa.Connection) -> bool:
             lock(db, message_item(channel, ts))
-            if asked and insert_request(db, Request.model_validate(blank(asked)), self._replica, 1):
-                change(db, asked.id, state="finished", finished_at=datetime.now(UTC), owner=None)
-            runs = requests_of(db, channel, ts)
-            for successor in filter(None, [locked(db, run.request.successor) for run in runs if run.request.successor]):
-                runs += requests_of(db, successor.request.channel, successor.request.ts)
+            if asked:
+                insert_row(db, without_words(asked), finished_at=datetime.now(UTC))
+            affected = requests_about(db, channel, ts)
+            asked_here = [each.request for each in affected if isinstance(each.request, ResearchRequest)]
+            for successor in filter(None, [locked(db, each.successor) for each in asked_here if each.successor]):
+                affected += requests_about(db, successor.request.channel, successor.request.ts)
             forgotten = _forget(db, message_item(channel, ts))
-            delete_reports(db, [run.id for run in runs])
-            changes = [self._signal(db, run, "deleted", request=blank(run.request), failure=None) for run in runs]
-            return changes if runs or forgotten else None
+            delete_reports(db, [stored.id for stored in affected])
+            for stored in affected:
+                update_request(db, stored.id, without_words(stored.request))
+                _signal(db, stored, "deleted", failure=None)
+            return bool(affected) or forgotten
 
-        changes = await self._database.run(update)
-        if changes is not None:
+        if await self._database.write(update):
             await self._database.checkpoint(scrub=True)
-        return changes or []
 
     async def edit_message(self, channel: str, ts: str, post: Post) -> None:
-        """Any message, whether or not it asks something of us. Reports that hold its old words lose them."""
+        """For any message, whether or not it asks something of the bot. Reports that hold its old words lose them."""
         item = message_item(channel, ts)
-        if tied := await self._database.run(lambda db: _tied_to(db, item)):
-            present = Present([post], lambda source: item_of(source.carrier or source.url) == item)
-            await self.withdraw(tied, present)
+        if request_ids := await self._database.read(lambda db: _referring_to(db, item)):
+            current = CurrentState([post], lambda source: item_of(source.carrier or source.url) == item)
+            await self.withdraw(request_ids, current)
 
-    async def withdraw(self, request_ids: Sequence[str], present: Present) -> None:
-        """Takes out of these requests' reports whatever no longer stands."""
-        if any(await self._database.run(lambda db: [withdraw_stale(db, each, present) for each in request_ids])):
+    async def withdraw(self, request_ids: Sequence[str], current: CurrentState) -> None:
+        """Takes out of these requests' reports whatever has been edited away, deleted or blocked."""
+        if any(await self._database.write(lambda db: [withdraw_stale(db, each, current) for each in request_ids])):
             await self._database.checkpoint(scrub=True)
 
     async def delete_file(self, file_id: str) -> None:
         def update(db: sa.Connection) -> bool:
-            for request_id in _tied_to(db, file_id):
-                if stored := locked(db, request_id):  # Its name goes too.
+            for stored in filter(None, [locked(db, request_id) for request_id in _referring_to(db, file_id)]):
+                if isinstance(stored.request, ResearchRequest):  # The file's name goes too.
                     for post in stored.request.question.post.with_forwards():
                         post.files = [file for file in post.files if file.id != file_id]
-                    amend(db, stored)
+                    update_request(db, stored.id, stored.request)
             return _forget(db, file_id)
 
-        if await self._database.run(update):
+        if await self._database.write(update):
             await self._database.checkpoint(scrub=True)
 
     async def expire(self, days: float) -> None:
         now = datetime.now(UTC)
         old = sa.select(questions.c.id).where(questions.c.finished_at < now - timedelta(days=days)).limit(_BATCH)
-        while await self._database.run(
+        while await self._database.write(
             lambda db: db.execute(sa.delete(questions).where(questions.c.id.in_(old))).rowcount
         ):
             await self._database.checkpoint(scrub=True)
         long_ago = now.date() - timedelta(days=_SPENDING_DAYS)
-        await self._database.run(lambda db: db.execute(sa.delete(spending).where(spending.c.day < long_ago)))
-
-    def _signal(self, db: sa.Connection, stored: Stored, signal: Signal, **values: object) -> Change:
-        """One that only waits would not see its signal until its turn came."""
-        if adopted := stored.state == "queued":
-            values |= {"state": "closing", "owner": self._replica}
-        return Change(change(db, stored.id, signal=signal, **values), adopted)
+        await self._database.write(lambda db: db.execute(sa.delete(spending).where(spending.c.day < long_ago)))
 
 
-def _tied_to(db: sa.Connection, item: str) -> Sequence[str]:
-    return db.scalars(sa.select(ties.c.question_id).where(ties.c.item == item).order_by(ties.c.question_id)).all()
+def _latest_version(requests: list[StoredRequest]) -> tuple[StoredRequest, ResearchRequest | Offer] | None:
+    """The request that holds a message's newest words. An offer that was accepted gives way to its question."""
+    versions = [
+        (stored, request)
+        for stored in requests
+        if isinstance(request := stored.request, Offer) or (isinstance(request, ResearchRequest) and not request.action)
+    ]
+    return max(versions, key=lambda version: (version[1].run, version[1].kind == "question"), default=None)
+
+
+def _signal(db: sa.Connection, stored: StoredRequest, signal: Signal, **values: object) -> None:
+    """A queued question does not poll for signals, so it gets a new job that does not wait for its conversation."""
+    if stored.job_id and stored.in_line and not job_status(db, stored.job_id).starts:
+        values |= {"job_id": enqueue(db, "answer", stored.id), "in_line": False}
+    update_row(db, stored.id, signal=signal, **values)
+
+
+def _referring_to(db: sa.Connection, item: str) -> Sequence[str]:
+    request_id = references.c.question_id
+    return db.scalars(sa.select(request_id).where(references.c.item == item).order_by(request_id)).all()
 
 
 def _forget(db: sa.Connection, item: str) -> bool:
-    """Deletes the reports and sources that are tied to the item. One that is still to be posted goes after that."""
-    tied = questions.c.id.in_(sa.select(ties.c.question_id).where(ties.c.item == item))
-    rows = db.execute(
-        sa.update(questions).where(tied).values(forget=True).returning(questions.c.id, questions.c.state)
-    ).all()
+    """Deletes the reports and sources that refer to a Slack item. A report still to be posted is deleted after that."""
+    referring = questions.c.id.in_(sa.select(references.c.question_id).where(references.c.item == item))
+    marked = sa.update(questions).where(referring).values(forget=True)
+    rows = db.execute(marked.returning(questions.c.id, questions.c.finished_at)).all()
     if rows:
-        erase_results(db, [row.id for row in rows if row.state == "finished"])
+        erase_results(db, [row.id for row in rows if row.finished_at])
     return bool(rows)

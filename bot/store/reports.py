@@ -1,4 +1,7 @@
-"""Reports, the content of their sources, and the Slack items that they are tied to."""
+"""Reports, the content of their sources, and their references to Slack items.
+
+An item is a message or a file, named as Slack names it when it is deleted.
+"""
 
 import re
 from collections.abc import Iterable
@@ -9,10 +12,10 @@ import sqlalchemy as sa
 from bot.content import Content
 from bot.report import Report
 from bot.store.database import upsert
-from bot.store.tables import reports, sources, ties
+from bot.store.tables import references, reports, sources
 from bot.text.urls import slack_message
 
-_UNTIE = sa.delete(ties).where(ties.c.question_id == sa.bindparam("own"))
+_CLEAR_REFERENCES = sa.delete(references).where(references.c.question_id == sa.bindparam("request_id"))
 _FILE = re.compile(r"(?:^|/)(F[A-Z0-9]+)(?:/|$)")
 
 
@@ -21,7 +24,6 @@ def message_item(channel: str, ts: str) -> str:
 
 
 def item_of(permalink: str) -> str | None:
-    """What Slack calls a message or a file when it is deleted."""
     if message := slack_message(permalink):
         return message_item(message.channel, message.ts)
     return file[1] if (file := _FILE.search(urlsplit(permalink).path)) else None
@@ -32,13 +34,13 @@ def items_in(report: Report) -> set[str]:
     return set(filter(None, map(item_of, urls)))
 
 
-def tie(db: sa.Connection, question_id: str, items: Iterable[str]) -> None:
+def add_references(db: sa.Connection, question_id: str, items: Iterable[str]) -> None:
     if rows := [{"question_id": question_id, "item": item} for item in set(items)]:
-        db.execute(upsert(db, ties), rows)
+        db.execute(upsert(db, references), rows)
 
 
-def untie_all(db: sa.Connection, question_id: str) -> None:
-    db.execute(_UNTIE, {"own": question_id})
+def clear_references(db: sa.Connection, question_id: str) -> None:
+    db.execute(_CLEAR_REFERENCES, {"request_id": question_id})
 
 
 def write_report(db: sa.Connection, question_id: str, report: Report) -> None:
@@ -74,5 +76,5 @@ def load_contents(db: sa.Connection, question_id: str, report: Report) -> None:
 
 def delete_reports(db: sa.Connection, question_ids: Iterable[str]) -> None:
     ids = list(question_ids)
-    for table in (reports, sources, ties):
+    for table in (reports, sources, references):
         db.execute(sa.delete(table).where(table.c.question_id.in_(ids)))

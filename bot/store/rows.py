@@ -3,147 +3,140 @@
 The statements that every question needs are built once: building one takes longer than running it.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from bot.content import Content
 from bot.errors import Failure
-from bot.question import Post, Question, Request
 from bot.report import Report
+from bot.request import ExportRequest, Request, ResearchRequest, parse_request, without_words
 from bot.store.database import upsert
+from bot.store.jobs import enqueue
 from bot.store.reports import delete_reports
-from bot.store.tables import questions, replicas, reports
+from bot.store.tables import questions, reports
 
-# new: its owner is posting the progress message. queued: it waits for a job. running: a job has it.
-# closing: it holds up no other question, and its owner posts and tidies what is left. Only questions are ever queued.
-State = Literal["new", "queued", "running", "closing", "finished"]
-Signal = Literal["stopped", "edited", "deleted"]
+# Why research is to end early. "cannot_post" means that Slack has refused the bot that channel or thread.
+Signal = Literal["stopped", "edited", "deleted", "cannot_post"]
+# Why a question did not start at once: an earlier one in its conversation, or the concurrency limit.
 Wait = Literal["behind", "crowded"]
 Row = sa.Row[*tuple[Any, ...]]
 
-IN_LINE = ("new", "queued", "running")
-IS_OWN = questions.c.id == sa.bindparam("own")
-IS_IN_LINE = sa.or_(*(questions.c.state == state for state in IN_LINE))
+HAS_ID = questions.c.id == sa.bindparam("request_id")
 WITH_REPORT = sa.select(questions, reports.c.report).select_from(questions.outerjoin(reports))
-_LOAD = WITH_REPORT.where(IS_OWN)
-_LOCK = sa.select(questions).where(IS_OWN).with_for_update()
-_CHANGE = sa.update(questions).where(IS_OWN)
-_CHANGE_AND_LOAD = _CHANGE.returning(questions)
-_NO_CONTENT = Content()
+_LOAD = WITH_REPORT.where(HAS_ID)
+_LOCK = sa.select(questions).where(HAS_ID).with_for_update()
+_UPDATE = sa.update(questions).where(HAS_ID)
 _OF_MESSAGE = sa.select(questions.c.id).where(
-    questions.c.channel == sa.bindparam("place"), questions.c.ts == sa.bindparam("at")
+    questions.c.channel == sa.bindparam("in_channel"), questions.c.ts == sa.bindparam("at")
 )
-_LINE = sa.select(
-    sa.func.count().filter(questions.c.conversation == sa.bindparam("own")),
-    sa.func.count(sa.distinct(questions.c.conversation)),
-    sa.select(sa.func.count()).select_from(replicas).scalar_subquery(),
-).where(IS_IN_LINE)
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredRequest:
+    """A request and what has become of it. `tables.questions` describes the fields."""
+
+    id: str
     request: Request
-    state: State = "new"
-    attempt: int = 0
+    job_id: str | None = None
+    in_line: bool = False
     crashes: int = 0
     signal: Signal | None = None
-    progress_ts: str | None = None
+    posted: Mapping[str, str] | None = None
+    in_doubt: bool = False
     outcome: Report | Failure | None = None
     waits_for: Wait | None = None
     restarted: bool = False
     forgotten: bool = False  # Something that it quoted or posted has been deleted, edited or blocked.
 
     @property
-    def id(self) -> str:
-        return self.request.id
+    def finished(self) -> bool:
+        return self.job_id is None
 
     @property
     def report(self) -> Report | None:
         return self.outcome if isinstance(self.outcome, Report) else None
 
 
-def insert_request(db: sa.Connection, request: Request, replica: str, places: int) -> Stored | None:
-    state: State = "new" if request.kind == "question" else "closing"
-    row = request.model_dump(include={"channel", "thread_ts", "ts", "run"})
+def insert_row(db: sa.Connection, request: Request, **values: object) -> bool:
+    """Returns False if the request is there already."""
+    row = request.model_dump(include={"channel", "thread_ts", "ts"})
     row |= {"id": request.id, "conversation": request.conversation, "request": request.model_dump(mode="json")}
-    row |= {"received_at": datetime.now(UTC), "state": state, "owner": replica}
-    if not db.execute(upsert(db, questions), row, execution_options={"preserve_rowcount": True}).rowcount:
+    row |= {"received_at": datetime.now(UTC), **values}
+    return bool(db.execute(upsert(db, questions), row, execution_options={"preserve_rowcount": True}).rowcount)
+
+
+def insert_request(db: sa.Connection, request: Request, *, waits_for: Wait | None = None) -> StoredRequest | None:
+    """Stores the request and enqueues its job. Returns None if the request is there already."""
+    in_line = isinstance(request, ResearchRequest)
+    posted: dict[str, str] | None = None if in_line else {}  # Only a question gets a progress message.
+    if not insert_row(db, request, in_line=in_line, posted=posted, waits_for=waits_for):
         return None
-    same, conversations, count = db.execute(_LINE, {"own": request.conversation}).one()
-    waits_for: Wait | None = "behind" if same > 1 else "crowded" if conversations > places * max(count, 1) else None
-    return Stored(request, state, waits_for=waits_for)
+    workflow: Literal["export", "answer"] = "export" if isinstance(request, ExportRequest) else "answer"
+    job_id = enqueue(db, workflow, request.id, partition=request.conversation if in_line else None)
+    update_row(db, request.id, job_id=job_id)
+    return StoredRequest(request.id, request, job_id, in_line, posted=posted, waits_for=waits_for)
 
 
-def stored_in(row: Row, report: Report | None = None) -> Stored:
-    """The `report` is in the row unless it is given."""
+def from_row(row: Row, report: Report | None = None) -> StoredRequest:
     failure: Failure | None = row.failure or ("stopped" if row.signal == "stopped" else None)
-    outcome = report or (Report.model_validate(row.report) if row.report else failure)
-    request = Request.model_validate(row.request)
-    return Stored(
-        request,
-        row.state,
-        row.attempt,
-        row.crashes,
-        row.signal,
-        row.progress_ts,
-        outcome,
-        row.waits_for,
-        row.restarted,
-        row.forget or (isinstance(outcome, Report) and "withdrawn" in outcome.notices),
+    return StoredRequest(
+        id=row.id,
+        request=parse_request(row.request),
+        job_id=row.job_id,
+        in_line=row.in_line,
+        crashes=row.crashes,
+        signal=row.signal,
+        posted=row.posted,
+        in_doubt=row.in_doubt,
+        outcome=report or failure,
+        waits_for=row.waits_for,
+        restarted=row.restarted,
+        forgotten=row.forget or (report is not None and "withdrawn" in report.notices),
     )
 
 
-def change(db: sa.Connection, request_id: str, **values: object) -> Stored:
-    db.execute(_CHANGE, {"own": request_id, **values})
-    return load(db, request_id)
+def with_report(row: Row) -> StoredRequest:
+    """For a row of `WITH_REPORT`."""
+    return from_row(row, Report.model_validate(row.report) if row.report else None)
 
 
-def change_with(db: sa.Connection, request_id: str, report: Report, **values: object) -> Stored:
-    """For a report that has just been written, and need not be read back. The text of its sources is let go."""
-    sources = [source.model_copy(update={"content": _NO_CONTENT}) for source in report.sources]
-    row = db.execute(_CHANGE_AND_LOAD, {"own": request_id, **values}).one()
-    return stored_in(row, report.model_copy(update={"sources": sources}))
+def update_row(db: sa.Connection, request_id: str, **values: object) -> None:
+    db.execute(_UPDATE, {"request_id": request_id, **values})
+
+
+def update_request(db: sa.Connection, request_id: str, request: Request, **fields: object) -> None:
+    update_row(db, request_id, request=request.model_copy(update=fields).model_dump(mode="json"))
 
 
 def locked_row(db: sa.Connection, request_id: str) -> Row | None:
-    return db.execute(_LOCK, {"own": request_id}).first()
+    return db.execute(_LOCK, {"request_id": request_id}).first()
 
 
-def load(db: sa.Connection, request_id: str) -> Stored:
-    return stored_in(db.execute(_LOAD, {"own": request_id}).one())
+def load(db: sa.Connection, request_id: str) -> StoredRequest:
+    return with_report(db.execute(_LOAD, {"request_id": request_id}).one())
 
 
-def find(db: sa.Connection, request_id: str) -> Stored | None:
-    return next(map(stored_in, db.execute(_LOAD, {"own": request_id})), None)
+def find(db: sa.Connection, request_id: str) -> StoredRequest | None:
+    return next(map(with_report, db.execute(_LOAD, {"request_id": request_id})), None)
 
 
-def locked(db: sa.Connection, request_id: str) -> Stored | None:
+def locked(db: sa.Connection, request_id: str) -> StoredRequest | None:
     return load(db, request_id) if locked_row(db, request_id) else None
 
 
-def requests_of(db: sa.Connection, channel: str, ts: str) -> list[Stored]:
-    """The newest first, and a question before the offer that led to it."""
-    ids = db.scalars(_OF_MESSAGE, {"place": channel, "at": ts}).all()
-    runs = filter(None, (locked(db, request_id) for request_id in sorted(ids)))
-    return sorted(runs, key=lambda run: (-run.request.run, run.request.kind == "offer"))
-
-
-def amend(db: sa.Connection, stored: Stored, **fields: object) -> None:
-    change(db, stored.id, request=stored.request.model_copy(update=fields).model_dump(mode="json"))
-
-
-def blank(request: Request) -> dict[str, Any]:
-    """The request as it is stored once its words have been deleted."""
-    question = Question(post=Post(text=""), language=request.question.language, mode=request.question.mode)
-    return request.model_copy(update={"question": question}).model_dump(mode="json")
+def requests_about(db: sa.Connection, channel: str, ts: str) -> list[StoredRequest]:
+    """Locks and returns every request about one message."""
+    ids = db.scalars(_OF_MESSAGE, {"in_channel": channel, "at": ts}).all()
+    return list(filter(None, (locked(db, request_id) for request_id in sorted(ids))))
 
 
 def erase_results(db: sa.Connection, request_ids: list[str]) -> None:
     """Deletes their reports. The words that a shortcut put up for checking go too, as they are not the asker's own."""
     delete_reports(db, request_ids)
     for stored in filter(None, (locked(db, request_id) for request_id in request_ids)):
-        if stored.request.errand and stored.request.question.mode == "check":
-            change(db, stored.id, request=blank(stored.request))
+        request = stored.request
+        if isinstance(request, ResearchRequest) and request.action and request.question.mode == "check":
+            update_request(db, stored.id, without_words(request))

@@ -7,7 +7,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from bot.question import Request
+from bot.request import ResearchRequest
 from bot.settings import Settings
 from bot.store.database import Database, lock, upsert
 from bot.store.tables import spending
@@ -21,8 +21,8 @@ _LEAST_SHARE = 0.1  # of a question's cap. With less, research could not begin.
 def _totals(*among: sa.ColumnElement[bool]) -> list[sa.ColumnElement[float]]:
     """What finished research has spent, and what research under way has reserved or already overshot."""
     dollars, ceiling = spending.c.dollars, spending.c.ceiling
-    held = sa.case((dollars > ceiling, dollars), else_=ceiling)
-    return [sa.func.sum(dollars).filter(ceiling == 0, *among), sa.func.sum(held).filter(ceiling > 0, *among)]
+    reserved = sa.case((dollars > ceiling, dollars), else_=ceiling)
+    return [sa.func.sum(dollars).filter(ceiling == 0, *among), sa.func.sum(reserved).filter(ceiling > 0, *among)]
 
 
 _IS_OWN = spending.c.question_id == sa.bindparam("own")
@@ -37,16 +37,22 @@ _OTHERS = sa.select(
 
 @dataclass(frozen=True)
 class Allowance:
+    """How many dollars a question has spent, and how far that may rise."""
+
     spent: float  # by earlier attempts at the question
     ceiling: float
 
 
 class Ledger:
+    """The spending table, by which the caps are enforced across all replicas."""
+
     def __init__(self, database: Database, replica: str = "") -> None:
-        self._run = database.run
+        self._database = database
         self._replica = replica
 
-    async def reserve(self, request: Request, settings: Settings, need: float | None = None) -> Allowance | Cap | None:
+    async def reserve(
+        self, request: ResearchRequest, settings: Settings, need: float | None = None
+    ) -> Allowance | Cap | None:
         """Sets aside all that the question may cost, which is known only afterwards, or else one small `need`.
 
         Returns the cap that has been reached, or None if the question fits only once others have finished.
@@ -54,9 +60,11 @@ class Ledger:
 
         def update(db: sa.Connection) -> Allowance | Cap | None:
             lock(db, "spending")
-            spent, held = db.execute(_OWN, {"own": request.id}).first() or (0.0, 0.0)
+            spent, reserved = db.execute(_OWN, {"own": request.id}).first() or (0.0, 0.0)
             # What is still set aside from the research needs no second look at the caps.
-            ceiling = spent + need if need and spent + need <= held else _ceiling(db, request, settings, spent, need)
+            ceiling = (
+                spent + need if need and spent + need <= reserved else _ceiling(db, request, settings, spent, need)
+            )
             if not isinstance(ceiling, float):
                 return ceiling
             row = {"question_id": request.id, "person": request.user, "channel": request.channel, "dollars": 0}
@@ -64,18 +72,19 @@ class Ledger:
             db.execute(upsert(db, spending, *now), row | now)
             return Allowance(spent, ceiling)
 
-        return await self._run(update)
+        return await self._database.write(update)
 
     async def charge(self, request_id: str, dollars: float) -> None:
         """Adds to what the question has spent. A refund is for an estimate that proved too high."""
-        await self._run(lambda db: db.execute(_CHARGE, {"own": request_id, "more": dollars}))
+        await self._database.write(lambda db: db.execute(_CHARGE, {"own": request_id, "more": dollars}))
 
     async def totals(self, grouping: Grouping, since: date) -> list[tuple[str, int, float]]:
         """Each group's name, count of questions and dollars: the days in order, and others the dearest first."""
         name, dollars = spending.c[grouping], sa.func.sum(spending.c.dollars)
         query = sa.select(name, sa.func.count(), dollars).where(spending.c.day >= since).group_by(name)
         query = query.order_by(name) if grouping == "day" else query.order_by(dollars.desc(), name)
-        return [(str(row[0]), row[1], round(row[2], 6)) for row in await self._run(lambda db: db.execute(query).all())]
+        rows = await self._database.read(lambda db: db.execute(query).all())
+        return [(str(row[0]), row[1], round(row[2], 6)) for row in rows]
 
 
 def release(db: sa.Connection, request_id: str) -> None:
@@ -92,14 +101,14 @@ def is_half_spent(db: sa.Connection, request_id: str) -> bool:
 
 
 def _ceiling(
-    db: sa.Connection, request: Request, settings: Settings, spent: float, need: float | None
+    db: sa.Connection, request: ResearchRequest, settings: Settings, spent: float, need: float | None
 ) -> float | Cap | None:
     today, mode = datetime.now(UTC).date(), request.question.mode
     asked = {"own": request.id, "today": today, "first": today.replace(day=1), "asker": request.user}
-    month, month_held, day, day_held = (total or 0.0 for total in db.execute(_OTHERS, asked).one())
+    month, month_reserved, day, day_reserved = (total or 0.0 for total in db.execute(_OTHERS, asked).one())
     caps: dict[Cap, tuple[float, float]] = {
-        "monthly_cap": (settings.monthly_cap - month, month_held),
-        "daily_cap": (settings.daily_cap - day, day_held),
+        "monthly_cap": (settings.monthly_cap - month, month_reserved),
+        "daily_cap": (settings.daily_cap - day, day_reserved),
         "deep_cap" if mode == "deep" else "question_cap": (settings.cap_of(mode), 0),
     }
     least = need or _LEAST_SHARE * min(settings.cap_of(mode), settings.daily_cap, settings.monthly_cap)
@@ -107,4 +116,4 @@ def _ceiling(
         if left - spent < least:
             return name
     ceiling = float(spent + need if need else min(left for left, _ in caps.values()))
-    return ceiling if all(round(left - held - ceiling, 6) >= 0 for left, held in caps.values()) else None
+    return ceiling if all(round(left - reserved - ceiling, 6) >= 0 for left, reserved in caps.values()) else None

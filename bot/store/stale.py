@@ -1,5 +1,6 @@
 """Taking out of stored reports the words that have since been edited away, deleted or blocked."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -7,14 +8,17 @@ import sqlalchemy as sa
 
 from bot.question import Post
 from bot.report import Report, Source
+from bot.request import Offer, ResearchRequest, without_words
 from bot.store.reports import item_of, load_contents, replace_report
-from bot.store.rows import blank, change, locked, requests_of
+from bot.store.rows import locked, requests_about, update_request
 from bot.text.characters import one_line
 from bot.text.urls import page_key, slack_message
 
+_MENTION = re.compile(r"(?<!\w)@\w")
+
 
 @dataclass(frozen=True)
-class Present:
+class CurrentState:
     """What is known to hold now: some Slack messages as they stand, and the domain rules."""
 
     posts: Sequence[Post]
@@ -43,38 +47,41 @@ class Present:
             files = (file for post in self.posts for part in post.with_forwards() for file in part.files)
             return any(item_of(file.url) == item_of(source.url) for file in files)
         versions = self.versions_of(source.url)
-        if source.text:
-            # The names of people who are mentioned can change although the message does not.
-            return any(
-                one_line(post.text) == one_line(source.text) or ("@" in source.text and not post.edited)
-                for post in versions
-            )
+        if source.digest:  # The text would not do: it has people's names, which change although the message does not.
+            return any(post.digest == source.digest for post in versions)
+        if source.text and any(one_line(post.text) == one_line(source.text) for post in versions):
+            return True
+        if source.text:  # Stored without a digest. Where it names people, only Slack's mark can tell of an edit.
+            return bool(_MENTION.search(source.text)) and any(not post.edited for post in versions)
         contexts = [note.context.text for note in report.footnotes if note.context and note.url == source.url]
         pieces = [one_line(piece) for context in contexts for piece in context.split("…")]
         return any(all(piece in one_line(post.text) for piece in pieces) for post in versions)
 
 
-def withdraw_stale(db: sa.Connection, request_id: str, present: Present) -> bool:
+def withdraw_stale(db: sa.Connection, request_id: str, current: CurrentState) -> bool:
     """Returns whether the request's report held anything stale."""
     stored = locked(db, request_id)
     if not stored or not (report := stored.report):
         return False
     load_contents(db, request_id, report)
-    if not (pages := present.stale_pages(report)):
+    if not (pages := current.stale_pages(report)):
         return False
     replace_report(db, request_id, report.without(pages))
     for source in report.sources:
         if source.kind == "message" and page_key(source.url) in pages:
-            _withdraw_question(db, source.url, present)
+            _withdraw_question(db, source.url, current)
     return True
 
 
-def _withdraw_question(db: sa.Connection, url: str, present: Present) -> None:
+def _withdraw_question(db: sa.Connection, url: str, current: CurrentState) -> None:
     """A quoted message may have been a question too, whose old words are stored with its own report."""
-    message, current = slack_message(url), [one_line(post.text) for post in present.versions_of(url)]
-    for run in requests_of(db, message.channel, message.ts) if message else ():
-        if run.outcome and not any(one_line(run.request.question.post.text) in text for text in current):
-            change(db, run.id, request=blank(run.request))
-            if run.report:
-                load_contents(db, run.id, run.report)
-                replace_report(db, run.id, run.report.without_answer().model_copy(update={"question": ""}))
+    message, texts = slack_message(url), [one_line(post.text) for post in current.versions_of(url)]
+    for stored in requests_about(db, message.channel, message.ts) if message else ():
+        request = stored.request
+        if not (stored.outcome and isinstance(request, ResearchRequest | Offer)):
+            continue
+        if not any(one_line(request.question.post.text) in text for text in texts):
+            update_request(db, stored.id, without_words(request))
+            if stored.report:
+                load_contents(db, stored.id, stored.report)
+                replace_report(db, stored.id, stored.report.without_answer().model_copy(update={"question": ""}))

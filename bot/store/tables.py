@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 metadata = sa.MetaData()
 
+# One row for each request, of whatever kind.
 questions = sa.Table(
     "questions",
     metadata,
@@ -16,16 +17,19 @@ questions = sa.Table(
     sa.Column("finished_at", sa.DateTime(timezone=True), index=True),
     sa.Column("failure", sa.String),
     sa.Column("conversation", sa.String, nullable=False, server_default=""),
-    sa.Column("run", sa.Integer, nullable=False, server_default="0"),
-    sa.Column("state", sa.String, nullable=False, server_default="finished", index=True),  # see `rows.State`
-    sa.Column("owner", sa.String),  # the replica that last had it in hand
-    sa.Column("attempt", sa.Integer, nullable=False, server_default="0"),  # Only the holder of the newest may act.
+    sa.Column("job_id", sa.String),  # the DBOS workflow that is responsible for the request; null once it is finished
+    # Whether the request is a question that the later ones of its conversation wait for.
+    sa.Column("in_line", sa.Boolean, nullable=False, server_default=sa.false(), index=True),
     sa.Column("crashes", sa.Integer, nullable=False, server_default="0"),  # researches begun and not seen to end
     sa.Column("signal", sa.String),  # see `rows.Signal`
-    sa.Column("restarted", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("forget", sa.Boolean, nullable=False, server_default=sa.false()),  # its report, once that is posted
-    sa.Column("progress_ts", sa.String),  # empty if there is no progress message, and null if that is not known
-    sa.Column("waits_for", sa.String),  # as that message first said
+    sa.Column("restarted", sa.Boolean, nullable=False, server_default=sa.false()),  # by an edit
+    # Whether the report is to be deleted as soon as it has been posted.
+    sa.Column("forget", sa.Boolean, nullable=False, server_default=sa.false()),
+    # The ts of each message that the bot has posted for it, by part. Null until the first feedback has been given.
+    sa.Column("posted", sa.JSON(none_as_null=True)),
+    # Whether the thread may hold messages of the bot's that `posted` does not.
+    sa.Column("in_doubt", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("waits_for", sa.String),  # what the progress message first said; see `rows.Wait`
     sa.Index("ix_questions_thread", "channel", "thread_ts"),
     sa.Index("ix_questions_message", "channel", "ts"),
 )
@@ -49,8 +53,8 @@ sources = sa.Table(
 )
 
 # The Slack messages and files whose words a report and its sources hold, so that deleting one deletes those.
-ties = sa.Table(
-    "ties",
+references = sa.Table(
+    "slack_references",
     metadata,
     sa.Column("question_id", sa.ForeignKey("questions.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("item", sa.String, primary_key=True, index=True),

@@ -173,7 +173,7 @@ def test_check_after_an_expired_one_has_its_whole_cap(bot, slack, message):
     slack.fact_check(message)
     wait_for(bot.is_idle)
     bot.rows("update spending set dollars = 0.95")
-    for table in ("reports", "sources", "ties", "questions"):
+    for table in ("reports", "sources", "slack_references", "questions"):
         bot.rows(f"delete from {table}")
     slack.fact_check(message)
     wait_for(bot.is_idle)

@@ -1,16 +1,16 @@
+import resource
 import signal
 import sqlite3
-import subprocess
-import sys
 import threading
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from bot.errors import SettingsError
 from bot.research.claude.prompts import CHAT_TAG
 from bot.store.replicas import sole_bot
+from bot.store.tables import metadata
+from tests.samples import IDLE
 from tests.standins.claude_rules import user_text
 from tests.standins.claude_script import Reply, say
 from tests.standins.server import wait_for
@@ -64,7 +64,7 @@ def test_question_that_cannot_be_stored_is_not_acknowledged(bot, slack):
 def test_database_may_be_in_a_folder_with_any_name(footnote, slack):
     footnote.serve(FOOTNOTE_DATABASE_URL="sqlite:///My%20data/נתונים #1/bot.db")
     assert slack.answer(slack.mention("Why?"))
-    assert (footnote.folder / "My%20data/נתונים #1/bot.jobs.db").stat().st_size
+    assert (footnote.folder / "My%20data/נתונים #1/bot.db").stat().st_size
 
 
 def test_question_is_not_acknowledged_while_the_database_cannot_be_written(bot, slack):
@@ -133,38 +133,48 @@ def test_question_that_keeps_crashing_the_bot_is_given_up_and_its_bystanders_are
     assert sum("Crash" in user_text(request) for request in claude.requests) == 5
 
 
-def test_job_of_the_first_release_is_finished_after_an_upgrade(footnote, slack, claude):
-    """Its version and its workflow's name are all that ties it to this code."""
-    footnote.database.parent.mkdir()
-    with closing(sqlite3.connect(footnote.database)) as database:
-        database.executescript((Path(__file__).parents[1] / "store/release_0_1.sql").read_text(encoding="utf-8"))
-    parent = slack.write("Why?", ts="1800000000.000100")
-    question = slack.write("And then?", ts="1800000009.000100", thread_ts=parent["ts"])
-    jobs = footnote.database.with_name("footnote.jobs.sqlite")
-    script = Path(__file__).with_name("first_release_job.py")
-    subprocess.run([sys.executable, script, jobs, f"{question['ts']}-C1", f"C1-{parent['ts']}"], check=True)
-    assert footnote.rows("select status from workflow_status", jobs=True) == [("PENDING",)]
+def test_job_engine_holds_only_ids_and_its_ended_jobs_are_deleted(bot, slack, claude):
+    claude.will(say("Mombasa."))
+    slack.answer(slack.mention("Zanzibar?"))
+    jobs = "select name, serialization from workflow_status where name != 'expiry' order by name"
+    wait_for(lambda: bot.rows(jobs) == [("answer", "portable_json"), ("review", "portable_json")])
+    wait_for(lambda: not bot.rows("select 1 from workflow_status where status != 'SUCCESS'"))
+    assert ("research",) in bot.rows("select function_name from operation_outputs")
+    tables = {name for (name,) in bot.rows("select name from sqlite_master where type = 'table'")} - set(
+        metadata.tables
+    )
+    records = str([bot.rows(f"select * from {name}") for name in tables])
+    assert ("Zanzibar" in records, "Mombasa" in records) == (False, False)
 
-    footnote.serve()
-    wait_for(footnote.is_idle)
-    assert [reply["metadata"]["event_payload"]["part"] for reply in slack.replies(parent)] == ["report-0"]
-    assert "ERROR" not in footnote.log
-
-
-def test_job_engine_holds_no_pickle_and_losing_its_file_loses_no_question(bot, slack, claude):
-    claude.will(fault="stalled")
-    question = slack.mention("Why?")
-    wait_for(lambda: claude.streaming)
-    slack.mention("And?", thread_ts=question["ts"])
-    jobs = wait_for(lambda: bot.rows("select application_version, serialization from workflow_status", jobs=True))
-    assert jobs == [("1", "portable_json")]
-    assert not any(b"And?" in path.read_bytes() for path in bot.database.parent.glob("*.jobs.*"))
     bot.kill()
-    for path in bot.database.parent.glob("*.jobs.*"):
-        path.unlink()
     bot.serve()
-    assert len(slack.answer(question)) == 2
-    wait_for(lambda: not bot.rows("select 1 from workflow_status", jobs=True))  # Ended jobs are deleted.
+    wait_for(lambda: not bot.rows(jobs))
+
+
+def test_question_whose_first_feedback_was_cut_off_by_a_crash_gets_one_reply(bot, slack, claude):
+    slack.faults["chat.postMessage"].append("lost")
+    question = slack.mention("Why?")
+    wait_for(lambda: slack.calls_to("chat.postMessage"))
+    bot.kill()
+    wait_for(bot.serve().is_idle)
+    assert ["An answer." in shown(reply) for reply in slack.replies(question)] == [True]
+
+
+def test_answer_is_posted_although_the_disk_has_no_room_for_its_sources(footnote, slack, claude):
+    footnote.serve()
+    limit = 8_000_000  # bytes in any one file
+    resource.prlimit(footnote.process.pid, resource.RLIMIT_FSIZE, (limit, limit))
+    claude.will(say("It is 25 s", IDLE))
+    text = f"{IDLE}\n" + "A line of no interest to anyone at all.\n" * 75_000
+    question = slack.mention("How long?", files=[slack.upload(f"{n}.txt", f"{text}{n}".encode()) for n in range(4)])
+    (report,) = slack.answer(question)
+    assert all(words in shown(report) for words in ("It is 25 s [1]", IDLE, "no room for the text of the sources"))
+    assert footnote.rows("select count(*) from sources") == [(0,)]
+
+    slack.press(report, "context")
+    assert IDLE in shown(wait_for(lambda: slack.views)[0])
+    slack.answer(slack.mention("And?", thread_ts=question["ts"]))
+    assert IDLE in user_text(claude.requests[-1])
 
 
 def test_questions_of_one_second_are_answered_in_order_each_after_the_last_answer(bot, slack, claude):

@@ -126,14 +126,14 @@ def test_marks_arrive_although_slack_refuses_the_blocks_or_the_edit(bot, slack, 
     wait_for(bot.is_idle)
     (report,) = slack.replies(question)
     assert ("An answer.\xa0⚠\n\n⚠ no source" in shown(report), "pending" in shown(report)) == (True, False)
-    assert bot.rows("select item from ties") == [(f"C1/{report['ts']}",)]
+    assert bot.rows("select item from slack_references") == [(f"C1/{report['ts']}",)]
 
 
 @pytest.mark.parametrize("crash", [False, True])
 def test_report_that_is_deleted_while_it_is_read_does_not_come_back(footnote, slack, pending, crash):
     footnote.serve()
     question, report = pending()
-    wait_for(lambda: footnote.rows("select 1 from questions where state = 'closing'"))
+    wait_for(lambda: footnote.rows("select 1 from questions where not in_line"))
     slack.delete(report)
     if crash:
         footnote.kill()

@@ -52,12 +52,12 @@ async def test_every_problem_is_named_in_one_run(footnote, slack, capsys):
     assert output.count("PROBLEM") == 3
 
 
-async def test_wrong_endpoint_and_damaged_job_file_are_named(footnote, claude, capsys):
+async def test_wrong_endpoint_and_damaged_database_are_named(footnote, claude, capsys):
     footnote.database.parent.mkdir()
-    footnote.database.with_name("footnote.jobs.sqlite").write_text("damaged " * 50)
+    footnote.database.write_text("damaged " * 50)
     await doctor(load_settings(**footnote.settings | {"ANTHROPIC_BASE_URL": f"{claude.url}/v1"}))
     output = capsys.readouterr().out
-    assert "The job file" in output
+    assert "file is not a database" in output
     assert "it has no /v1" in output
 
 

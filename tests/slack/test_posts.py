@@ -1,12 +1,13 @@
 """Any text that Slack can deliver."""
 
 import html
+import json
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.language.parsing import mode_in
-from bot.question import Request
+from bot.request import parse_request
 from bot.slack.posts import read_post
 from tests.samples import GUIDE, SPEC
 from tests.slack.test_events import ME, message, read
@@ -36,7 +37,7 @@ FIELDS = st.fixed_dictionaries(
 @given(FIELDS)
 def test_any_direct_message_can_be_stored_and_a_bots_gives_no_link(fields):
     request = read(message(channel="D1", **fields))
-    assert Request.model_validate_json(request.model_dump_json()) == request
+    assert parse_request(json.loads(request.model_dump_json())) == request
     for post in read_post(message(bot_id="B2", **fields), "C1", ME).with_forwards():
         assert post.links == post.mentioned == []
 

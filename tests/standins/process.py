@@ -62,9 +62,8 @@ class Footnote:
     def log(self):
         return path.read_text() if (path := self.folder / "log").exists() else ""
 
-    def rows(self, query, *, jobs=False):
+    def rows(self, query):
         url = self.settings["FOOTNOTE_DATABASE_URL"].replace("postgresql:", "postgresql+psycopg:")
-        url = url.replace("footnote.sqlite", "footnote.jobs.sqlite") if jobs else url
         with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
             result = connection.exec_driver_sql(query)
             return list(map(tuple, result)) if result.returns_rows else []  # A Row's repr cuts long values short.

@@ -1,10 +1,10 @@
 """Our buttons. Each one's value is the id of the request that it belongs to."""
 
 from bot.language.wording import Words
-from bot.question import Request
 from bot.render.direction import directed_text
 from bot.render.slack.blocks import Json, plain_text
 from bot.report import Report
+from bot.request import Request
 
 STOP, AGAIN, CONTEXT, EXPORT, DEEPER, PREVIOUS, NEXT = (
     "stop",
@@ -18,11 +18,11 @@ STOP, AGAIN, CONTEXT, EXPORT, DEEPER, PREVIOUS, NEXT = (
 
 
 def stop_button(request: Request) -> Json:
-    return actions([button(STOP, request.id, Words(request.question.language))])
+    return actions([button(STOP, request.id, Words(request.language))])
 
 
 def again_button(offer: Request) -> Json:
-    return actions([button(AGAIN, offer.id, Words(offer.question.language))])
+    return actions([button(AGAIN, offer.id, Words(offer.language))])
 
 
 def report_buttons(report: Report, request: Request, deep_cap: str) -> list[Json]:

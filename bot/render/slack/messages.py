@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.language.wording import Words
-from bot.question import Request
 from bot.render.caveats import WARNING
 from bot.render.direction import directed_text, is_rtl
 from bot.render.layout import lay_out
@@ -15,6 +14,7 @@ from bot.render.slack.buttons import again_button
 from bot.render.slack.split import into_messages, split_text
 from bot.render.text import write_text
 from bot.report import Report
+from bot.request import Offer, ResearchRequest
 from bot.text.characters import one_line
 from bot.text.spans import Block, Span
 from bot.text.urls import strip_urls
@@ -68,20 +68,21 @@ def contradiction_messages(report: Report) -> list[Message]:
 
 def reply_message(key: str, language: str, **values: str) -> Message:
     """One catalogue entry: help, a refusal to answer, or a failure."""
-    text = WARNING * (key.startswith("failure.") and key != "failure.stopped") + Words(language)(key, **values)
+    sign = WARNING if key.startswith("failure.") and key != "failure.stopped" else ""
+    text = sign + Words(language)(key, **values)
     return replace(_section(text), content=[Block("paragraph", [Span(text)])])
 
 
-def diversion_message(request: Request) -> Message:
-    """It heads the thread of a fact-check that is sent by direct message, and links to what was checked."""
-    words, post = Words(request.question.language), request.question.post
+def direct_fallback_message(request: ResearchRequest) -> Message:
+    """The first message of a fact-check that is sent by direct message. It links to what was checked."""
+    words, post = Words(request.language), request.question.post
     about = Span(one_line(strip_urls(post.text, hosts=False), _PREVIEW_CHARS) or "…", post.url or None)
     blocks = [Block("paragraph", [Span(words("reply.diverted"))]), Block("paragraph", [about])]
     return _message(blocks[0].text, blocks, words)
 
 
-def offer_message(offer: Request) -> Message:
-    message = reply_message("reply.offer", offer.question.language)
+def offer_message(offer: Offer) -> Message:
+    message = reply_message("reply.offer", offer.language)
     return replace(message, blocks=[*message.blocks, again_button(offer)])
 
 

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from bot.jobs.places import Places
+from bot.jobs.limiter import ConcurrencyLimiter
 
 
 @pytest.mark.parametrize(
@@ -17,10 +17,10 @@ from bot.jobs.places import Places
     ],
 )
 async def test_the_more_crashes_a_question_was_in_the_fewer_run_beside_it(crashes, inside):
-    places, entered, leave = Places(5), [], asyncio.Event()
+    limiter, entered, leave = ConcurrencyLimiter(5), [], asyncio.Event()
 
     async def research(index):
-        async with places.take(crashes[index], lambda: None):
+        async with limiter.slot(f"U{index}", crashes[index], lambda: None):
             entered.append(index)
             await leave.wait()
 
@@ -31,3 +31,19 @@ async def test_the_more_crashes_a_question_was_in_the_fewer_run_beside_it(crashe
     leave.set()
     await asyncio.gather(*tasks)
     assert len(entered) == len(crashes)
+
+
+async def test_one_person_leaves_slots_free_for_others():
+    limiter, entered, leave = ConcurrencyLimiter(10), [], asyncio.Event()
+
+    async def research(person):
+        async with limiter.slot(person, 0, lambda: None):
+            entered.append(person)
+            await leave.wait()
+
+    tasks = [asyncio.create_task(research(person)) for person in ["heavy"] * 30 + ["other"]]
+    for _ in range(20):
+        await asyncio.sleep(0)
+    assert entered == ["heavy"] * 8 + ["other"]
+    leave.set()
+    await asyncio.gather(*tasks)

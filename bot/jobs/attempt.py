@@ -1,0 +1,107 @@
+"""What every workflow does around its steps: loading its request, checking that it still owns it, and failing."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from bot.errors import OwnershipLostError, SlackError
+from bot.jobs.delivery import post_failure
+from bot.jobs.feedback import FirstFeedback
+from bot.jobs.tasks import retry
+from bot.request import ExportRequest, ResearchRequest
+from bot.settings import Settings
+from bot.slack.api import Identity, SlackApi
+from bot.slack.progress import ProgressMessages
+from bot.slack.replies import QUESTION_DELETED, Replies
+from bot.store.jobs import Job
+from bot.store.reports import message_item
+from bot.store.requests import Requests
+from bot.store.rows import StoredRequest
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Attempt:
+    """One execution of a workflow, with what its steps share in memory."""
+
+    job: Job
+    number: int  # More than 1 after a crash or a restart.
+    stored: StoredRequest
+    replies: Replies
+
+    @property
+    def is_action(self) -> bool:
+        """Whether a button or the shortcut made the request. One that comes to nothing may be made again."""
+        request = self.stored.request
+        return isinstance(request, ExportRequest) or (isinstance(request, ResearchRequest) and bool(request.action))
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """Opens attempts, and runs their steps."""
+
+    settings: Settings
+    api: SlackApi
+    me: Identity
+    requests: Requests
+    feedback: FirstFeedback
+    progress: ProgressMessages
+
+    async def open(self, job: Job) -> Attempt | None:
+        """Returns None if the request has passed to another job."""
+        await self.feedback.wait_for_local(job.request_id)
+        opened = await retry(partial(self.requests.open, job))
+        if opened and opened[0].posted is None:
+            await self.feedback.ensure_given(opened[0])
+            opened = await retry(partial(self.requests.open, job))
+        if not opened:
+            return None
+        stored, number = opened
+        replies = Replies(
+            self.api,
+            self.me,
+            stored.request,
+            stored.posted or {},
+            in_doubt=stored.in_doubt or number > 1,
+            before_post=partial(self.check_may_post, job),
+            before_delete=lambda ts: self.requests.remove_reference(
+                stored.id, message_item(stored.request.channel, ts)
+            ),
+        )
+        return Attempt(job, number, stored, replies)
+
+    async def check_may_post(self, job: Job) -> None:
+        """Raises if the job has been given to another worker, or if its request's message has been deleted."""
+        signals = await self.requests.signals([job])
+        if job not in signals:
+            raise OwnershipLostError
+        if signals[job] == "deleted":
+            raise SlackError(QUESTION_DELETED)
+
+    async def guarded(self, step: Callable[[Attempt], Awaitable[None]], attempt: Attempt) -> bool:
+        """Runs a step, and returns whether the next may follow. No error gets out, since DBOS would store its text."""
+        try:
+            try:
+                await step(attempt)
+                return True
+            except OwnershipLostError:
+                raise
+            except Exception:
+                logger.exception("A request could not be handled, and is given up")
+                await self._give_up(attempt)
+        except OwnershipLostError:
+            logger.warning("Another replica has taken the question over")
+            with suppress(SlackError):
+                await attempt.replies.retract()
+        return False
+
+    async def _give_up(self, attempt: Attempt) -> None:
+        """A bug would only recur, and would hold up the rest of the conversation."""
+        with suppress(Exception):
+            await attempt.replies.read_back()
+            await post_failure("internal", attempt.replies, self.settings)
+            await self.progress.remove(attempt.replies)
+        await retry(partial(self.requests.finish, attempt.job, forget=attempt.is_action))

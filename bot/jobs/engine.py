@@ -1,0 +1,76 @@
+"""Starting and stopping DBOS, the job engine. It holds only ids; the store holds the content."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+from dbos import DBOS, DBOSConfig
+
+from bot.store.database import NO_ROOM, POSTGRES_TIMEOUTS, error_code, sqlite_engine
+from bot.store.jobs import APPLICATION, QUEUE, SERIALIZER, VERSION
+
+_POLL_SECONDS = 0.5  # A job that this process enqueues does not wait for this: see `wake_queue`.
+_THREADS = 64  # which name look-ups share. Left alone, a burst starts one for each question.
+_ENDED = ["SUCCESS", "ERROR", "CANCELLED"]
+
+
+@asynccontextmanager
+async def running_engine(database: Path | str, replica: str) -> AsyncIterator[None]:
+    """The workflows must have been registered."""
+    config: DBOSConfig = {
+        "name": APPLICATION,
+        "application_version": VERSION,
+        "executor_id": replica,
+        "serializer": SERIALIZER,
+        "log_level": "WARNING",
+        "max_executor_threads": _THREADS,
+        "use_listen_notify": False,
+    }
+    if isinstance(database, Path):
+        config["system_database_engine"] = engine = _sqlite(database)
+        config["system_database_url"] = engine.url.render_as_string()
+    else:
+        config |= {"system_database_url": database, "sys_db_pool_size": 6}
+        config["db_engine_kwargs"] = {"connect_args": dict(POSTGRES_TIMEOUTS)}
+    DBOS(config=config)
+    try:
+        DBOS.launch()
+        await DBOS.register_queue_async(
+            QUEUE, partition_concurrency=1, polling_interval_sec=_POLL_SECONDS, on_conflict="always_update"
+        )
+        yield
+    finally:
+        await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
+
+
+def wake_queue() -> None:
+    """Has DBOS look for jobs now, and not at its next poll."""
+    DBOS.wake_queue(QUEUE)
+
+
+async def recover_jobs(dead_replicas: Collection[str]) -> int:
+    """Puts their jobs back in the queue, and returns how many there were."""
+    recovered = await DBOS.recover_workflows_async(list(dead_replicas))
+    wake_queue()
+    return len(recovered)
+
+
+async def delete_ended_jobs() -> None:
+    if ended := await DBOS.list_workflows_async(status=_ENDED, load_input=False, load_output=False):
+        await DBOS.delete_workflows_async([job.workflow_id for job in ended])
+
+
+def _sqlite(path: Path) -> sa.Engine:
+    """One connection: with several, DBOS's threads would take turns by sleeping on SQLite's lock."""
+    engine = sqlite_engine(path, {"timeout": 30, "isolation_level": "IMMEDIATE"}, pool_size=1, max_overflow=0)
+
+    @sa.event.listens_for(engine, "handle_error")
+    def wait_for_room(context: sa.engine.ExceptionContext) -> None:
+        """DBOS waits out a locked database, but would give a job up on a full disk."""
+        if error_code(context.original_exception).startswith(NO_ROOM):
+            raise sqlite3.OperationalError("the disk is full, so the database is locked")
+
+    return engine

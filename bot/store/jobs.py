@@ -1,0 +1,81 @@
+"""DBOS's job records as the store sees them. They share its database, so a request and its job commit together."""
+
+import secrets
+from collections.abc import Collection
+from contextvars import Context
+from functools import cache
+from typing import Literal, NamedTuple
+
+import sqlalchemy as sa
+from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+
+APPLICATION, QUEUE = "footnote", "requests"
+# Left to DBOS, the version would follow the workflows' source, and any edit would strand the jobs in flight.
+VERSION = "2"
+SERIALIZER = DBOSPortableJSONSerializer()  # By default DBOS pickles.
+
+Workflow = Literal["answer", "review", "tidy", "export"]
+
+
+class Job(NamedTuple):
+    """One execution of a workflow. DBOS gives each execution a new token, so a superseded one can be told apart."""
+
+    id: str
+    request_id: str
+    token: str
+
+
+class JobStatus(NamedTuple):
+    """What DBOS has on record for a workflow."""
+
+    token: str | None  # of the execution that owns it; None while it waits in the queue
+    starts: int
+
+
+def enqueue(db: sa.Connection, workflow: Workflow, request_id: str, *, partition: str | None = None) -> str:
+    """Returns the job's id. Jobs of one partition run one at a time, in order. Without one a job waits for nothing."""
+    # DBOS orders jobs of the same instant by id, and request ids sort by time.
+    job_id = f"{request_id} {workflow} {secrets.token_hex(4)}"
+    options: EnqueueOptions = {
+        "workflow_name": workflow,
+        "workflow_id": job_id,
+        "queue_name": QUEUE,
+        "queue_partition_key": partition or job_id,
+        "app_version": VERSION,
+    }
+    # In an empty context, since DBOS refuses this call from within a workflow.
+    Context().run(_client(db.engine).enqueue_in_transaction, db, options, request_id)
+    return job_id
+
+
+def job_statuses(db: sa.Connection, job_ids: Collection[str]) -> dict[str, JobStatus]:
+    rows = db.execute(_statuses_query(db.dialect.name), {"ids": list(job_ids)})
+    return {job_id: JobStatus(token, starts) for job_id, token, starts in rows}
+
+
+def job_status(db: sa.Connection, job_id: str) -> JobStatus:
+    return job_statuses(db, [job_id]).get(job_id, JobStatus(None, 0))
+
+
+def working_replicas(db: sa.Connection) -> set[str]:
+    """The replicas that DBOS believes to be running a job."""
+    jobs = _table(db.dialect.name)
+    return set(db.scalars(sa.select(jobs.c.executor_id).where(jobs.c.status == "PENDING").distinct()))
+
+
+@cache
+def _client(engine: sa.Engine) -> DBOSClient:
+    return DBOSClient(system_database_engine=engine, serializer=SERIALIZER, application_name=APPLICATION, lazy=True)
+
+
+@cache
+def _table(dialect: str) -> sa.TableClause:
+    names = ("workflow_uuid", "status", "executor_id", "owner_xid", "recovery_attempts")
+    return sa.table("workflow_status", *map(sa.column, names), schema="dbos" if dialect == "postgresql" else None)
+
+
+@cache
+def _statuses_query(dialect: str) -> sa.Executable:
+    jobs = _table(dialect).c
+    wanted = jobs.workflow_uuid.in_(sa.bindparam("ids", expanding=True))
+    return sa.select(jobs.workflow_uuid, jobs.owner_xid, jobs.recovery_attempts).where(wanted)
