@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks import stalls
 from bot.errors import SourceError
 from bot.sources.extract import limits
-from bot.sources.extract.pool import Extractor
+from bot.sources.extract.workers.pool import Extractor
 from tests.samples import pdf
 from tests.sources.extract import files
 from tests.sources.extract.files import docx, drawn_pdf, lines, paragraph, pptx, row, shape, xlsx

@@ -10,7 +10,7 @@ from bot.research.agent import reviewed_report
 from bot.research.services import research_services
 from bot.settings import load_settings
 from bot.sources.disk import NamedFiles
-from bot.sources.extract.pool import Extractor
+from bot.sources.extract.workers.pool import Extractor
 from bot.text.urls import find_urls
 from tests.samples import WEB
 from tests.standins.claude import API_KEY, Claude

@@ -16,7 +16,7 @@ from bot.question import Attachment
 from bot.report import Source
 from bot.settings import Settings
 from bot.sources.download import Downloader
-from bot.sources.extract.pool import Extractor
+from bot.sources.extract.workers.pool import Extractor
 from bot.sources.pages import page_tokens, reached_limit, visible_text, wall_of
 from bot.sources.rewrites import rewrite_of
 from bot.text.characters import one_line

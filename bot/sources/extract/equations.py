@@ -2,14 +2,14 @@
 
 from xml.etree.ElementTree import Element
 
-from bot.sources.extract.package import setting
-from bot.sources.extract.runs import bracketed, raised
+from bot.sources.extract.formatting import bracketed, superscript
+from bot.sources.extract.office.package import xml_value
 
 _AS_MATHML = {"f": "mfrac", "sSup": "msup", "sSub": "msub", "sSubSup": "msubsup", "rad": "mroot", "limLow": "munder"}
 _ROWS = {"m": "; ", "eqArr": "; ", "mr": ", ", "mtable": "; ", "mtr": ", ", "func": " "}
 
 
-def laid_out(tag: str, parts: list[str]) -> str:
+def linear_mathml(tag: str, parts: list[str]) -> str:
     """A MathML element, given the text of its children."""
     match tag, [part.strip() for part in parts]:
         case "mfrac", [above, below]:
@@ -21,9 +21,9 @@ def laid_out(tag: str, parts: list[str]) -> str:
         case "msubsup" | "munderover", [base, index, power]:
             return f"{base}{_index(index)}{_power(power)} "
         case "mroot", [base, degree]:
-            return f" {raised(degree)}√{bracketed(base)} "
+            return f" {superscript(degree)}√{bracketed(base)} "
         case "msqrt", _:
-            return laid_out("mroot", ["".join(parts), ""])
+            return linear_mathml("mroot", ["".join(parts), ""])
         case _:
             return _ROWS.get(tag, "").join(parts)
 
@@ -42,21 +42,21 @@ def _linear(element: Element) -> str:
         opening, between, closing = (_sign(element, name, usual) for name, usual in signs)
         return opening + between.join(parts) + closing
     if tag == "nary":
-        return laid_out("msubsup", [_sign(element, "chr", "∫"), *parts[:-1]]) + "".join(parts[-1:])
+        return linear_mathml("msubsup", [_sign(element, "chr", "∫"), *parts[:-1]]) + "".join(parts[-1:])
     if tag in ("acc", "bar"):
         return "".join(parts) + _sign(element, "chr", "\u0302" if tag == "acc" else "\u0305")
     if tag in ("sPre", "limUpp"):
         return " ".join(parts)
-    return laid_out(_AS_MATHML.get(tag, tag), parts[::-1] if tag == "rad" else parts)
+    return linear_mathml(_AS_MATHML.get(tag, tag), parts[::-1] if tag == "rad" else parts)
 
 
 def _sign(element: Element, name: str, usual: str) -> str:
-    sign = setting(element, f"{element.tag}Pr/{name}")
+    sign = xml_value(element, f"{element.tag}Pr/{name}")
     return usual if sign is None else sign
 
 
 def _power(power: str) -> str:
-    return shown if (shown := raised(power)) != power or not power.isalpha() else f"^{bracketed(power)}"
+    return shown if (shown := superscript(power)) != power or not power.isalpha() else f"^{bracketed(power)}"
 
 
 def _index(index: str) -> str:

@@ -44,7 +44,7 @@ def _read_binary(data: bytes) -> Content | None:
     if data.startswith(_ZIP):
         return _read_zip(data)
     if data.startswith(_COMPOUND):
-        from bot.sources.extract.other_workbooks import read_compound_file
+        from bot.sources.extract.sheets.other_workbooks import read_compound_file
 
         return read_compound_file(data)
     if _IMAGE.match(data):
@@ -52,36 +52,35 @@ def _read_binary(data: bytes) -> Content | None:
 
         return read_image(data)
     if _PDF.match(data):
-        from bot.sources.extract.pdf import read_pdf
+        from bot.sources.extract.pdf.document import read_pdf
 
         return read_pdf(data)
     return None
 
 
 def _read_zip(data: bytes) -> Content:
-    from bot.sources.extract.package import Package
+    from bot.sources.extract.office.package import Package
 
     package = Package(data)
     if package.kind == "word":
-        from bot.sources.extract.word import read_word
+        from bot.sources.extract.office.word.document import read_word
 
         return read_word(package)
     if package.kind == "slides":
-        from bot.sources.extract.slides import read_slides
+        from bot.sources.extract.office.slides import read_slides
 
         return read_slides(package)
     if package.kind == "excel":
-        from bot.sources.extract.excel import read_excel
+        from bot.sources.extract.sheets.xlsx import read_excel
 
         return read_excel(package)
-    from bot.sources.extract.other_workbooks import read_workbook
+    from bot.sources.extract.sheets.other_workbooks import read_workbook
 
     return read_workbook(data)
 
 
 def _read_text(data: bytes, suffix: str, media_type: str, verbatim: bool) -> Content:
-    from bot.sources.extract.encoding import decode
-    from bot.sources.extract.plain import read_lines, read_markdown, read_plain
+    from bot.sources.extract.plain_text import decode, read_lines, read_markdown, read_plain
 
     text = decode(data)
     if text is None:
@@ -93,11 +92,11 @@ def _read_text(data: bytes, suffix: str, media_type: str, verbatim: bool) -> Con
     if text.startswith(("{\\rtf", "%!PS")):
         raise SourceError("unsupported_file")
     if _is_html(text[:65536], kind, served):
-        from bot.sources.extract.html import read_html
+        from bot.sources.extract.html.page import read_html
 
         return read_html(text)
     if kind == "table" or (suffix == ".txt" and _TABBED.match(text)):
-        from bot.sources.extract.delimited import read_delimited
+        from bot.sources.extract.sheets.delimited import read_delimited
 
         return read_delimited(text)
     return read_markdown(text) if kind == "markdown" else read_plain(text, suffix)

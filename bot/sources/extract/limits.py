@@ -2,7 +2,7 @@
 
 PAGES = 3_000  # or slides, or sheets
 SCANNED_PAGES = 20
-PICTURED_SHARE = 0.1  # of a text's pages; fewer picture-only ones are counted, not shown
+PICTURE_PAGE_SHARE = 0.1  # of a text's pages; fewer picture-only ones are counted, not shown
 CHARACTERS = 20_000_000
 HEADINGS = 5_000  # beyond it the outline loses its deepest levels
 LINKS = 100

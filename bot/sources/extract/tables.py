@@ -17,7 +17,7 @@ _NO_VALUE = re.compile(r"\W*|n/?a|tb[acd]|none|null|unknown", re.IGNORECASE)
 Cells = list[str]
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: str  # empty for a blank row
     is_header: bool | None = None  # where the file says
 
@@ -30,7 +30,7 @@ def row_line(cells: Iterable[str]) -> str:
     return SEPARATOR.join(values)
 
 
-def find_tables(rows: Sequence[Row], *, is_sheet: bool) -> list[tuple[int, int]]:
+def find_tables(rows: Sequence[TableRow], *, is_sheet: bool) -> list[tuple[int, int]]:
     """The indices of each table's header and last row. A sheet is presumed to have a header."""
     ends: dict[int, int] = {}
     header: int | None = None
@@ -51,7 +51,7 @@ def find_tables(rows: Sequence[Row], *, is_sheet: bool) -> list[tuple[int, int]]
     return [(first, last) for first, last in ends.items() if first < last]
 
 
-def _groups(rows: Sequence[Row]) -> Iterator[list[int]]:
+def _groups(rows: Sequence[TableRow]) -> Iterator[list[int]]:
     """Blank rows divide them, except that titles and a lone header go with the first rows below them."""
     group: list[int] = []
     wide = 0

@@ -1,8 +1,8 @@
 import pytest
 
-from bot.sources.extract.bidi import to_logical
 from bot.sources.extract.formats import extract
-from bot.sources.extract.pdf_text import mend
+from bot.sources.extract.pdf.bidi import to_logical
+from bot.sources.extract.pdf.typesetting import undo_typesetting
 from tests.samples import pdf
 from tests.sources.extract.files import drawn_pdf, lines
 
@@ -100,11 +100,11 @@ def test_vowel_marks_stay_after_their_letters():
 def test_japanese_sentence_is_joined_but_headings_and_items_are_not():
     first, second = "接続が二十五秒のあいだ使われないとゲート", "ウェイはそれを閉じます。"
     rest = "読み取りは一秒おきに二回まで再試行される\n• 書き込みは再試行されません。"
-    assert mend([f"概要\n{first}\n{second}\n{rest}"]) == [f"概要\n{first}{second}\n{rest}"]
+    assert undo_typesetting([f"概要\n{first}\n{second}\n{rest}"]) == [f"概要\n{first}{second}\n{rest}"]
 
 
 def test_ligatures_and_radicals_become_letters_but_powers_stay():
-    assert mend(["e\ufb03cient \u2f47本の社\u2ed1 10²"]) == ["efficient 日本の社長 10²"]
+    assert undo_typesetting(["e\ufb03cient \u2f47本の社\u2ed1 10²"]) == ["efficient 日本の社長 10²"]
 
 
 def test_title_cut_in_half_an_emoji_does_not_cost_the_text():

@@ -10,24 +10,26 @@ from pathlib import Path
 import pytest
 
 from bot.errors import SourceError
-from bot.sources.extract import limits, process
+from bot.sources.extract import limits
 from bot.sources.extract.formats import extract
+from bot.sources.extract.workers import process
 from tests.sources.extract.files import image
 
 # The real worker, with a reader that runs the file as Python.
-OBEDIENT = """
+EVALUATING_WORKER = """
 import os, signal, time
 from bot.content import Content
-from bot.sources.extract import formats, worker
+from bot.sources.extract import formats
+from bot.sources.extract.workers.main import main
 formats._read_text = lambda data, *hints: Content(text=repr(eval(data)))
-worker.main()
+main()
 """
 HANG = b"open('busy', 'w').close() or time.sleep(600)"
 
 
 @pytest.fixture
 def evaluate(extractor, monkeypatch):
-    monkeypatch.setattr(process, "COMMAND", (sys.executable, "-c", OBEDIENT))
+    monkeypatch.setattr(process, "COMMAND", (sys.executable, "-c", EVALUATING_WORKER))
 
     async def run(code):
         return (await extractor.extract(code)).text
@@ -149,19 +151,19 @@ async def test_worker_that_cannot_start_is_reported(extractor, monkeypatch, tmp_
 
 
 def test_busy_worker_dies_with_a_killed_bot():
-    os.mkfifo("held")
+    os.mkfifo("pipe")
     bot = f"""
 import asyncio, sys
-from bot.sources.extract import pool, process
-process.COMMAND = (sys.executable, "-c", {OBEDIENT!r})
-asyncio.run(pool.Extractor().extract(b"os.open('held', os.O_WRONLY), time.sleep(60)"))
+from bot.sources.extract.workers import pool, process
+process.COMMAND = (sys.executable, "-c", {EVALUATING_WORKER!r})
+asyncio.run(pool.Extractor().extract(b"os.open('pipe', os.O_WRONLY), time.sleep(60)"))
 """
-    with subprocess.Popen([sys.executable, "-c", bot]) as parent, open("held") as held:
+    with subprocess.Popen([sys.executable, "-c", bot]) as parent, open("pipe") as pipe:
         parent.kill()
-        assert select.select([held], [], [], 30)[0], "the worker still holds the pipe open"
+        assert select.select([pipe], [], [], 30)[0], "the worker still holds the pipe open"
 
 
 def test_bot_imports_no_parser():
-    code = "import json, sys, bot.sources.extract.pool; print(json.dumps(list(sys.modules)))"
+    code = "import json, sys, bot.sources.extract.workers.pool; print(json.dumps(list(sys.modules)))"
     modules = json.loads(subprocess.check_output([sys.executable, "-c", code]))
     assert not {"pypdfium2", "PIL", "chardet", "selectolax", "python_calamine"} & set(modules)

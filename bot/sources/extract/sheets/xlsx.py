@@ -10,11 +10,10 @@ from functools import cache
 from xml.etree.ElementTree import Element
 
 from bot.content import Content
-from bot.sources.extract.cell_formats import BUILT_IN, Formatter, formatter, plain_number
-from bot.sources.extract.draft import Draft, check_pages
-from bot.sources.extract.package import ON, Package, local, setting
-from bot.sources.extract.rows import write_rows
-from bot.sources.extract.runs import Run, joined, labelled
+from bot.sources.extract.builder import ContentBuilder, check_pages
+from bot.sources.extract.formatting import StyledText, joined, labelled
+from bot.sources.extract.office.package import ON, Package, local, xml_value
+from bot.sources.extract.sheets.cell_formats import BUILT_IN, Formatter, formatter, plain_number
 
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
@@ -26,15 +25,15 @@ def read_excel(package: Package) -> Content:
     sheets = [sheet for sheet in workbook.findall("sheets/sheet") if sheet.get("state", "visible") == "visible"]
     check_pages(len(sheets))
     relations, cells = package.relations(package.main), _Cells(package, workbook)
-    draft = Draft("lines", "sheet")
+    builder = ContentBuilder("lines", "sheet")
     for sheet in sheets:
-        draft.start_page(sheet.get("name", ""))
+        builder.start_page(sheet.get("name", ""))
         part = relations[sheet.attrib["r:id"]].part
         comments = _comments(package, part)
-        write_rows(draft, cells.rows(package.stream(part, "row"), comments))
-        draft.extend(labelled(f"comment on {place}", text) for place, text in comments.items())
-        draft.write("\n")
-    return draft.finish(package.title())
+        builder.sheet(cells.rows(package.stream(part, "row"), comments))
+        builder.extend(labelled(f"comment on {place}", text) for place, text in comments.items())
+        builder.write("\n")
+    return builder.finish(package.title())
 
 
 class _Cells:
@@ -71,7 +70,7 @@ class _Cells:
     def _text(self, cell: Element) -> str:
         value, struck = self._value(cell), cell.get("s", "0") in self._struck
         if isinstance(value, str):
-            return joined([Run(value, struck)]) if struck else value
+            return joined([StyledText(value, struck)]) if struck else value
         return _rich_text(value, struck)
 
     def _value(self, cell: Element) -> str | list[_Piece]:
@@ -80,8 +79,8 @@ class _Cells:
             return _runs(parts["is"])
         if "v" not in parts or not (value := parts["v"].text):
             # Programs that write workbooks often leave the formulas for Excel to work out.
-            unworked = "f" in parts and parts["f"].text and cell.get("t") != "str"
-            return f"={parts['f'].text}" if unworked else ""
+            uncalculated = "f" in parts and parts["f"].text and cell.get("t") != "str"
+            return f"={parts['f'].text}" if uncalculated else ""
         match cell.get("t", "n"):
             case "n":
                 return self._formatters.get(cell.get("s", "0"), plain_number)(value)
@@ -102,7 +101,7 @@ def _formatters(styles: Element, from_1904: bool) -> dict[str, Formatter]:
 
 
 def _struck_styles(styles: Element) -> set[str]:
-    fonts = {str(index) for index, font in enumerate(styles.findall("fonts/font")) if setting(font, "strike") in ON}
+    fonts = {str(index) for index, font in enumerate(styles.findall("fonts/font")) if xml_value(font, "strike") in ON}
     return {str(index) for index, style in enumerate(styles.findall("cellXfs/xf")) if style.get("fontId") in fonts}
 
 
@@ -127,7 +126,11 @@ def _runs(item: Element) -> str | list[_Piece]:
 
 def _rich_text(pieces: list[_Piece], cell_is_struck: bool) -> str:
     return joined(
-        Run(text, cell_is_struck if font is None else setting(font, "{*}strike") in ON, setting(font, "{*}vertAlign"))
+        StyledText(
+            text,
+            cell_is_struck if font is None else xml_value(font, "{*}strike") in ON,
+            xml_value(font, "{*}vertAlign"),
+        )
         for text, font in pieces
     )
 

@@ -14,13 +14,13 @@ from typing import cast, get_args
 from bot.content import Content, Picture
 from bot.errors import Problem, SourceError
 from bot.sources.extract import limits
-from bot.sources.extract.frames import HEAD, PIECE, Frame
+from bot.sources.extract.workers.protocol import HEAD, PIECE, Frame
 
 logger = logging.getLogger(__name__)
 
 # -P keeps the working folder off the path, so a checkout that is run without being installed has to be named.
-_MAIN = "import sys; sys.path.append(sys.argv[1]); from bot.sources.extract.worker import main; main()"
-COMMAND = (sys.executable, "-P", "-c", _MAIN, str(Path(__file__).parents[3]))
+_MAIN = "import sys; sys.path.append(sys.argv[1]); from bot.sources.extract.workers.main import main; main()"
+COMMAND = (sys.executable, "-P", "-c", _MAIN, str(Path(__file__).parents[4]))
 _SECRETS = ("ANTHROPIC_", "SLACK_", "FOOTNOTE_DATABASE_URL", "POSTGRES_", "PGPASS")
 
 

@@ -60,7 +60,7 @@ def plain_number(value: str) -> str:
         return value
 
 
-def moment(value: datetime | time) -> str:
+def iso_datetime(value: datetime | time) -> str:
     text = value.isoformat(" ", "seconds") if isinstance(value, datetime) else value.isoformat("seconds")
     return text.removesuffix(":00").removesuffix(" 00:00")
 
@@ -89,7 +89,7 @@ def _date(value: str, from_1904: bool, time_only: bool) -> str:
     # Excel counts a 29 February 1900, which never was.
     epoch = datetime.fromisoformat("1904-01-01" if from_1904 else "1899-12-31" if days < 60 else "1899-12-30")
     when = epoch + timedelta(seconds=round(days * _DAY))
-    return moment(when.time() if time_only else when)
+    return iso_datetime(when.time() if time_only else when)
 
 
 def _bare(section: str) -> str:

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from xml.etree.ElementTree import Element
 
-from bot.sources.extract.package import ON, setting
-from bot.sources.extract.word_styles import Style
+from bot.sources.extract.office.package import ON, xml_value
+from bot.sources.extract.office.word.styles import Style
 
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
 _ALPHABETS = {
@@ -28,16 +28,16 @@ _LARGEST_SPELLED = 3999
 class Numbering:
     def __init__(self, root: Element) -> None:
         rules = {rule.get("abstractNumId"): rule for rule in root.findall("abstractNum")}
-        by_style = {name: rule for rule in rules.values() if (name := setting(rule, "styleLink"))}
+        by_style = {name: rule for rule in rules.values() if (name := xml_value(rule, "styleLink"))}
         self._lists: dict[str | None, tuple[Element, dict[int, Element]]] = {}
         self._restarts: dict[tuple[str | None, int], int] = {}
         for instance in root.findall("num"):
-            rule = rules.get(setting(instance, "abstractNumId"), Element(""))
-            rule = by_style.get(setting(rule, "numStyleLink") or "", rule)
+            rule = rules.get(xml_value(instance, "abstractNumId"), Element(""))
+            rule = by_style.get(xml_value(rule, "numStyleLink") or "", rule)
             levels = {int(level.get("ilvl", 0)): level for level in [*rule.iter("lvl"), *instance.iter("lvl")]}
             self._lists[instance.get("numId")] = rule, levels
             for override in instance.findall("lvlOverride"):
-                if start := setting(override, "startOverride"):
+                if start := xml_value(override, "startOverride"):
                     self._restarts[instance.get("numId"), int(override.get("ilvl", 0))] = int(start)
         # Lists made from one rule go on counting from each other.
         self._counts: dict[Element, dict[int, int]] = defaultdict(dict)
@@ -47,32 +47,32 @@ class Numbering:
         if style.list_id not in self._lists:
             return ""
         rule, levels = self._lists[style.list_id]
-        linked = (depth for depth, level in levels.items() if style.name and setting(level, "pStyle") == style.name)
+        linked = (depth for depth, level in levels.items() if style.name and xml_value(level, "pStyle") == style.name)
         depth = int(style.list_level or next(linked, 0))
         if depth not in levels:
             return ""
         counts = self._counts[rule]
         for other, level in levels.items():
-            start = int(setting(level, "start") or 0)
+            start = int(xml_value(level, "start") or 0)
             if other < depth:
                 counts.setdefault(other, start)
             elif other == depth:
                 counts[depth] = self._restarts.pop((style.list_id, depth), counts.get(depth, start - 1) + 1)
-            elif depth < int(setting(level, "lvlRestart") or other):
+            elif depth < int(xml_value(level, "lvlRestart") or other):
                 counts.pop(other, None)
         return _label(levels, depth, counts)
 
 
 def _label(levels: dict[int, Element], depth: int, counts: dict[int, int]) -> str:
-    if setting(levels[depth], "numFmt") == "bullet":
+    if xml_value(levels[depth], "numFmt") == "bullet":
         return "  " * depth + "•"
 
     def number(placeholder: re.Match[str]) -> str:
         index = int(placeholder[1]) - 1
-        kind = None if setting(levels[depth], "isLgl") in ON else setting(levels.get(index), "numFmt")
+        kind = None if xml_value(levels[depth], "isLgl") in ON else xml_value(levels.get(index), "numFmt")
         return numeral(counts.get(index, 1), kind or "decimal")
 
-    return re.sub(r"%(\d)", number, setting(levels[depth], "lvlText") or "").strip()
+    return re.sub(r"%(\d)", number, xml_value(levels[depth], "lvlText") or "").strip()
 
 
 def numeral(number: int, kind: str) -> str:

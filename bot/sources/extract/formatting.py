@@ -23,13 +23,13 @@ _FONTS = {
 _FONTS = {name: signs | {0xF000 + code: sign for code, sign in signs.items()} for name, signs in _FONTS.items()}
 
 
-class Run(NamedTuple):
+class StyledText(NamedTuple):
     text: str
     struck: bool = False
     position: str | None = None  # "superscript" or "subscript"
 
 
-def joined(runs: Iterable[Run]) -> str:
+def joined(runs: Iterable[StyledText]) -> str:
     text = ""
     after_struck = False
     for struck, group in groupby((run for run in runs if run.text), lambda run: run.struck):
@@ -46,7 +46,7 @@ def labelled(label: str, text: str) -> str:
     return _STRETCH.sub(lambda stretch: f"[{label}: {stretch[0].rstrip()}]" + " " * stretch[0][-1].isspace(), text)
 
 
-def raised(text: str) -> str:
+def superscript(text: str) -> str:
     """10² is not 102, nor 10^(2.5) 102.5."""
     power = text.strip()
     if not power.strip("0123456789+-−–"):
@@ -64,12 +64,12 @@ def in_font(text: str, font: str | None) -> str:
     return text.translate(signs) if signs else text
 
 
-def _positioned(runs: Iterable[Run]) -> str:
+def _positioned(runs: Iterable[StyledText]) -> str:
     text = ""
     for position, group in groupby(runs, lambda run: run.position):
         part = "".join(run.text for run in group)
         if position == "superscript":
-            part = raised(part)
+            part = superscript(part)
         elif position == "subscript" and text[-1:].isdigit():  # CO2 is clear, and is what people search for.
             part = part.translate(_LOWERED)
         text += part

@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.formats import extract
-from bot.sources.extract.frames import HEAD, PIECE, Frame
+from bot.sources.extract.workers.protocol import HEAD, PIECE, Frame
 
 _NICENESS = 10
 _PR_SET_PDEATHSIG = 1

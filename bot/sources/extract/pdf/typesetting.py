@@ -21,7 +21,7 @@ _SENTENCE_END = re.compile(r"[。！？：][)）」』]*$")
 _SHORTEST_FULL_LINE = 20
 
 
-def mend(pages: list[str]) -> list[str]:
+def undo_typesetting(pages: list[str]) -> list[str]:
     pages = [page if page.isascii() else _join_unspaced(_GLYPH_FORM.sub(_letters, page)) for page in pages]
     tokens: set[str] = set()
     if any(map(_HYPHEN.search, pages)):

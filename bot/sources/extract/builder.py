@@ -8,11 +8,12 @@ from itertools import accumulate, pairwise
 from bot.content import Content, Form, Heading, Range, Unit
 from bot.errors import SourceError
 from bot.sources.extract import limits
-from bot.sources.extract.tables import Row, find_tables
+from bot.sources.extract.tables import TableRow, find_tables, row_line
 from bot.text.characters import one_line
 from bot.text.urls import is_web_url
 
 _NOT_TEXT = re.compile("[\x00\ufeff\ud800-\udfff]")
+_LEADING_EMPTY_CELLS = re.compile(r"(?: \| )*")
 _TITLE_LENGTH = 200
 # What programs put in a file's title when its author does not.
 _NO_TITLE = re.compile(
@@ -22,10 +23,10 @@ _NO_TITLE = re.compile(
     re.IGNORECASE,
 )
 
-Block = str | list[Row]  # a line or a table
+Block = str | list[TableRow]  # a line or a table
 
 
-class Draft:
+class ContentBuilder:
     def __init__(self, form: Form, unit: Unit | None = None) -> None:
         self._content = Content(form=form, unit=unit)
         self._pieces: list[str] = []
@@ -41,12 +42,25 @@ class Draft:
         if text := text.rstrip():
             self.write(text + "\n")
 
-    def table(self, rows: Sequence[Row], *, is_sheet: bool = False) -> None:
+    def table(self, rows: Sequence[TableRow], *, is_sheet: bool = False) -> None:
         edges = [self.length]
         for row in rows:
             self.line(row.line)
             edges.append(self.length)
         self.mark_tables(rows, list(pairwise(edges)), is_sheet=is_sheet)
+
+    def sheet(self, rows: Iterable[list[str]]) -> None:
+        """Write a spreadsheet's rows, without its empty rows and the empty columns on its left."""
+        lines: list[str] = []
+        length = self.length
+        for line in map(row_line, rows):
+            if line or (lines and lines[-1]):
+                length += len(line) + 1 if line else 0
+                check_length(length)
+                lines.append(line)
+        margins = (len(line) - len(_LEADING_EMPTY_CELLS.sub("", line, count=1)) for line in lines if line)
+        margin = min(margins, default=0)
+        self.table([TableRow(line[margin:]) for line in lines], is_sheet=True)
 
     def extend(self, blocks: Iterable[Block]) -> None:
         for block in blocks:
@@ -60,7 +74,7 @@ class Draft:
         if label is not None:
             self._content.page_labels.append(one_line(label, _TITLE_LENGTH))
 
-    def mark_tables(self, rows: Sequence[Row], places: Sequence[Range], *, is_sheet: bool = False) -> None:
+    def mark_tables(self, rows: Sequence[TableRow], places: Sequence[Range], *, is_sheet: bool = False) -> None:
         found = find_tables(rows, is_sheet=is_sheet)
         self._content.tables += [(places[header][0], places[last][1]) for header, last in found]
 

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from bot.content import Content
 from bot.errors import SourceError
 from bot.sources.extract import limits
-from bot.sources.extract.process import WorkerProcess
+from bot.sources.extract.workers.process import WorkerProcess
 
 
 class Extractor:

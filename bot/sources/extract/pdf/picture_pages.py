@@ -32,12 +32,12 @@ def text_over_picture(page: PdfPage, text_page: PdfTextPage, text: str) -> str |
 
 def without_own_text(bodies: dict[int, str], page_count: int) -> set[int]:
     """A watermark comes again on other pages; the title on a slide's background does not."""
-    words = {page: wording(body) for page, body in bodies.items()}
+    words = {page: letters_of(body) for page, body in bodies.items()}
     counts = Counter(words.values())
     return {page for page in bodies if not words[page] or counts[words[page]] > 1 or page_count == 1}
 
 
-def wording(text: str) -> str:
+def letters_of(text: str) -> str:
     return re.sub(r"[\W\d]+", "", text)
 
 

@@ -8,9 +8,8 @@ from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from bot.content import Content
 from bot.errors import SourceError
-from bot.sources.extract.cell_formats import duration, moment, plain_number
-from bot.sources.extract.draft import Draft, check_pages
-from bot.sources.extract.rows import write_rows
+from bot.sources.extract.builder import ContentBuilder, check_pages
+from bot.sources.extract.sheets.cell_formats import duration, iso_datetime, plain_number
 
 # The records BOF, perhaps WriteProtect, and FilePass. Given bytes, Calamine calls a locked file an unknown format.
 _LOCKED_XLS = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12}(?:\x86\x00\x00\x00)?\x2f\x00", re.DOTALL)
@@ -33,13 +32,13 @@ def read_workbook(data: bytes) -> Content:
     with CalamineWorkbook.from_filelike(BytesIO(data)) as workbook:
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         check_pages(len(names))
-        draft = Draft("lines", "sheet")
+        builder = ContentBuilder("lines", "sheet")
         for name in names:
-            draft.start_page(name)
+            builder.start_page(name)
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-            write_rows(draft, (list(map(_shown, row)) for row in sheet.iter_rows(preserve_errors=True)))
-            draft.write("\n")
-    return draft.finish()
+            builder.sheet((list(map(_shown, row)) for row in sheet.iter_rows(preserve_errors=True)))
+            builder.write("\n")
+    return builder.finish()
 
 
 def _shown(value: object) -> str:
@@ -51,7 +50,7 @@ def _shown(value: object) -> str:
         case float():
             return plain_number(repr(value))
         case datetime() | time():
-            return moment(value)
+            return iso_datetime(value)
         case timedelta():
             return duration(value)
         case CellError():

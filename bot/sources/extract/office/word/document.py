@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from bot.content import Content
-from bot.sources.extract.draft import Block, Draft, flattened
-from bot.sources.extract.drawings import diagrams_and_charts
+from bot.sources.extract.builder import Block, ContentBuilder, flattened
 from bot.sources.extract.equations import office_equation
-from bot.sources.extract.package import ON, Package, children, setting
-from bot.sources.extract.runs import Run, in_font, joined, labelled
-from bot.sources.extract.scans import check_scan, embedded_pictures
-from bot.sources.extract.tables import Row, row_line
-from bot.sources.extract.word_links import FIELD_PARTS, Links
-from bot.sources.extract.word_numbering import Numbering, numeral
-from bot.sources.extract.word_styles import Style, Styles
+from bot.sources.extract.formatting import StyledText, in_font, joined, labelled
+from bot.sources.extract.office.drawings import diagrams_and_charts, embedded_pictures
+from bot.sources.extract.office.package import ON, Package, children, xml_value
+from bot.sources.extract.office.word.links import FIELD_PARTS, LinkCollector
+from bot.sources.extract.office.word.numbering import Numbering, numeral
+from bot.sources.extract.office.word.styles import Style, Styles
+from bot.sources.extract.scans import check_scan
+from bot.sources.extract.tables import TableRow, row_line
 
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -24,26 +24,26 @@ Part = tuple[Block, int | None]  # with its level, if it is a heading
 
 
 def read_word(package: Package) -> Content:
-    draft, reader = Draft("lines"), _Reader(package)
+    builder, reader = ContentBuilder("lines"), _WordParser(package)
     for block, level in reader.parts(package.main_tree()):
         if level and isinstance(block, str):
-            draft.mark_heading(level, block)
-        draft.extend([block])
-    draft.extend(diagrams_and_charts(package, package.main))
-    pictures = [] if draft.length else embedded_pictures(package, package.images(package.main))
+            builder.mark_heading(level, block)
+        builder.extend([block])
+    builder.extend(diagrams_and_charts(package, package.main))
+    pictures = [] if builder.length else embedded_pictures(package, package.images(package.main))
     check_scan(len(pictures))
-    draft.extend([*reader.notes(), *reader.margins("header"), *reader.margins("footer")])
-    content = draft.finish(package.title())
+    builder.extend([*reader.notes(), *reader.margins("header"), *reader.margins("footer")])
+    content = builder.finish(package.title())
     content.pictures, content.links = pictures, reader.links.found
     return content
 
 
-class _Reader:
+class _WordParser:
     def __init__(self, package: Package) -> None:
         def related(kind: str) -> Element:
             return package.tree(package.related(package.main, kind))
 
-        self.links = Links()
+        self.links = LinkCollector()
         self._package = package
         self._styles = Styles(related("styles"))
         self._numbering = Numbering(related("numbering"))
@@ -57,7 +57,7 @@ class _Reader:
                 yield from self._paragraph(element)
             else:
                 rows = [row for row in _find(element, ("tr",)) if row.find("trPr/del") is None]
-                yield [Row(row_line(self._cells(row)), _is_header(row) or None) for row in rows], None
+                yield [TableRow(row_line(self._cells(row)), _is_header(row) or None) for row in rows], None
 
     def notes(self) -> Iterator[str]:
         """Those that the text read so far refers to."""
@@ -74,10 +74,10 @@ class _Reader:
         return [f"Page {kind}: {text}" for text in texts if len(text) > _PAGE_NUMBER_LENGTH or text.strip("0123456789")]
 
     def _cells(self, row: Element) -> Iterator[str]:
-        yield from [""] * int(setting(row, "trPr/gridBefore") or 0)
+        yield from [""] * int(xml_value(row, "trPr/gridBefore") or 0)
         for cell in _find(row, ("tc",)):
             yield self._flattened(cell)
-            yield from [""] * (int(setting(cell, "tcPr/gridSpan") or 1) - 1)
+            yield from [""] * (int(xml_value(cell, "tcPr/gridSpan") or 1) - 1)
 
     def _flattened(self, parent: Element) -> str:
         return flattened(block for block, _ in self.parts(parent))
@@ -88,7 +88,7 @@ class _Reader:
         style = self._styles.of(properties)
         text = joined(self._runs(paragraph, style, asides)).strip()
         # An empty item uses up a number, unless it has been deleted.
-        if text or not (setting(properties, "rPr/del") or setting(properties, "rPr/moveFrom")):
+        if text or not (xml_value(properties, "rPr/del") or xml_value(properties, "rPr/moveFrom")):
             number = self._numbering.next(style)
             yield f"{number} {text}" if number and text else text, style.heading_level
         for aside in asides:
@@ -98,12 +98,12 @@ class _Reader:
             else:
                 yield from self.parts(aside)
 
-    def _runs(self, parent: Element, style: Style, asides: list[Element]) -> Iterator[Run]:
+    def _runs(self, parent: Element, style: Style, asides: list[Element]) -> Iterator[StyledText]:
         for element in children(parent):
             if element.tag == "oMath":
-                yield Run(office_equation(element), self._styles.strikes(element.find(".//rPr[strike]"), style))
+                yield StyledText(office_equation(element), self._styles.strikes(element.find(".//rPr[strike]"), style))
             elif element.tag == "oMathPara":
-                yield Run("\n".join(map(office_equation, element.iter("oMath"))))
+                yield StyledText("\n".join(map(office_equation, element.iter("oMath"))))
             elif element.tag == "r":
                 yield self._run(element, style, asides)
             elif element.tag in ("hyperlink", "fldSimple"):
@@ -114,13 +114,13 @@ class _Reader:
             elif element.tag not in _UNSEEN:
                 yield from self._runs(element, style, asides)
 
-    def _run(self, run: Element, style: Style, asides: list[Element]) -> Run:
+    def _run(self, run: Element, style: Style, asides: list[Element]) -> StyledText:
         properties = run.find("rPr")
-        if setting(properties, "vanish") in ON:
-            return Run("")
+        if xml_value(properties, "vanish") in ON:
+            return StyledText("")
         font = None if properties is None else next((each.get("ascii") for each in properties.iter("rFonts")), None)
         text = "".join(self._texts(run, font, asides))
-        return Run(text, self._styles.strikes(properties, style), setting(properties, "vertAlign"))
+        return StyledText(text, self._styles.strikes(properties, style), xml_value(properties, "vertAlign"))
 
     def _texts(self, parent: Element, font: str | None, asides: list[Element]) -> Iterator[str]:
         for element in children(parent):
@@ -150,8 +150,8 @@ class _Reader:
 
 def _is_header(row: Element) -> bool:
     """It is repeated on each page, or is all bold."""
-    bold = [setting(run, "rPr/b") in ON for run in row.iter("r") if run.findtext("t", "").strip()]
-    return setting(row, "trPr/tblHeader") in ON or (len(bold) > 1 and all(bold))
+    bold = [xml_value(run, "rPr/b") in ON for run in row.iter("r") if run.findtext("t", "").strip()]
+    return xml_value(row, "trPr/tblHeader") in ON or (len(bold) > 1 and all(bold))
 
 
 def _find(parent: Element, tags: tuple[str, ...]) -> Iterator[Element]:

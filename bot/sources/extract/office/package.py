@@ -161,7 +161,7 @@ def _attribute_name(name: str) -> str:
     return f"r:{local(name)}" if "relationships}" in name else local(name)
 
 
-def setting(element: Element | None, path: str) -> str | None:
+def xml_value(element: Element | None, path: str) -> str | None:
     """The `val` of a descendant, which is "on" if left out."""
     found = None if element is None else element.find(path)
     return None if found is None else found.get("val", "on")

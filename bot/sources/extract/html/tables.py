@@ -3,14 +3,14 @@
 from selectolax.lexbor import LexborNode
 
 from bot.content import Range
-from bot.sources.extract.tables import Row, row_line
+from bot.sources.extract.tables import TableRow, row_line
 
 _WIDEST_CELL = 100
 
 
-class Grid:
+class TableBuilder:
     def __init__(self) -> None:
-        self.rows: list[Row] = []
+        self.rows: list[TableRow] = []
         self.places: list[Range] = []  # of the rows in the text
         self._cells: list[str] = []
         self._heads: list[bool] = []  # for each cell that has text, whether it is a <th>
@@ -30,9 +30,9 @@ class Grid:
         """Returns it as Markdown. A <th> beside a <td> is a key beside its value."""
         line, heads = row_line(self._cells), self._heads
         if len(self._cells) > 1 and line and (all(heads) or (row.parent and row.parent.tag == "thead")):
-            self.rows.append(Row(line, is_header=True))
+            self.rows.append(TableRow(line, is_header=True))
         else:
-            self.rows.append(Row(line, is_header=False if any(heads) else None))
+            self.rows.append(TableRow(line, is_header=False if any(heads) else None))
         shown = f"| {line} |" if line and len(self._cells) > 1 else line
         self._cells, self._heads = [], []
         return shown

@@ -1,23 +1,22 @@
 """A PDF's text page by page, and pictures of the pages that have none."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from ctypes import create_string_buffer
+from ctypes import c_int, create_string_buffer
 from functools import partial
 
-from pypdfium2 import PdfDocument, PdfiumError, PdfTextPage, raw
+from pypdfium2 import PdfDocument, PdfiumError, PdfPage, PdfTextPage, raw
 
 from bot.content import Content, Picture
 from bot.errors import SourceError
 from bot.sources.extract import limits
-from bot.sources.extract.draft import Draft, check_length, check_pages, clean
-from bot.sources.extract.pdf_direction import in_logical_order
-from bot.sources.extract.pdf_labels import page_labels
-from bot.sources.extract.pdf_links import link_targets
-from bot.sources.extract.pdf_scans import text_over_picture, without_own_text, wording
-from bot.sources.extract.pdf_text import mend
-from bot.sources.extract.runs import in_font
+from bot.sources.extract.builder import ContentBuilder, check_length, check_pages, clean
+from bot.sources.extract.formatting import in_font
+from bot.sources.extract.pdf.direction import in_logical_order
+from bot.sources.extract.pdf.labels import page_labels
+from bot.sources.extract.pdf.picture_pages import letters_of, text_over_picture, without_own_text
+from bot.sources.extract.pdf.typesetting import undo_typesetting
 from bot.sources.extract.scans import with_pictures
 
 _FONT_SPECIFIC = re.compile("[\uf020-\uf0ff]")
@@ -27,21 +26,21 @@ _SYMBOL_FONT = re.compile(rb"symbol|wingdings(?![ -]?\d)", re.IGNORECASE)
 def read_pdf(data: bytes) -> Content:
     with closing(_open(data)) as document:
         check_pages(len(document))
-        draft = Draft("wrapped", "page")
-        texts, pictured = _read_pages(document, draft.link)
-        unread = without_own_text(pictured, len(texts))
+        builder = ContentBuilder("wrapped", "page")
+        texts, picture_pages = _read_pages(document, builder.link)
+        unread = without_own_text(picture_pages, len(texts))
         written = {number: text for number, text in enumerate(texts, 1) if text.strip()}
-        if written.keys() <= unread and len(set(map(wording, written.values()))) == 1:  # one stamp, and nothing else
+        if written.keys() <= unread and len(set(map(letters_of, written.values()))) == 1:  # one stamp, and nothing else
             texts = [""] * len(texts)
-        texts = mend(texts)
+        texts = undo_typesetting(texts)
         labels = page_labels([_or_blank(document.get_page_label, index) for index in range(len(texts))], texts)
         bookmarks = _bookmarks(document)
         for index, text in enumerate(texts):
-            draft.start_page(labels[index] if labels else None)
+            builder.start_page(labels[index] if labels else None)
             for level, title in bookmarks.get(index, []):
-                draft.mark_heading(level, title, draft.length + _place_of(title, text))
-            draft.write(text + "\n")
-        content = draft.finish(_or_blank(document.get_metadata_value, "Title"))
+                builder.mark_heading(level, title, builder.length + _place_of(title, text))
+            builder.write(text + "\n")
+        content = builder.finish(_or_blank(document.get_metadata_value, "Title"))
         return with_pictures(content, unread, partial(_drawn, document))
 
 
@@ -55,7 +54,7 @@ def _open(data: bytes) -> PdfDocument:
 
 def _read_pages(document: PdfDocument, on_link: Callable[[str], None]) -> tuple[list[str], dict[int, str]]:
     """Each page's text, and by page number what is written over those that are pictures."""
-    texts, pictured, length = [], {}, 0
+    texts, picture_pages, length = [], {}, 0
     for index in range(len(document)):
         try:
             page = document[index]
@@ -66,12 +65,26 @@ def _read_pages(document: PdfDocument, on_link: Callable[[str], None]) -> tuple[
             text_page = page.get_textpage()
             text = clean(_with_symbols(in_logical_order(text_page), text_page))
             if (body := text_over_picture(page, text_page, text)) is not None:
-                pictured[index + 1] = body
-            for target in link_targets(document, page) if index < limits.LINKED_PAGES else ():
+                picture_pages[index + 1] = body
+            for target in _link_targets(document, page) if index < limits.LINKED_PAGES else ():
                 on_link(target)
         texts.append(text)
         check_length(length := length + len(text))
-    return texts, pictured
+    return texts, picture_pages
+
+
+def _link_targets(document: PdfDocument, page: PdfPage) -> Iterator[str]:
+    """The URLs of the page's link annotations."""
+    position, link = c_int(0), raw.FPDF_LINK()
+    while raw.FPDFLink_Enumerate(page, position, link):
+        action = raw.FPDFLink_GetAction(link)
+        if action and raw.FPDFAction_GetType(action) == raw.PDFACTION_URI:
+            target = create_string_buffer(raw.FPDFAction_GetURIPath(document, action, None, 0))
+            raw.FPDFAction_GetURIPath(document, action, target, len(target))
+            try:
+                yield target.value.decode()
+            except UnicodeDecodeError:  # Any guess at its encoding could name another page.
+                continue
 
 
 def _with_symbols(text: str, page: PdfTextPage) -> str:

@@ -9,8 +9,7 @@ from itertools import islice
 
 from bot.content import Content
 from bot.sources.extract import limits
-from bot.sources.extract.draft import Draft, clean
-from bot.sources.extract.rows import write_rows
+from bot.sources.extract.builder import ContentBuilder, clean
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _DELIMITERS = "\t;,|"  # The earlier wins a tie, since commas are common within values.
@@ -23,9 +22,9 @@ def read_delimited(text: str) -> Content:
         text, delimiter = text[declaration.end() :], declaration[1]
     else:
         delimiter = max(_DELIMITERS, key=lambda candidate: _agreeing_rows(text[:100_000], candidate))
-    draft = Draft("lines")
-    write_rows(draft, _rows(text, delimiter))
-    return draft.finish()
+    builder = ContentBuilder("lines")
+    builder.sheet(_rows(text, delimiter))
+    return builder.finish()
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from bot.sources.extract.package import ON, setting
+from bot.sources.extract.office.package import ON, xml_value
 
 _HEADING = re.compile(r"heading ([1-9])", re.IGNORECASE)
 _BODY_TEXT = 9  # as an outline level
@@ -25,9 +25,9 @@ class Style(NamedTuple):
     def overridden(self, properties: Element | None) -> "Style":
         return Style(
             self.name,
-            int(setting(properties, "outlineLvl") or self.outline_level),
-            setting(properties, "numPr/numId") or self.list_id,
-            setting(properties, "numPr/ilvl") or self.list_level,
+            int(xml_value(properties, "outlineLvl") or self.outline_level),
+            xml_value(properties, "numPr/numId") or self.list_id,
+            xml_value(properties, "numPr/ilvl") or self.list_level,
             self.struck,
         )
 
@@ -38,23 +38,23 @@ class Styles:
         self._styles = {name: self._resolved(name, _LONGEST_ANCESTRY) for name in self._elements}
 
     def of(self, properties: Element | None) -> Style:
-        return self._styles.get(setting(properties, "pStyle"), Style()).overridden(properties)
+        return self._styles.get(xml_value(properties, "pStyle"), Style()).overridden(properties)
 
     def strikes(self, run_properties: Element | None, paragraph: Style) -> bool:
-        style = self._styles.get(setting(run_properties, "rStyle"), paragraph)
+        style = self._styles.get(xml_value(run_properties, "rStyle"), paragraph)
         return _is_struck(run_properties, inherited=style.struck or paragraph.struck)
 
     def _resolved(self, name: str | None, depth: int) -> Style:
         if name not in self._elements or not depth:
             return Style()
         element = self._elements[name]
-        style = self._resolved(setting(element, "basedOn"), depth - 1)
-        if heading := _HEADING.fullmatch(setting(element, "name") or ""):
+        style = self._resolved(xml_value(element, "basedOn"), depth - 1)
+        if heading := _HEADING.fullmatch(xml_value(element, "name") or ""):
             style = style._replace(outline_level=int(heading[1]) - 1)
         struck = _is_struck(element.find("rPr"), inherited=style.struck)
         return style._replace(name=name, struck=struck).overridden(element.find("pPr"))
 
 
 def _is_struck(properties: Element | None, *, inherited: bool) -> bool:
-    said = [value in ON for kind in ("strike", "dstrike") if (value := setting(properties, kind))]
+    said = [value in ON for kind in ("strike", "dstrike") if (value := xml_value(properties, kind))]
     return any(said) if said else inherited

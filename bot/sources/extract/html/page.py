@@ -7,11 +7,11 @@ from functools import partial
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from bot.content import Content
-from bot.sources.extract.draft import Draft
-from bot.sources.extract.equations import laid_out
-from bot.sources.extract.html_hidden import asks_for_password, left_out
-from bot.sources.extract.html_tables import Grid, icon_names, number
-from bot.sources.extract.runs import Run, joined
+from bot.sources.extract.builder import ContentBuilder
+from bot.sources.extract.equations import linear_mathml
+from bot.sources.extract.formatting import StyledText, joined
+from bot.sources.extract.html.hidden import asks_for_password, left_out
+from bot.sources.extract.html.tables import TableBuilder, icon_names, number
 
 _NEVER_SHOWN = {
     *("script", "style", "template", "title", "desc", "metadata", "noembed", "noframes", "iframe", "audio", "video"),
@@ -49,7 +49,7 @@ def _equation(node: LexborNode) -> str:
     if node.is_text_node:
         return (node.text_content or "").strip("\n")
     children = [child for child in node.iter(include_text=True) if child.tag not in _NEVER_SHOWN]
-    return laid_out(node.tag or "", [_equation(child) for child in children if child.text().strip()])
+    return linear_mathml(node.tag or "", [_equation(child) for child in children if child.text().strip()])
 
 
 def _escaped(text: str) -> str:
@@ -63,16 +63,16 @@ class _Converter:
         self._skipped_tags = skipped_tags
         self._left_out = left_out(page)
         self._struck = {node.mem_id for node in page.css(_STRUCK)}
-        self._draft = Draft("markdown")
+        self._builder = ContentBuilder("markdown")
         self._stack: list[LexborNode | Callable[[], None]] = [page.body] if page.body else []
-        self._words: list[Run] = []
-        self._look = Run("")
-        self._grid = Grid()
+        self._words: list[StyledText] = []
+        self._style = StyledText("")
+        self._table = TableBuilder()
         self._lists: list[int | None] = []  # the next number of each open list
         self._bullet = ""
         self._within: str | None = None  # a heading, row or <pre>, which blocks inside it do not end
 
-    def run(self) -> Draft:
+    def run(self) -> ContentBuilder:
         while self._stack:
             item = self._stack.pop()
             if not isinstance(item, LexborNode):
@@ -83,14 +83,16 @@ class _Converter:
             elif item.is_element_node and item.tag not in self._skipped_tags and item.mem_id not in self._left_out:
                 self._enter(item, item.tag or "")
         self._end_paragraph()
-        return self._draft
+        return self._builder
 
     def _enter(self, node: LexborNode, tag: str) -> None:
         if tag in _POSITIONS or node.mem_id in self._struck:
-            self._stack.append(partial(setattr, self, "_look", look := self._look))
-            self._look = Run("", look.struck or node.mem_id in self._struck, _POSITIONS.get(tag, look.position))
+            self._stack.append(partial(setattr, self, "_style", style := self._style))
+            self._style = StyledText(
+                "", style.struck or node.mem_id in self._struck, _POSITIONS.get(tag, style.position)
+            )
         if tag == "a":
-            self._draft.link(node.attrs.get("href") or "")
+            self._builder.link(node.attrs.get("href") or "")
         if tag == "math":
             self._add(" ".join(_equation(node).split()))
             return
@@ -103,7 +105,7 @@ class _Converter:
         if tag == "br":
             self._add("\n")
         if tag in ("thead", "tbody", "tfoot"):
-            return self._grid.end_section
+            return self._table.end_section
         if tag not in _BLOCKS:
             return None
         if self._within == "tr" and tag in ("td", "th"):
@@ -138,7 +140,7 @@ class _Converter:
         return self._end_paragraph
 
     def _add(self, text: str) -> None:
-        self._words.append(Run(text, self._look.struck, self._look.position))
+        self._words.append(StyledText(text, self._style.struck, self._style.position))
 
     def _separate(self) -> None:
         if self._words and not self._words[-1].text.endswith("\n"):
@@ -150,7 +152,7 @@ class _Converter:
         return text
 
     def _write(self, block: str) -> None:
-        self._draft.write(block + "\n\n")
+        self._builder.write(block + "\n\n")
         self._bullet = ""
 
     def _end_paragraph(self) -> None:
@@ -169,7 +171,7 @@ class _Converter:
     def _end_heading(self, level: int) -> None:
         self._within = None
         if title := _SPACE.sub(" ", self._take()).strip():
-            self._draft.mark_heading(level, title)
+            self._builder.mark_heading(level, title)
             self._write(f"{'#' * level} {_escaped(title)}")
 
     def _end_code(self) -> None:
@@ -180,16 +182,16 @@ class _Converter:
 
     def _end_cell(self, cell: LexborNode) -> None:
         text = self._take()
-        self._grid.add_cell(cell, _escaped(text if text.strip() else icon_names(cell)))
+        self._table.add_cell(cell, _escaped(text if text.strip() else icon_names(cell)))
 
     def _end_row(self, row: LexborNode) -> None:
         self._within = None
-        start = self._draft.length
-        if line := self._grid.end_row(row):
+        start = self._builder.length
+        if line := self._table.end_row(row):
             self._write(line)
-        self._grid.places.append((start, self._draft.length))
+        self._table.places.append((start, self._builder.length))
 
     def _end_table(self) -> None:
         self._end_paragraph()
-        self._draft.mark_tables(self._grid.rows, self._grid.places)
-        self._grid = Grid()
+        self._builder.mark_tables(self._table.rows, self._table.places)
+        self._table = TableBuilder()

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from pypdfium2 import PdfTextPage, raw
 
-from bot.sources.extract.bidi import MIRRORED, RIGHT_TO_LEFT, to_logical
+from bot.sources.extract.pdf.bidi import MIRRORED, RIGHT_TO_LEFT, to_logical
 
 _LINE = re.compile("[^\r\n\ufffe\x02]+[\ufffe\x02]?")
 _MIDDLE = attrgetter("middle")

@@ -3,14 +3,14 @@
 import re
 from xml.etree.ElementTree import Element
 
-from bot.sources.extract.draft import add_link
+from bot.sources.extract.builder import add_link
 
 FIELD_PARTS = ("fldChar", "instrText")
 _ARGUMENT = re.compile(r'"([^"]*)"|(\S+)')
 _SWITCHES_WITH_VALUE = ("\\l", "\\o", "\\t")
 
 
-class Links:
+class LinkCollector:
     def __init__(self) -> None:
         self.found: list[str] = []
         self._fields: list[list[str]] = []  # the instruction so far of each open field

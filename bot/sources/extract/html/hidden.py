@@ -28,7 +28,7 @@ def asks_for_password(page: LexborHTMLParser) -> bool:
     if not (fields := page.css('input[type="password" i]')):
         return False
     hidden = {node.mem_id for node in [*_hidden(page), *page.css('[aria-hidden="true"], details:not([open])')]}
-    return any(hidden.isdisjoint(_lineage(field)) for field in fields)
+    return any(hidden.isdisjoint(_ancestor_ids(field)) for field in fields)
 
 
 def _hidden(page: LexborHTMLParser) -> list[LexborNode]:
@@ -37,7 +37,7 @@ def _hidden(page: LexborHTMLParser) -> list[LexborNode]:
     return [node for node in [*page.css(_HIDDEN), *styled] if node.tag not in ("html", "body")]
 
 
-def _lineage(node: LexborNode | None) -> Iterator[int]:
+def _ancestor_ids(node: LexborNode | None) -> Iterator[int]:
     while node:
         yield node.mem_id
         node = node.parent

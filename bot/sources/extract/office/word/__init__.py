@@ -1,0 +1,1 @@
+"""Word (.docx) files. Start at `document`."""

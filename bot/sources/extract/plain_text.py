@@ -1,0 +1,82 @@
+"""Text that is kept as it is written: Markdown, prose, logs and code."""
+
+import re
+
+import chardet
+
+from bot.content import Content, Form
+from bot.sources.extract.builder import ContentBuilder, clean
+from bot.sources.extract.tables import TableRow, row_line
+
+# A terminal's colours, cursor moves, links and titles are no part of a log's text, and make it look binary.
+_ESCAPES = r"(?:\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)))++"
+_COLOURS = re.compile(r"(?:\x1b\[[\d;:]*+[mK])++")
+_PROSE_SUFFIXES = {"", ".txt", ".text", ".rst", ".adoc"}
+_NOT_PROSE = re.compile(r"^\W{0,2}(\d{4}-\d\d-\d\d|\w{3} +\d+ \d\d:|\d\d:\d\d|[A-Z]{4,7}\b[]:])|[{}=]|\S\t|;$")
+_BLOCK = re.compile(
+    r"\A---\n(?s:.*?)\n---$"
+    r"|^ {0,3}(?P<fence>`{3,}+|~{3,}+)[^`\n]*+$(?s:.*?)(?:^ {0,3}(?P=fence)|\Z)"
+    r"|^ {0,3}(?P<signs>#{1,6})[ \t]++(?P<title>.*)"
+    r"|^(?P<header>[^|\n]*+\|.*+)\n(?=[^|\n]*+\|)[ \t|:]*+-[-| \t:]*+$(?P<body>(?:\n[^|\n]*+\|.*+)++\n?)"
+    r"|(?:\A|(?<=\n\n))(?P<underlined>\w.*+)\n(?P<rule>=++|--++)[ \t]*+$",
+    re.MULTILINE,
+)
+
+
+def decode(data: bytes) -> str | None:
+    """None for binary data."""
+    encoding = chardet.detect(
+        re.sub(_ESCAPES.encode(), b"", data),
+        max_bytes=len(data) + 1,
+        # Given DOS, Mac and ISO code pages to choose from as well, it misreads short files from Windows more often.
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+    return re.sub(_ESCAPES, _gap, data.decode(encoding, errors="replace")) if encoding else None
+
+
+def _gap(escapes: re.Match[str]) -> str:
+    """A counter that is redrawn from 10 to 20 does not read 1020."""
+    start, end = escapes.span()
+    between_digits = escapes.string[start - 1 : start].isdigit() and escapes.string[end : end + 1].isdigit()
+    return " " if between_digits and not _COLOURS.fullmatch(escapes[0]) else ""
+
+
+def read_lines(text: str) -> Content:
+    return _line_for_line(text, "lines").finish()
+
+
+def read_plain(text: str, suffix: str) -> Content:
+    prose = suffix in _PROSE_SUFFIXES and _is_prose(text[:20_000])
+    return _line_for_line(text, "wrapped" if prose else "lines").finish()
+
+
+def read_markdown(text: str) -> Content:
+    builder = _line_for_line(text, "markdown")
+    content = builder.finish()
+    for block in _BLOCK.finditer(content.text):
+        if block["signs"]:
+            title = block["title"].rstrip()
+            unclosed = title.rstrip("#")
+            builder.mark_heading(len(block["signs"]), unclosed if unclosed.endswith(" ") else title, block.start())
+        elif block["header"]:
+            rows = [TableRow(row_line(block["header"].split("|")), is_header=True), TableRow("body", is_header=False)]
+            builder.mark_tables(rows, [block.span("header"), block.span("body")])
+        elif block["rule"]:
+            builder.mark_heading(1 if "=" in block["rule"] else 2, block["underlined"], block.start())
+    return builder.finish()
+
+
+def _line_for_line(text: str, form: Form) -> ContentBuilder:
+    if "\n" in text:  # Editors then count no line for a lone carriage return, as in a progress bar.
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", " ")
+    builder = ContentBuilder(form)
+    builder.write(text)
+    return builder
+
+
+def _is_prose(sample: str) -> bool:
+    lines = [line for line in map(str.strip, clean(sample).split("\n")) if line]
+    wordy = [line for line in lines if sum(map(str.isalpha, line)) * 2 > len(line) and not _NOT_PROSE.search(line)]
+    return sum(map(len, wordy)) >= 0.7 * sum(map(len, lines))

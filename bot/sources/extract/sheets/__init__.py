@@ -1,0 +1,1 @@
+"""Spreadsheets: .xlsx, the other workbook formats, and CSV."""
