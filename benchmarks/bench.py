@@ -4,7 +4,7 @@ import argparse
 import shlex
 import sys
 
-from benchmarks import paths, targets
+from benchmarks import load, paths, targets
 
 ANY_BOT = [targets.alone, targets.fifty, targets.two_hundred, targets.rate_limited]
 OURS = [
@@ -17,6 +17,8 @@ OURS = [
     paths.fact_check,
     paths.reports,
     paths.files,
+    load.large_pdfs,
+    load.behind_csvs,
 ]
 
 

@@ -30,8 +30,8 @@ async def share_held(path, most=None):
     documents = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
     held = total = largest = 0
 
-    async def open_file(file):
-        return documents[int(file.id)]["text"].encode()
+    async def open_file(file, destination):
+        await destination.write(documents[int(file.id)]["text"].encode())
 
     with Claude() as claude:
         claude.otherwise = Refusal(402, "billing_error")  # One request is all that is needed.

@@ -15,6 +15,7 @@ from benchmarks import stalls
 from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.workers.pool import Extractor
+from bot.transfer import TempFiles
 from tests.samples import pdf
 from tests.sources.extract import files
 from tests.sources.extract.files import docx, drawn_pdf, lines, paragraph, pptx, row, shape, xlsx
@@ -94,7 +95,7 @@ def workers_peak():
 
 
 async def attempt(name, data):
-    extractor, start, peak = Extractor(), time.perf_counter(), 0
+    extractor, start, peak = Extractor(TempFiles()), time.perf_counter(), 0
     job = asyncio.create_task(extractor.extract(data, name=name))
     while not job.done():
         await asyncio.wait([job], timeout=0.05)

@@ -106,7 +106,9 @@ class TimedSlack(Slack):
         """So many people mention the bot at once, each in a channel of their own unless the `channels` are fewer."""
         numbers = [next(_NUMBERS) for _ in range(count)]
         asked = [
-            self.write(f"<@{BOT}> Question {n}: {text}", f"C{n % channels if channels else n}", user=f"U{n}", **fields)
+            self.write(
+                f"<@{BOT}> Question {n}: {text}", f"C{n % channels if channels else n}", **{"user": f"U{n}"} | fields
+            )
             for n in numbers
         ]
         return self.run(self._send_all(zip(numbers, asked, strict=True)))

@@ -24,7 +24,7 @@ from tests.standins.claude_script import Page, Reply, fetch, say
 from tests.standins.site import Site
 
 MOST_SECONDS = 0.1
-# In bytes: the most that is searched for a sign-in form, the most that goes to Claude whole, and the most to be tried.
+# In bytes: just under the longest page that is searched for a sign-in form, the longest sent whole, and 1 MB.
 SIZES = (29_000, 99_000, 999_000)
 UNITS = [
     "\n", "..#.\n", " ", "a", "a\n", "a\n\n", "word ", "A b. ", ".", "a, ", "1.5,", "- a\n", "a:\n", "| a | b |\n", "|",
@@ -86,8 +86,8 @@ async def _stalls(units):
     with _stand_ins() as (connection, claude_url, site_url):
         text = ""
 
-        async def open_file(_):
-            return text.encode()
+        async def open_file(_, destination):
+            await destination.write(text.encode())
 
         ours = {"ANTHROPIC_API_KEY": API_KEY, "ANTHROPIC_BASE_URL": claude_url}
         fetching = load_settings(**ours, FOOTNOTE_DOWNLOADS=False)
@@ -119,5 +119,5 @@ async def main(units=UNITS):
     async for unit, longest, seconds in _stalls(units):
         missed += (too_long := max(longest) >= MOST_SECONDS)
         figures = " | ".join(f"{each * 1000:.0f}" for each in longest)
-        print(f"| {unit!r} | {figures} | {seconds:.1f}{' (too long a stall)' * too_long} |", flush=True)
+        print(f"| {unit!r} | {figures} | {seconds:.1f}{' (too long a stall)' if too_long else ''} |", flush=True)
     return missed

@@ -30,6 +30,7 @@ Problem = Literal[
     "unpacks_too_large",
     "too_much_text",
     "too_slow",
+    "no_space",
     "encrypted",
     "damaged",
     "empty_file",

@@ -20,10 +20,12 @@ class FairLimiter:
 
     The next turn goes to the waiting person who holds the least, and in a tie to the one served longest ago. Each
     person's own turns come in order of arrival. A heavy turn that is next is not overtaken by lighter ones.
+    With `per_person`, nobody holds more than that at once, which keeps some capacity free for the others.
     """
 
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: int, *, per_person: int | None = None) -> None:
         self._capacity = capacity
+        self._per_person = per_person or capacity
         self._in_use: Counter[str] = Counter()
         self._queues: dict[str, deque[_Waiter]] = {}
         self._last_served: dict[str, int] = {}
@@ -35,9 +37,9 @@ class FairLimiter:
     ) -> AsyncIterator[None]:
         """Wait for `weight` of the capacity, and hold it until the block ends.
 
-        A weight above the capacity takes all of it. `on_wait` is called once if the turn does not come at once.
+        A weight is capped at what one person may hold. `on_wait` is called once if the turn does not come at once.
         """
-        waiter = _Waiter(min(weight, self._capacity), next(self._clock))
+        waiter = _Waiter(min(weight, self._per_person), next(self._clock))
         self._queues.setdefault(person, deque()).append(waiter)
         try:
             self._grant_turns()
@@ -53,8 +55,8 @@ class FairLimiter:
             self._grant_turns()
 
     def _grant_turns(self) -> None:
-        while self._queues:
-            person = min(self._queues, key=self._priority)
+        while eligible := [person for person in self._queues if self._is_within_share(person)]:
+            person = min(eligible, key=self._priority)
             waiter = self._queues[person][0]
             if self._in_use.total() + waiter.weight > self._capacity:
                 return
@@ -62,8 +64,11 @@ class FairLimiter:
             self._in_use[person] += waiter.weight
             self._last_served[person] = next(self._clock)
             waiter.granted.set()
-        # Nobody waits, so the history of those who hold nothing can go.
-        self._last_served = {person: served for person, served in self._last_served.items() if person in self._in_use}
+        if not self._queues:  # The history matters only among people who wait or hold a turn.
+            self._last_served = {person: self._last_served[person] for person in self._in_use}
+
+    def _is_within_share(self, person: str) -> bool:
+        return self._in_use[person] + self._queues[person][0].weight <= self._per_person
 
     def _priority(self, person: str) -> tuple[int, int, int]:
         return self._in_use[person], self._last_served.get(person, 0), self._queues[person][0].arrival

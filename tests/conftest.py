@@ -12,6 +12,7 @@ from bot.settings import load_settings
 from bot.sources.disk import NamedFiles
 from bot.sources.extract.workers.pool import Extractor
 from bot.text.urls import find_urls
+from bot.transfer import TempFiles
 from tests.samples import WEB
 from tests.standins.claude import API_KEY, Claude
 from tests.standins.process import OUR_PREFIXES, Footnote
@@ -72,7 +73,7 @@ def bot(footnote):
 
 @pytest.fixture
 async def extractor():
-    pool = Extractor()
+    pool = Extractor(TempFiles())
     yield pool
     await pool.close()
 

@@ -8,8 +8,8 @@ from bot.turns import FairLimiter
 class Jobs:
     """Jobs that each hold a turn until told to finish. The first letter of a job's name is its person."""
 
-    def __init__(self, capacity):
-        self.limiter = FairLimiter(capacity)
+    def __init__(self, capacity, per_person=None):
+        self.limiter = FairLimiter(capacity, per_person=per_person)
         self.started, self.waited, self.tasks, self._finish = [], [], {}, {}
 
     async def add(self, *names, weight=1):
@@ -68,6 +68,16 @@ async def test_heavy_turn_is_not_overtaken_and_may_exceed_the_capacity():
     assert jobs.started == ["a1", "b1"]
     await jobs.finish("b1")
     assert jobs.started == ["a1", "b1", "c1"]
+
+
+async def test_person_at_their_share_waits_without_blocking_others():
+    jobs = Jobs(4, per_person=2)
+    await jobs.add("a1", "a2", "a3", "b1", "b2")
+    assert jobs.started == ["a1", "a2", "b1", "b2"]
+    await jobs.finish("b1")
+    assert "a3" not in jobs.started
+    await jobs.finish("a1")
+    assert "a3" in jobs.started
 
 
 async def test_cancelled_waiter_lets_those_behind_it_go():

@@ -6,11 +6,13 @@ from pathlib import Path
 from bot.errors import SourceError
 from bot.question import Attachment
 from bot.text.characters import encodable
-from bot.transfer import MOST_BYTES, check_size
+from bot.transfer import TempFile
+
+_CHUNK_BYTES = 2**20
 
 
 class NamedFiles:
-    """Opens only what it was given by name."""
+    """The local files that the user named. No other path can be opened through it."""
 
     def __init__(self) -> None:
         self._paths: dict[str, Path] = {}
@@ -20,16 +22,13 @@ class NamedFiles:
         self._paths[url] = path
         return Attachment(name=encodable(path.name), url=url)
 
-    async def open(self, file: Attachment) -> bytes:
-        return await asyncio.to_thread(_read, self._paths[file.url])
-
-
-def _read(path: Path) -> bytes:
-    try:
-        check_size(path.stat().st_size)
-        with path.open("rb") as stream:
-            data = stream.read(MOST_BYTES + 1)  # A pipe has no size.
-    except OSError:
-        raise SourceError("file_gone") from None
-    check_size(len(data))
-    return data
+    async def open(self, file: Attachment, destination: TempFile) -> None:
+        """Copy the file to `destination`. It may be a pipe, which has no size and can be read only once."""
+        path = self._paths[file.url]
+        try:
+            destination.expect(path.stat().st_size)
+            with await asyncio.to_thread(lambda: path.open("rb", buffering=0)) as stream:
+                while chunk := await asyncio.to_thread(stream.read, _CHUNK_BYTES):
+                    await destination.write(chunk)
+        except OSError:
+            raise SourceError("file_gone") from None

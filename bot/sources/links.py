@@ -13,20 +13,24 @@ from bot.sources.rules import refusal_of, suits_web_fetch
 from bot.text.urls import is_web_url, page_key
 
 MOST_LINKS = MOST_FILES = 10
-# A file that an earlier report left out gets another turn in a follow-up, unless the fault is the file's own.
-_LASTING = (
+# A follow-up tries an unread file again, unless the problem is the file's own.
+_PERMANENT_PROBLEMS = (
     *("unsupported_file", "encrypted", "damaged", "empty_file", "long_scan", "sign_in", "file_gone"),
-    *("too_many_bytes", "too_many_pages", "too_much_text", "unpacks_too_large", "too_slow"),
+    *("too_many_bytes", "too_many_pages", "too_much_text", "unpacks_too_large"),
 )
+# A follow-up tries an unread link again after these problems. After any other, the link is optional.
+_TRANSIENT_PROBLEMS = ("too_slow", "unavailable", "no_space", "rate_limited")
 
 
 @dataclass
 class ReadingList:
+    """The links and files to read for one question, and the sources that earlier reports have already read."""
+
     due: list[str] = field(default_factory=list)  # The report must account for each of these.
-    optional: list[str] = field(default_factory=list)  # Claude reads these only at need.
+    optional: list[str] = field(default_factory=list)  # Claude reads these only if it needs them.
     files: list[Attachment] = field(default_factory=list)
     refused: list[Source] = field(default_factory=list)
-    # What earlier reports read, newest first: pasted in this thread, or else.
+    # Sources of earlier reports, newest first: `kept` were pasted in this thread, and `background` are the rest.
     kept: list[Source] = field(default_factory=list)
     background: list[Source] = field(default_factory=list)
     rereads: bool = False  # Whether a link that was read before has been pasted again, and so may have changed.
@@ -38,24 +42,24 @@ class ReadingList:
 
 def reading_list(question: Question, settings: Settings) -> ReadingList:
     """Up to ten links and ten files, newest first, and a reason for each that is left out."""
-    chooser = _Chooser(question, settings)
+    builder = _ListBuilder(question, settings)
     posts = [question.post, *reversed(question.earlier_posts)]
     since = [question.post, *takewhile(lambda entry: isinstance(entry, Post), reversed(question.history))]
     parts = [(part, index < len(since)) for index, post in enumerate(posts) for part in post.with_forwards()]
     for part, is_new in parts:
         for url in () if part.from_bot else part.links:
-            chooser.link(url, is_new)
+            builder.link(url, is_new)
         for file in part.files:
-            chooser.file(file, is_new)
-    return chooser.finish([part for part, _ in parts if not part.from_bot])
+            builder.file(file, is_new)
+    return builder.finish([part for part, _ in parts if not part.from_bot])
 
 
 def with_links(reading: ReadingList, urls: Sequence[str], settings: Settings) -> ReadingList:
-    """For the links of a draft that a person put up for checking. They go before those that are only optional."""
-    chooser = _Chooser(Question(post=Post(text="")), settings)
+    """`reading` with the links of a text under fact-check added as due. They displace optional links."""
+    builder = _ListBuilder(Question(post=Post(text="")), settings)
     for url in (*reading.due, *urls):
-        chooser.link(url, is_new=True)
-    added = chooser.finish([])
+        builder.link(url, is_new=True)
+    added = builder.finish([])
     due, refused = (
         set(map(page_key, added.due)),
         {page_key(source.url): source for source in reading.refused + added.refused},
@@ -64,7 +68,7 @@ def with_links(reading: ReadingList, urls: Sequence[str], settings: Settings) ->
     return replace(reading, due=added.due, optional=optional, refused=list(refused.values()))
 
 
-class _Chooser:
+class _ListBuilder:
     def __init__(self, question: Question, settings: Settings) -> None:
         self._settings = settings
         earlier = [source for report in question.earlier_reports for source in report.sources]
@@ -73,20 +77,20 @@ class _Chooser:
         readable = [
             s for s in earlier if s.status != "failed" and s.kind != "message" and (s.text or s.content.pictures)
         ]
-        # Of two copies of a page, the newer.
+        # Oldest first, so that the newer of two copies of a page is kept.
         readable.sort(key=lambda source: source.retrieved_at.timestamp() if source.retrieved_at else 0)
-        self._held = {page_key(source.url): source for source in readable}
+        self._stored = {page_key(source.url): source for source in readable}
         self._read = {page_key(source.url) for source in earlier}
         self._seen: set[str] = set()
         self._chosen = ReadingList()
 
     def link(self, url: str, is_new: bool) -> None:
-        """`is_new` says that it was pasted since the last report. Whoever pastes a link again may have changed it."""
+        """Add a link. One that `is_new` was pasted since the last report, and is read again in case it has changed."""
         key = page_key(url)
         if is_new and key in self._read:
-            self._held.pop(key, None)
+            self._stored.pop(key, None)
             self._chosen.rereads = True
-        if self._is_due(key, is_new):
+        if self._is_due(key, is_new or self._reported.get(key) in _TRANSIENT_PROBLEMS):
             full: Problem | None = "too_many_links" if len(self._chosen.due) == MOST_LINKS else None
             if problem := refusal_of(url, self._settings) or full:
                 self._chosen.refused.append(unread_link(url, problem))
@@ -95,7 +99,7 @@ class _Chooser:
 
     def file(self, file: Attachment, is_new: bool) -> None:
         key = page_key(file.url)
-        if not self._is_due(key, is_new or self._reported.get(key) not in _LASTING):
+        if not self._is_due(key, is_new or self._reported.get(key) not in _PERMANENT_PROBLEMS):
             return
         if len(self._chosen.files) == MOST_FILES:
             self._chosen.refused.append(unread_file(file).fail("too_many_files"))
@@ -106,20 +110,21 @@ class _Chooser:
         chosen, settings = self._chosen, self._settings
         in_sight = [url for part in parts for url in (*part.links, *part.mentioned)]
         usable = (url for url in in_sight if not refusal_of(url, settings) and suits_web_fetch(url, settings))
-        spare = {key: url for url in usable if (key := page_key(url)) not in self._seen and key not in self._held}
-        # First those that an earlier report had no room for.
+        spare = {key: url for url in usable if (key := page_key(url)) not in self._seen and key not in self._stored}
+        # Links that an earlier report had no room for come first.
         ranked = sorted(spare, key=lambda key: self._reported.get(key) != "too_many_links")
         chosen.optional = [spare[key] for key in ranked[: MOST_LINKS - len(chosen.due)]]
-        chosen.background = [source for key, source in reversed(self._held.items()) if key not in self._seen]
+        chosen.background = [source for key, source in reversed(self._stored.items()) if key not in self._seen]
         return chosen
 
     def _is_due(self, key: str, asked_for: bool) -> bool:
-        if key in self._seen or (key in self._reported and not asked_for and key not in self._held):
+        """Whether a link or file must be read now. If an earlier report has its content, that is kept instead."""
+        if key in self._seen or (key in self._reported and not asked_for and key not in self._stored):
             return False
         self._seen.add(key)
-        if key in self._held:
-            self._chosen.kept.append(self._held[key])
-        return key not in self._held
+        if key in self._stored:
+            self._chosen.kept.append(self._stored[key])
+        return key not in self._stored
 
 
 def unread_link(url: str, problem: Problem) -> Source:

@@ -1,9 +1,10 @@
-"""From a link or a file to a source with its content."""
+"""Reading a link or an attached file: it is downloaded to a temporary file, and a worker extracts its content."""
 
 import asyncio
 import re
 import warnings
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
@@ -18,19 +19,20 @@ from bot.settings import Settings
 from bot.sources.download import Downloader
 from bot.sources.extract.workers.pool import Extractor
 from bot.sources.pages import page_tokens, reached_limit, visible_text, wall_of
-from bot.sources.rewrites import rewrite_of
+from bot.sources.rewrites import Rewrite, rewrite_of
 from bot.text.characters import one_line
 from bot.threads import in_thread
-from bot.transfer import read_body
+from bot.transfer import ReservationExceeded, TempFile, TempFiles, save_body
 
-# A file's bytes, or the URL outside Slack at which they are kept.
-OpenFile = Callable[[Attachment], Awaitable[bytes | str]]
+# Writes an attachment to the temporary file, or returns the URL outside Slack at which it is kept.
+OpenFile = Callable[[Attachment, TempFile], Awaitable[str | None]]
 
 TITLE_CHARS = 300
 PROBE_SECONDS = 1.0
 _DOWNLOAD_SECONDS = 60
 _LONGEST_LOGIN_PAGE = 3_000  # characters. An article may have a login box beside it.
 _PROBED_BYTES = 4 * 2**20
+_USUAL_PAGE_BYTES = 4 * 2**20  # reserved for a page or text that does not announce its length
 _DOCUMENT_TYPE = re.compile(
     r"pdf|officedocument|opendocument|ms-?(?:word|excel|powerpoint)|image/(?:png|jpeg|gif|webp)"
 )
@@ -39,17 +41,25 @@ _TEXT_TYPE = re.compile(r"text/|json|xml")
 
 
 class Ordinary(Exception):
-    """The link is better left to web fetch, or did not show in time that it is not."""
+    """A probed link is an ordinary page, or was too slow to tell. Claude's web fetch should read it."""
+
+
+class _MustWait(Exception):
+    """There is no temporary space for a download whose connection is already open."""
 
 
 class Reader:
-    """Each method raises SourceError for what cannot be read."""
+    """Turns links and attached files into sources, and raises SourceError for what cannot be read.
+
+    People take turns at temporary space and at the workers. The time limits do not count the wait for either.
+    """
 
     def __init__(self, settings: Settings, open_file: OpenFile) -> None:
         self._settings = settings
         self._open_file = open_file
         self._downloader = Downloader(settings)
-        self.extractor = Extractor()
+        self._temp_files = TempFiles()
+        self.extractor = Extractor(self._temp_files)
 
     async def close(self) -> None:
         await self._downloader.close()
@@ -58,16 +68,11 @@ class Reader:
     async def file(self, file: Attachment, *, asker: str = "") -> Source:
         self.extractor.warm()
         try:
-            async with asyncio.timeout(_DOWNLOAD_SECONDS):
-                data = await self._open_file(file)
-                if isinstance(data, str):
-                    async with self._downloader.open(data, private=False, crawling=False) as response:
-                        data = await read_body(response)
-        except TimeoutError:
-            raise SourceError("too_slow") from None
-        content = await self.extractor.extract(data, name=file.name, media_type=file.media_type)
+            content = await self._file_content(file, asker, file.size)
+        except ReservationExceeded:  # Slack understated the size.
+            content = await self._file_content(file, asker, None)
         if _is_login_form(content) and not re.search(r"html?$", file.name, re.IGNORECASE):
-            raise SourceError("sign_in")  # What was saved under the document's name is the page in front of it.
+            raise SourceError("sign_in")  # Someone saved a login page under the document's name.
         # A permalink opens Slack's preview, which takes no anchor. A browser opens a PDF on the disk at its page.
         content.anchors = "words" if file.url.startswith("file:") and content.unit == "page" else "none"
         return with_content(unread_file(file).model_copy(update={"retrieved_at": datetime.now(UTC)}), content)
@@ -81,37 +86,51 @@ class Reader:
         probing: bool = False,
         begun: Callable[[], None] = lambda: None,
     ) -> Source:
-        """`probing` raises Ordinary unless the link soon proves to be a document or a long page.
+        """Download and extract a link. `private` admits the hosts that the settings list as private.
 
+        With `probing`, this raises Ordinary unless the link soon proves to be a document or a long page.
         `begun` is called once the download is going ahead.
         """
         rewrite = rewrite_of(url, self._settings)
-        data, response = await self._download(rewrite.url if rewrite else url, private, probing and not rewrite, begun)
-        with warnings.catch_warnings(action="ignore"):  # aiohttp would print a malformed header, file name and all.
-            disposition = response.content_disposition
-        name = (disposition and disposition.filename) or PurePosixPath(unquote(urlsplit(url).path)).name
-        content = await self.extractor.extract(
-            data,
-            name=name,
-            media_type=response.headers.get("Content-Type", ""),
-            verbatim=bool(rewrite and rewrite.anchors == "lines"),
-        )
-        is_page = "html" in response.content_type and not content.unit and not content.pictures
-        if _is_login_form(content):
-            raise SourceError("sign_in")
-        if is_page and (wall := await in_thread(wall_of, str(response.url), content.title, content.text)):
-            raise SourceError(wall)
-        content.links = []  # A site wrote them, so they are never read.
-        if rewrite:
-            content = rewrite.placed(content)
-        elif not (is_page or content.unit == "page" or response.content_type == "text/plain"):
-            content.anchors = "none"  # A browser only saves such a file.
-        title = one_line(content.title or ("" if is_page else name), TITLE_CHARS)
-        return with_content(Source(url=url, title=title, status="read", retrieved_at=datetime.now(UTC)), content)
+        target = rewrite.url if rewrite else url
+        async with AsyncExitStack() as cleanup:
+            try:
+                body, response = await self._download_now(
+                    target, private, asker, probing and not rewrite, begun, cleanup
+                )
+            except (_MustWait, ReservationExceeded):
+                await cleanup.aclose()
+                body = await cleanup.enter_async_context(self._temp_files.create(asker, None))
+                response = await self._download_to(body, target, private)
+            name = _file_name(url, response)
+            content = await self.extractor.extract_file(
+                body,
+                asker=asker,
+                name=name,
+                media_type=response.headers.get("Content-Type", ""),
+                verbatim=bool(rewrite and rewrite.anchors == "lines"),
+            )
+        return await _web_source(url, name, response, content, rewrite)
 
-    async def _download(
-        self, url: str, private: bool, probing: bool, begun: Callable[[], None]
-    ) -> tuple[bytes, aiohttp.ClientResponse]:
+    async def _file_content(self, file: Attachment, asker: str, size: int | None) -> Content:
+        async with self._temp_files.create(asker, size) as body:
+            async with _download_time_limit():
+                if url := await self._open_file(file, body):
+                    async with self._downloader.open(url, private=False, crawling=False) as response:
+                        await save_body(response, body)
+            return await self.extractor.extract_file(body, asker=asker, name=file.name, media_type=file.media_type)
+
+    async def _download_now(
+        self, url: str, private: bool, asker: str, probing: bool, begun: Callable[[], None], cleanup: AsyncExitStack
+    ) -> tuple[TempFile, aiohttp.ClientResponse]:
+        """Connect first, then reserve the size that the response announces. `cleanup` takes the temporary file.
+
+        Raises _MustWait if that space is not free, since a server would drop a connection that waited for it.
+        """
+
+        def hang_up() -> None:
+            raise _MustWait
+
         deadline = asyncio.get_running_loop().time() + _DOWNLOAD_SECONDS
         try:
             async with (
@@ -123,12 +142,20 @@ class Reader:
                 limit.reschedule(deadline)
                 begun()
                 self.extractor.warm()
-                return await read_body(response, opening), response
+                body = await cleanup.enter_async_context(self._temp_files.create(asker, _size_of(response), hang_up))
+                await body.write(opening)
+                await save_body(response, body)
+                return body, response
         except TimeoutError:
             raise Ordinary if probing else SourceError("too_slow") from None
 
+    async def _download_to(self, body: TempFile, url: str, private: bool) -> aiohttp.ClientResponse:
+        async with _download_time_limit(), self._downloader.open(url, private=private) as response:
+            await save_body(response, body)
+            return response
+
     async def _probe(self, response: aiohttp.ClientResponse) -> bytes:
-        """What had to be read to learn that this is no ordinary page."""
+        """Read until the link proves to be a document or a long page, and return those bytes. Else raise Ordinary."""
         if _DOCUMENT_TYPE.search(response.content_type):
             return b""
         body, judged = bytearray(), 0
@@ -146,16 +173,62 @@ class Reader:
         raise Ordinary
 
 
+@asynccontextmanager
+async def _download_time_limit() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(_DOWNLOAD_SECONDS):
+            yield
+    except TimeoutError:
+        raise SourceError("too_slow") from None
+
+
+def _size_of(response: aiohttp.ClientResponse) -> int | None:
+    """The space to reserve for the body, or None for the size limit. A compressed body's length says little."""
+    if response.content_length is not None and "Content-Encoding" not in response.headers:
+        return response.content_length
+    return (
+        _USUAL_PAGE_BYTES
+        if _TEXT_TYPE.search(response.content_type) and not _DOCUMENT_TYPE.search(response.content_type)
+        else None
+    )
+
+
+def _file_name(url: str, response: aiohttp.ClientResponse) -> str:
+    with warnings.catch_warnings(action="ignore"):  # aiohttp would print a malformed header, file name and all.
+        disposition = response.content_disposition
+    return (disposition and disposition.filename) or PurePosixPath(unquote(urlsplit(url).path)).name
+
+
+async def _web_source(
+    url: str, name: str, response: aiohttp.ClientResponse, content: Content, rewrite: Rewrite | None
+) -> Source:
+    """The source for a downloaded link. Raises SourceError if it is only a login page, a paywall or the like."""
+    is_page = "html" in response.content_type and not content.unit and not content.pictures
+    if _is_login_form(content):
+        raise SourceError("sign_in")
+    if is_page and (wall := await in_thread(wall_of, str(response.url), content.title, content.text)):
+        raise SourceError(wall)
+    content.links = []  # Links that a site wrote are never followed.
+    if rewrite:
+        content = rewrite.placed(content)
+    elif not (is_page or content.unit == "page" or response.content_type == "text/plain"):
+        content.anchors = "none"  # A browser saves such a file, so a link cannot point into it.
+    title = one_line(content.title or ("" if is_page else name), TITLE_CHARS)
+    return with_content(Source(url=url, title=title, status="read", retrieved_at=datetime.now(UTC)), content)
+
+
 def _is_login_form(content: Content) -> bool:
     return content.asks_for_password and len(content.text) < _LONGEST_LOGIN_PAGE
 
 
 def unread_file(file: Attachment) -> Source:
+    """The source for an attachment, before it has any content."""
     title = one_line(file.name, TITLE_CHARS)
     return Source(url=file.url, title=title, kind="file", status="failed", pasted=True, linkable=":/" in file.url)
 
 
 def with_content(source: Source, content: Content) -> Source:
+    """Put `content` in `source`, and mark it as read, or as partly read if it has pictures."""
     source.content = content
     source.problem = "picture_pages" if content.unread_pages else "picture" if content.pictures else None
     source.status = "partial" if source.problem else "read"

@@ -10,17 +10,18 @@ from bot.errors import SourceError
 from bot.settings import load_settings
 from bot.sources.addresses import public_socket
 from bot.sources.download import Downloader
-from bot.transfer import MOST_BYTES, read_body
+from bot.transfer import MOST_BYTES, TempFiles, save_body
 from tests.standins.site import Site
 
 
 async def download(*urls, private=True, **settings):
-    """The last one's bytes, or its problem."""
+    """The body of the last URL, or the problem that stopped a download."""
     downloader = Downloader(load_settings(**{"FOOTNOTE_DOWNLOADS": True, **settings}))
     try:
         for url in urls:
-            async with downloader.open(url, private=private) as response:
-                body = await read_body(response)
+            async with downloader.open(url, private=private) as response, TempFiles().create("", None) as file:
+                await save_body(response, file)
+                body = file.head(file.size)
     except SourceError as error:
         return error.problem
     finally:

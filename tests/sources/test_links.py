@@ -62,6 +62,17 @@ def test_ten_newest_files_are_read_and_the_rest_wait_for_a_follow_up():
     assert ([file.name for file in again.files], again.kept) == (["0.txt"], read)
 
 
+@pytest.mark.parametrize(
+    ("problem", "again"), [("too_slow", True), ("unavailable", True), ("no_space", True), ("damaged", False)]
+)
+def test_follow_up_tries_again_after_a_transient_failure(problem, again):
+    file = Attachment(name="a.pdf", url="https://t.slack.com/files/U/F1")
+    failed = [Source(url=url, status="failed", problem=problem) for url in (file.url, SPEC)]
+    history = [Post(text="Why?", links=[SPEC], files=[file]), report_of("x", sources=failed)]
+    reading = chosen(Post(text="Try again"), history)
+    assert (reading.files, reading.due) == (([file], [SPEC]) if again else ([], []))
+
+
 def test_link_pasted_again_is_read_afresh_whatever_its_type():
     contents = {SPEC: Content(text="Words."), GUIDE: Content(text="Words.", unit="page", page_starts=[0])}
     earlier = report_of("x", sources=[Source(url=url, status="read", content=contents[url]) for url in contents])

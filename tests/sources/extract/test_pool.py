@@ -13,9 +13,11 @@ from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.formats import extract
 from bot.sources.extract.workers import process
+from bot.sources.extract.workers.pool import Extractor
+from bot.transfer import TempFiles
 from tests.sources.extract.files import image
 
-# The real worker, with a reader that runs the file as Python.
+# The real worker, with a parser that evaluates the file as Python.
 EVALUATING_WORKER = """
 import os, signal, time
 from bot.content import Content
@@ -31,8 +33,8 @@ HANG = b"open('busy', 'w').close() or time.sleep(600)"
 def evaluate(extractor, monkeypatch):
     monkeypatch.setattr(process, "COMMAND", (sys.executable, "-c", EVALUATING_WORKER))
 
-    async def run(code):
-        return (await extractor.extract(code)).text
+    async def run(code, asker=""):
+        return (await extractor.extract(code, asker=asker)).text
 
     return run
 
@@ -77,7 +79,7 @@ async def test_worker_is_used_again_after_a_refusal_and_a_ctrl_c(evaluate):
     assert await evaluate(b"os.getpid()") == pid
 
 
-async def test_worker_is_quiet_and_lowly_and_has_no_secrets(evaluate, monkeypatch, capfd):
+async def test_worker_is_quiet_and_low_in_priority_and_has_no_secrets(evaluate, monkeypatch, capfd):
     for name in ("SLACK_BOT_TOKEN", "ANTHROPIC_API_KEY", "FOOTNOTE_DATABASE_URL"):
         monkeypatch.setenv(name, "hush")
     environment = await evaluate(b"os.write(1, b'noise'), os.write(2, b'noise'), dict(os.environ)")
@@ -90,6 +92,7 @@ async def test_worker_is_quiet_and_lowly_and_has_no_secrets(evaluate, monkeypatc
     ("code", "problem"),
     [
         (b"os.kill(os.getpid(), signal.SIGSEGV)", "damaged"),
+        (b"os.kill(os.getpid(), signal.SIGKILL)", "unavailable"),
         (b"os.abort()", "unpacks_too_large"),
         (b"os.write(3, b'not a frame')", "damaged"),
         pytest.param(
@@ -127,7 +130,7 @@ async def test_idle_worker_retires(evaluate, monkeypatch):
 
 
 async def test_workers_are_bounded_in_number(evaluate):
-    assert len(set(await asyncio.gather(*[evaluate(b"os.getpid()") for _ in range(12)]))) == limits.WORKERS
+    assert len(set(await asyncio.gather(*[evaluate(b"os.getpid()", f"U{n}") for n in range(12)]))) == limits.WORKERS
 
 
 async def test_small_file_passes_large_ones_and_closing_ends_them(evaluate, extractor):
@@ -137,6 +140,41 @@ async def test_small_file_passes_large_ones_and_closing_ends_them(evaluate, extr
     await extractor.close()
     assert is_gone(pid)
     assert {await problem_of(job) for job in large} == {"unavailable"}
+
+
+async def test_one_person_cannot_occupy_every_worker(evaluate):
+    jobs = [asyncio.create_task(evaluate(HANG, "UHEAVY")) for _ in range(limits.WORKERS + 1)]
+    await until(Path("busy").exists)
+    assert await evaluate(b"1 + 1", "UOTHER") == "2"
+    for job in jobs:
+        job.cancel()
+    await asyncio.wait(jobs)
+
+
+async def test_large_files_take_people_in_turn(evaluate, monkeypatch):
+    monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
+    monkeypatch.setattr(limits, "WORKERS_FOR_LARGE_FILES", 1)
+    temp_files, finished = TempFiles(), []
+    extractor = Extractor(temp_files)
+
+    async def read(file, asker):
+        await extractor.extract_file(file, asker=asker)
+        finished.append(asker)
+
+    async with temp_files.create("", 1) as file:
+        await file.write(b"1")
+        await asyncio.gather(*(read(file, asker) for asker in "aaaabb"))
+    await extractor.close()
+    assert "".join(finished) == "ababaa"
+
+
+async def test_worker_keeps_no_file_open_after_its_reply(evaluate):
+    assert len({await evaluate(b"len(os.listdir('/dev/fd'))") for _ in range(3)}) == 1
+
+
+async def test_very_long_hints_still_tell_the_format(extractor):
+    content = await extractor.extract(b"a,b\n1,2", name="😀" * 50_000 + ".csv", media_type="😀" * 50_000)
+    assert content.text == "a | b\n1 | 2\n"
 
 
 async def test_closing_while_a_worker_starts_leaves_nothing(extractor):
@@ -155,8 +193,9 @@ def test_busy_worker_dies_with_a_killed_bot():
     bot = f"""
 import asyncio, sys
 from bot.sources.extract.workers import pool, process
+from bot.transfer import TempFiles
 process.COMMAND = (sys.executable, "-c", {EVALUATING_WORKER!r})
-asyncio.run(pool.Extractor().extract(b"os.open('pipe', os.O_WRONLY), time.sleep(60)"))
+asyncio.run(pool.Extractor(TempFiles()).extract(b"os.open('pipe', os.O_WRONLY), time.sleep(60)"))
 """
     with subprocess.Popen([sys.executable, "-c", bot]) as parent, open("pipe") as pipe:
         parent.kill()

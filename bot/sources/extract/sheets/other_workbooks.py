@@ -36,7 +36,7 @@ def read_workbook(data: bytes) -> Content:
         for name in names:
             builder.start_page(name)
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-            builder.sheet((list(map(_shown, row)) for row in sheet.iter_rows(preserve_errors=True)))
+            builder.sheet(list(map(_shown, row)) for row in sheet.iter_rows(preserve_errors=True))
             builder.write("\n")
     return builder.finish()
 

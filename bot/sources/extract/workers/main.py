@@ -1,6 +1,5 @@
-"""The worker process: files in on standard input, their content out on standard output."""
+"""The main loop of a worker process: it parses each file that the bot sends, and replies with the content."""
 
-import json
 import os
 import signal
 import sys
@@ -12,7 +11,7 @@ from queue import SimpleQueue
 from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.formats import extract
-from bot.sources.extract.workers.protocol import HEAD, PIECE, Frame
+from bot.sources.extract.workers.protocol import PIECE_CHARS, Frame, Hints, receive_requests
 
 _NICENESS = 10
 _PR_SET_PDEATHSIG = 1
@@ -21,16 +20,17 @@ _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 def main() -> None:
     _confine()
-    bodies: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=[bodies], daemon=True).start()
+    requests: SimpleQueue[tuple[int, Hints]] = SimpleQueue()
     with os.fdopen(os.dup(1), "wb") as replies:
-        os.dup2(2, 1)  # What a library prints must not pass for a reply.
+        os.dup2(2, 1)  # What a library prints must not be taken for a reply.
+        threading.Thread(target=_listen, args=[requests], daemon=True).start()
         while True:
-            replies.writelines(_reply(hints=bodies.get(), data=bodies.get()))
+            replies.writelines(_reply(*requests.get()))
             replies.flush()
 
 
 def _confine() -> None:
+    """Lower this process's priority, cap its memory, and have it die with the bot."""
     import ctypes
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -47,23 +47,29 @@ def _confine() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _listen(bodies: SimpleQueue[bytes]) -> None:
-    """Ends the process, even in mid-file, when the bot has gone."""
+def _listen(requests: SimpleQueue[tuple[int, Hints]]) -> None:
+    """Queue the bot's requests. When the bot has gone, end the process, even in the middle of a file."""
     try:
-        while head := sys.stdin.buffer.read(HEAD.size):
-            bodies.put(sys.stdin.buffer.read(HEAD.unpack(head)[1]))
+        for request in receive_requests():
+            requests.put(request)
     finally:
         os._exit(0)
 
 
-def _reply(hints: bytes, data: bytes) -> Iterator[bytes]:
+def _read_and_close(descriptor: int) -> bytes:
+    with open(descriptor, "rb", buffering=0) as file:
+        file.seek(0)
+        return file.readall()
+
+
+def _reply(descriptor: int, hints: Hints) -> Iterator[bytes]:
     try:
-        content = extract(data, **json.loads(hints))
+        content = extract(_read_and_close(descriptor), **hints)
     except SourceError as error:
-        yield Frame.PROBLEM.holding(error.problem.encode())
+        yield Frame.PROBLEM.pack(error.problem.encode())
         return
-    for start in range(0, len(content.text), PIECE):
-        yield Frame.TEXT.holding(content.text[start : start + PIECE].encode())
+    for start in range(0, len(content.text), PIECE_CHARS):
+        yield Frame.TEXT.pack(content.text[start : start + PIECE_CHARS].encode())
     for picture in content.pictures:
-        yield Frame.PICTURE.holding(picture.model_dump_json().encode())
-    yield Frame.CONTENT.holding(content.model_dump_json(exclude={"text", "pictures"}).encode())
+        yield Frame.PICTURE.pack(picture.model_dump_json().encode())
+    yield Frame.CONTENT.pack(content.model_dump_json(exclude={"text", "pictures"}).encode())

@@ -7,48 +7,69 @@ from bot.content import Content
 from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.workers.process import WorkerProcess
+from bot.sources.extract.workers.protocol import HINT_CHARS, Hints
+from bot.transfer import TempFile, TempFiles
+from bot.turns import FairLimiter
 
 
 class Extractor:
-    def __init__(self) -> None:
+    """A pool of worker processes that turn files into `Content`. People get the workers in turn."""
+
+    def __init__(self, temp_files: TempFiles) -> None:
+        self._temp_files = temp_files
         self._workers: set[WorkerProcess] = set()
         self._idle: dict[WorkerProcess, asyncio.TimerHandle] = {}
-        self._slots = asyncio.Semaphore(limits.WORKERS)
-        self._large_slots = asyncio.Semaphore(limits.WORKERS_FOR_LARGE_FILES)
+        self._slots = FairLimiter(limits.WORKERS, per_person=limits.WORKERS_PER_PERSON)
+        self._large_slots = FairLimiter(limits.WORKERS_FOR_LARGE_FILES)
         self._closed = False
 
     def warm(self) -> None:
-        """Starts a worker, if there is none, without waiting for it."""
+        """Start a worker, if there is none, without waiting for it."""
         if not self._closed and not any(worker.alive for worker in self._workers):
-            self._rest(self._start())
+            self._keep_idle(self._start())
 
-    async def extract(self, data: bytes, *, name: str = "", media_type: str = "", verbatim: bool = False) -> Content:
-        """`name` and `media_type` are hints. With `verbatim`, any kind of text comes back line for line."""
-        async with self._large_slots if len(data) > limits.LARGE_FILE_BYTES else nullcontext(), self._slots:
+    async def extract(
+        self, data: bytes, *, asker: str = "", name: str = "", media_type: str = "", verbatim: bool = False
+    ) -> Content:
+        """Like `extract_file`, for bytes that are already in memory, such as a PDF that web fetch returned."""
+        async with self._temp_files.create(asker, len(data)) as file:
+            await file.write(data)
+            return await self.extract_file(file, asker=asker, name=name, media_type=media_type, verbatim=verbatim)
+
+    async def extract_file(
+        self, file: TempFile, *, asker: str = "", name: str = "", media_type: str = "", verbatim: bool = False
+    ) -> Content:
+        """Wait for a worker, and have it parse the file. The time limit starts when the worker is free.
+
+        `name` and `media_type` are hints. With `verbatim`, any kind of text comes back line for line.
+        """
+        hints = Hints(name=name[-HINT_CHARS:], media_type=media_type[:HINT_CHARS], verbatim=verbatim)
+        is_large = file.size > limits.LARGE_FILE_BYTES
+        async with self._large_slots.turn(asker) if is_large else nullcontext(), self._slots.turn(asker):
             if self._closed:
                 raise SourceError("unavailable")
             worker = self._take()
             try:
                 async with asyncio.timeout(limits.SECONDS):
-                    return await worker.ask(data, {"name": name, "media_type": media_type, "verbatim": verbatim})
+                    return await worker.extract(file.stream, hints)
             except TimeoutError:
                 raise SourceError("too_slow") from None
             finally:
                 if worker.alive:
-                    self._rest(worker)
+                    self._keep_idle(worker)
 
     async def close(self) -> None:
-        """Files that are being read, or come later, are "unavailable"."""
+        """Kill the workers. Files that are being read, or come later, fail as "unavailable"."""
         self._closed = True
         for worker in self._workers:
             self._retire(worker)
         if self._workers:
-            await asyncio.wait([worker.life for worker in self._workers])
+            await asyncio.wait([worker.lifetime for worker in self._workers])
 
     def _start(self) -> WorkerProcess:
         worker = WorkerProcess()
         self._workers.add(worker)
-        worker.life.add_done_callback(lambda _: self._workers.discard(worker))
+        worker.lifetime.add_done_callback(lambda _: self._workers.discard(worker))
         return worker
 
     def _take(self) -> WorkerProcess:
@@ -59,7 +80,7 @@ class Extractor:
                 return worker
         return self._start()
 
-    def _rest(self, worker: WorkerProcess) -> None:
+    def _keep_idle(self, worker: WorkerProcess) -> None:
         self._idle[worker] = asyncio.get_running_loop().call_later(limits.IDLE_SECONDS, self._retire, worker)
 
     def _retire(self, worker: WorkerProcess) -> None:

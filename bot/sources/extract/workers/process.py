@@ -1,39 +1,40 @@
-"""One worker, as the bot sees it."""
+"""Starting one worker process, sending it a file and reading its reply."""
 
 import asyncio
-import json
 import logging
 import os
 import signal
 import sys
-from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL
-from typing import cast, get_args
+from typing import IO, cast, get_args
 
 from bot.content import Content, Picture
 from bot.errors import Problem, SourceError
 from bot.sources.extract import limits
-from bot.sources.extract.workers.protocol import HEAD, PIECE, Frame
+from bot.sources.extract.workers.protocol import FRAME_HEADER, Frame, Hints, request_channel, send_request
 
 logger = logging.getLogger(__name__)
 
 # -P keeps the working folder off the path, so a checkout that is run without being installed has to be named.
 _MAIN = "import sys; sys.path.append(sys.argv[1]); from bot.sources.extract.workers.main import main; main()"
 COMMAND = (sys.executable, "-P", "-c", _MAIN, str(Path(__file__).parents[4]))
+_KILLED_BY_THE_SYSTEM = -9  # SIGKILL
 _SECRETS = ("ANTHROPIC_", "SLACK_", "FOOTNOTE_DATABASE_URL", "POSTGRES_", "PGPASS")
 
 
 class WorkerProcess(asyncio.SubprocessProtocol):
-    """Starts at once. `life` is done when the process and its pipes are gone."""
+    """The bot's handle on one worker, which starts at once. `lifetime` is done when the process has ended."""
 
     def __init__(self) -> None:
         self._transport: asyncio.SubprocessTransport | None = None
         self._replies = asyncio.StreamReader()
-        self._writable = asyncio.Event()
+        self._workers_end, self._requests = request_channel()
         self._gone = asyncio.Event()
         self._killed = False
-        self.life = asyncio.create_task(self._live())
+        self.lifetime = asyncio.create_task(self._run())
+        self.lifetime.add_done_callback(lambda _: self._close_channel())
 
     @property
     def alive(self) -> bool:
@@ -44,9 +45,11 @@ class WorkerProcess(asyncio.SubprocessProtocol):
         if self._transport:
             self._transport.close()
 
-    async def ask(self, data: bytes, hints: Mapping[str, object]) -> Content:
+    async def extract(self, file: IO[bytes], hints: Hints) -> Content:
+        """Have the worker parse `file`. Cancelling this kills the worker."""
+        with suppress(OSError):  # A worker that has died is noticed below, by its missing reply.
+            send_request(self._requests, file, hints)
         try:
-            await self._send(data, hints)
             reply = await self._receive()
         except asyncio.IncompleteReadError:
             raise SourceError(self._cause_of_death()) from None
@@ -58,20 +61,24 @@ class WorkerProcess(asyncio.SubprocessProtocol):
             raise
         if isinstance(reply, Content):
             return reply
-        if reply == "unpacks_too_large":  # It may have run out of memory, and hold on to all of it.
+        if reply == "unpacks_too_large":  # It may have run out of memory, and would keep all that it took.
             self.kill()
         raise SourceError(reply)
 
-    async def _live(self) -> None:
+    async def _run(self) -> None:
         environment = {name: value for name, value in os.environ.items() if not name.upper().startswith(_SECRETS)}
         try:
             # In a process group of its own, the worker is out of reach of Ctrl-C even while it starts.
             self._transport, _ = await asyncio.get_running_loop().subprocess_exec(
-                lambda: self, *COMMAND, stderr=DEVNULL, env=environment, process_group=0
+                lambda: self,
+                *COMMAND,
+                stdin=self._workers_end.fileno(),
+                stderr=DEVNULL,
+                env=environment,
+                process_group=0,
             )
             if self._killed:
                 self.kill()
-            self._writable.set()
             await self._gone.wait()
         except OSError as error:
             logger.error("Could not start a process to read files: %s", error)
@@ -80,23 +87,17 @@ class WorkerProcess(asyncio.SubprocessProtocol):
                 self._transport.close()
             self.connection_lost(None)
 
-    async def _send(self, data: bytes, hints: Mapping[str, object]) -> None:
-        await self._write(Frame.HINTS.holding(json.dumps(hints).encode()) + HEAD.pack(Frame.FILE, len(data)))
-        for start in range(0, len(data), PIECE):
-            await self._write(data[start : start + PIECE])
-
-    async def _write(self, piece: bytes) -> None:
-        await self._writable.wait()
-        if self._transport and not (pipe := self._transport.get_pipe_transport(0)).is_closing():  # type: ignore[union-attr]
-            cast(asyncio.WriteTransport, pipe).write(piece)
+    def _close_channel(self) -> None:
+        self._workers_end.close()
+        self._requests.close()
 
     async def _receive(self) -> Content | Problem:
-        """A file may have taken the worker over, so nothing that it sends is trusted."""
+        """Read one reply. It is validated, since a malicious file may have taken control of the worker."""
         pieces: list[str] = []
         pictures: list[Picture] = []
         room = 8 * limits.CHARACTERS
         while True:
-            kind, length = HEAD.unpack(await self._replies.readexactly(HEAD.size))
+            kind, length = FRAME_HEADER.unpack(await self._replies.readexactly(FRAME_HEADER.size))
             if (room := room - length) < 0:
                 raise ValueError("The reply is too long")
             body = await self._replies.readexactly(length)
@@ -120,6 +121,8 @@ class WorkerProcess(asyncio.SubprocessProtocol):
             return "unavailable"
         status = self._transport.get_returncode()
         logger.warning("A process that was reading a file ended with status %s", status)
+        if status == _KILLED_BY_THE_SYSTEM:  # The machine was short of memory, which may not be this file's fault.
+            return "unavailable"
         # Rust and PDFium abort when they are refused memory.
         return "unpacks_too_large" if status == -signal.SIGABRT else "damaged"
 
@@ -127,13 +130,6 @@ class WorkerProcess(asyncio.SubprocessProtocol):
         if not self._gone.is_set():
             self._replies.feed_data(data)
 
-    def pause_writing(self) -> None:
-        self._writable.clear()
-
-    def resume_writing(self) -> None:
-        self._writable.set()
-
     def connection_lost(self, exc: Exception | None) -> None:
         self._gone.set()
-        self._writable.set()
         self._replies.feed_eof()

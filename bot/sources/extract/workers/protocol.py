@@ -1,20 +1,73 @@
-"""What the bot and a worker say to each other: frames of a kind, a length and that many bytes."""
+"""How the bot and a worker talk.
 
+A request is an open temporary file with hints about its format, sent to the worker's standard input. The reply comes
+on its standard output as frames, each of them a kind, a length and that many bytes.
+"""
+
+import json
+import os
+import socket
 import struct
+import sys
+from collections.abc import Iterator
 from enum import IntEnum
+from typing import IO, TypedDict
 
-HEAD = struct.Struct("!BI")
-# Long texts and files travel in pieces, so that no one step holds up the bot's event loop.
-PIECE = 2**18
+FRAME_HEADER = struct.Struct("!BI")
+# A long text is sent in pieces, so that decoding one does not stall the bot's event loop.
+PIECE_CHARS = 2**18
+# Hints are cut to this length, so that a request fits the system's buffer and sending it never blocks.
+HINT_CHARS = 150
+_REQUEST_BYTES = 4096
+
+
+class Hints(TypedDict):
+    """The keyword arguments of `formats.extract`."""
+
+    name: str
+    media_type: str
+    verbatim: bool
 
 
 class Frame(IntEnum):
-    HINTS = 1  # JSON; begins a request
-    FILE = 2  # ends a request
-    TEXT = 3  # a piece of the text, in UTF-8
-    PICTURE = 4  # JSON
-    CONTENT = 5  # the other fields, as JSON; ends a reply
-    PROBLEM = 6  # ends a reply
+    """The kinds of frame in a reply."""
 
-    def holding(self, body: bytes) -> bytes:
-        return HEAD.pack(self, len(body)) + body
+    TEXT = 1  # a piece of the text, in UTF-8
+    PICTURE = 2  # JSON
+    CONTENT = 3  # the other fields, as JSON; ends a reply
+    PROBLEM = 4  # why the file cannot be read; ends a reply
+
+    def pack(self, body: bytes) -> bytes:
+        return FRAME_HEADER.pack(self, len(body)) + body
+
+
+if sys.platform != "win32":
+
+    def request_channel() -> tuple[socket.socket, socket.socket]:
+        """The worker's end and the bot's. It is a socket, which can carry the descriptor of a file without a name."""
+        return socket.socketpair()
+
+    def send_request(channel: socket.socket, file: IO[bytes], hints: Hints) -> None:
+        socket.send_fds(channel, [json.dumps(hints).encode()], [file.fileno()])
+
+    def receive_requests() -> Iterator[tuple[int, Hints]]:
+        """Each request's file descriptor and hints, until the bot has gone."""
+        channel = socket.socket(fileno=sys.stdin.fileno())
+        while True:
+            message, descriptors, _, _ = socket.recv_fds(channel, _REQUEST_BYTES, 1)
+            if not message:
+                return
+            yield descriptors[0], json.loads(message)
+
+else:  # Windows cannot send descriptors. Its temporary files have a name, and are deleted with their last handle.
+
+    def request_channel() -> tuple[IO[bytes], IO[bytes]]:
+        workers_end, bots_end = os.pipe()
+        return os.fdopen(workers_end, "rb"), os.fdopen(bots_end, "wb", buffering=0)
+
+    def send_request(channel: IO[bytes], file: IO[bytes], hints: Hints) -> None:
+        channel.write(json.dumps([file.name, hints]).encode() + b"\n")
+
+    def receive_requests() -> Iterator[tuple[int, Hints]]:
+        for path, hints in map(json.loads, sys.stdin.buffer):
+            yield os.open(path, os.O_RDONLY | os.O_BINARY | os.O_TEMPORARY), hints
