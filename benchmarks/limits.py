@@ -32,7 +32,7 @@ def padded():
 
 
 def far_apart_ods():
-    """Calamine sets aside memory for every cell between the two."""
+    """Two cells far apart. Calamine sets aside memory for every cell between them."""
     empty_rows = '</table:table-row><table:table-row table:number-rows-repeated="1048000"><table:table-cell/>'
     empty_cells = '</table:table-row><table:table-row><table:table-cell table:number-columns-repeated="80"/>'
     reopened = '<table:table-cell office:value-type="string"><text:p>'
@@ -84,7 +84,7 @@ CASES = [
 
 
 def workers_peak():
-    """In megabytes."""
+    """The highest peak memory among this process's children, in megabytes."""
     peaks = [0]
     for status in Path("/proc").glob("[0-9]*/status"):
         with suppress(OSError, KeyError):

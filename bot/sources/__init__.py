@@ -1,1 +1,1 @@
-"""Which URLs may be read; downloading, extracting and choosing passages."""
+"""Reading sources: which URLs may be read, downloading them, extracting their text and ranking its passages."""

@@ -12,7 +12,7 @@ _SPECIAL = [ip_network(name) for name in ("168.63.129.16/32", "192.0.0.0/24", "1
 
 
 class PrivateAddress(OSError):
-    pass
+    """A connection was refused because its address is not on the public internet."""
 
 
 def is_public(text: str) -> bool:
@@ -26,7 +26,7 @@ def is_public(text: str) -> bool:
 
 
 def public_socket(target: AddrInfoType) -> socket.socket:
-    """The check is on the very address about to be connected, so neither a name nor its spelling can get round it."""
+    """A socket factory that refuses private addresses. It sees the resolved address, so DNS cannot bypass it."""
     family, kind, protocol, _, address = target
     try:
         allowed = is_public(str(address[0]))

@@ -1,4 +1,4 @@
-"""Our own HTTP requests. Every rule is checked again at every redirect."""
+"""The bot's own downloads from the web, as opposed to Claude's web fetch."""
 
 import asyncio
 import time
@@ -11,7 +11,7 @@ from protego import Protego
 from bot.errors import Problem, SourceError
 from bot.settings import Settings
 from bot.sources.addresses import PrivateAddress, public_socket
-from bot.sources.rules import is_private_host, refusal_of, why_left_alone
+from bot.sources.rules import download_refusal_of, is_private_host, refusal_of
 from bot.transfer import MOST_REDIRECTS, TIMEOUT, as_written, redirect_of
 
 _AGENT = "Footnote"
@@ -22,6 +22,8 @@ _STATUS_PROBLEMS: dict[int, Problem] = {401: "sign_in", 402: "paywall"}
 
 
 class Downloader:
+    """An HTTP client that applies the URL rules, the address rules and robots.txt again at every redirect."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._robots: dict[str, tuple[float, Protego]] = {}
@@ -34,7 +36,7 @@ class Downloader:
 
     @asynccontextmanager
     async def open(self, url: str, *, private: bool, crawling: bool = True) -> AsyncIterator[aiohttp.ClientResponse]:
-        """A successful response, its body still unread. Raises SourceError, also for a fault in reading that.
+        """Give a successful response with its body unread. A failure, also while reading, raises SourceError.
 
         `private` admits the listed private hosts. Without `crawling`, robots.txt and one-time links do not apply.
         """
@@ -51,12 +53,12 @@ class Downloader:
 
     async def _follow(self, url: str, private: bool, crawling: bool) -> aiohttp.ClientResponse:
         for _ in range(MOST_REDIRECTS + 1):
-            if problem := refusal_of(url, self._settings) or (why_left_alone(url) if crawling else None):
+            if problem := refusal_of(url, self._settings) or (download_refusal_of(url) if crawling else None):
                 raise SourceError(problem)
             target = as_written(url)
             if problem := refusal_of(str(target), self._settings):  # aiohttp may read the host differently.
                 raise SourceError(problem)
-            private = private and is_private_host(str(target), self._settings)  # once lost, never regained
+            private = private and is_private_host(str(target), self._settings)  # A public host ends it for good.
             if crawling and not (await self._rules_of(str(target.origin()), private)).can_fetch(str(target), _AGENT):
                 raise SourceError("robots")
             response = await self._session(private).get(target, allow_redirects=False)
@@ -80,11 +82,11 @@ class Downloader:
         return rules
 
     async def _robots_text(self, origin: str, private: bool) -> str:
-        """By RFC 9309 a missing file allows everything, and a server's error nothing."""
+        """The site's robots.txt. By RFC 9309 a missing file allows everything, and a server error nothing."""
         body = bytearray()
         try:
             response = await self._follow(f"{origin}/robots.txt", private, crawling=False)
-        except SourceError:  # It redirects without end, or to where we may not go.
+        except SourceError:  # It redirects endlessly, or to a forbidden URL.
             return ""
         async with response:
             if response.status >= 500 or response.status == 429:

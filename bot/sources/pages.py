@@ -1,4 +1,7 @@
-"""Whether fetched text is the page, a part of it, or only the wall in front of it. Web fetch does not say."""
+"""Telling from a page's text whether it was cut short or is only a wall, since web fetch reports neither.
+
+A wall is what a site shows in place of its content: a login form, a paywall, a bot check or an error.
+"""
 
 import re
 from urllib.parse import urlsplit
@@ -14,7 +17,7 @@ _LONGEST_TEASER = 2_500  # bytes of prose
 _SAMPLE = 5_000
 _LINK = re.compile(r"!?\[[^\[\]]*+\]\([^()]*+\)")
 _MARKUP = re.compile(r"\]\([^()]*+\)|[\[*_#]")
-_UNSEEN = re.compile(r"<(script|style|svg)\b(?:[^<]++|<(?!/\1))*+|<[^<>]*+>?", re.IGNORECASE)
+_INVISIBLE = re.compile(r"<(script|style|svg)\b(?:[^<]++|<(?!/\1))*+|<[^<>]*+>?", re.IGNORECASE)
 _SENTENCE = re.compile(r"[^\n.!?。！？]++[.!?。！？]*")
 
 
@@ -57,13 +60,13 @@ _SHELL = _any_of(
     r"just a moment\.\.\.|checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human",
     r"^[^\w\n]*+loading[^\w\n]*+$",
 )
-# For lowered text, which is searched several times as fast.
+# Used on lower-cased text, which is several times as fast as IGNORECASE.
 _NO_PROSE = re.compile("|".join(words.pattern for words in (_SIGN_IN, _PAYWALL, _SHELL, _SMALL_PRINT)), re.MULTILINE)
 _VIDEO_HOST = _any_of(r"^(?:www\.|m\.|player\.|consent\.)?(?:youtube\.com|youtu\.be|vimeo\.com|tiktok\.com|loom\.com)$")
 
 
 def wall_of(url: str, title: str, text: str) -> Problem | None:
-    """A wall's words alone prove nothing, since articles carry them too: there must also be little else."""
+    """The kind of wall that the page is, if any. Articles also say "sign in", so a wall must have little prose too."""
     if is_article(text):
         return None
     text = FRONT_MATTER.sub("", text)
@@ -86,14 +89,14 @@ def wall_of(url: str, title: str, text: str) -> Problem | None:
 
 
 def is_article(text: str) -> bool:
-    """Whether a sample from its middle already has too much prose for a wall, as on most pages."""
+    """Whether a sample from the middle of the text has too much prose for a wall. Most pages need no other test."""
     sample = text[len(text) // 2 :][:_SAMPLE] if len(text) > 2 * _SAMPLE else ""
     whole_lines = sample[sample.find("\n") : sample.rfind("\n")]  # Half a link, such as a logo's data, is no prose.
     return _prose_length(whole_lines, _SMALL_PRINT) > _LONGEST_TEASER
 
 
 def _prose_length(text: str, no_prose: re.Pattern[str] = _NO_PROSE) -> int:
-    """In bytes, so that a short Chinese sentence counts as the long one that it is. Counted as far as it matters."""
+    """The bytes of prose, counted until they exceed a teaser's. Characters would undercount Chinese."""
     total = 0
     for match in _SENTENCE.finditer(_LINK.sub("", text)):
         length = len(match[0].strip().encode())
@@ -105,17 +108,17 @@ def _prose_length(text: str, no_prose: re.Pattern[str] = _NO_PROSE) -> int:
 
 
 def visible_text(html: str) -> str:
-    """Roughly, and quickly: enough to tell how long a page is."""
-    return " ".join(_UNSEEN.sub(" ", html).split())
+    """A quick approximation of the page's text, good enough to measure its length."""
+    return " ".join(_INVISIBLE.sub(" ", html).split())
 
 
 def page_tokens(settings: Settings) -> int:
-    """Where web fetch is told to cut a page."""
+    """The number of tokens at which web fetch is told to cut a page."""
     return settings.source_chars // _CHARS_PER_TOKEN
 
 
 def reached_limit(text: str, token_limit: int) -> bool:
-    """A cut page carries no flag, and tokens can only be estimated: a recorded cut came at 3.4 characters a token."""
+    """Whether web fetch probably cut the text. It is an estimate: one recorded cut came at 3.4 characters a token."""
     extra_bytes = len(text.encode(errors="replace")) - len(text)
     tokens = (len(text) + extra_bytes) / _CHARS_PER_TOKEN
     ends_well = text.rstrip().endswith((".", "!", "?", "。"))

@@ -42,7 +42,7 @@ _FOLDING = _Folding()
 
 
 async def in_turns(items: Iterable[T]) -> AsyncIterator[T]:
-    """Lets other questions run every few milliseconds."""
+    """Iterate over `items`, and let other tasks run every few milliseconds."""
     clock = asyncio.get_running_loop().time
     began = clock()
     for item in items:
@@ -71,7 +71,7 @@ def passages_of(content: Content, size: int = PASSAGE_CHARS) -> Iterator[Range]:
 
 
 def _terms(question: str) -> dict[str, float]:
-    """Each word's stem, and its runs of four letters, which see past prefixes and endings in any language."""
+    """Weighted search terms: each word's stem and its four-letter n-grams, which match inflections in any language."""
     terms: dict[str, float] = {}
     for (word, unspaced), count in Counter(_WORD.findall(question.translate(_FOLDING))).items():
         if unspaced:
@@ -86,7 +86,7 @@ def _terms(question: str) -> dict[str, float]:
 
 
 async def scores_of(texts: Iterable[str], question: str) -> list[float]:
-    """BM25. A text with none of the question's terms scores zero."""
+    """Each text's BM25 score for the question. A text with none of the question's terms scores zero."""
     weights = _terms(question)
     counts: dict[str, list[tuple[int, int]]] = {term: [] for term in weights}
     lengths: list[int] = []
@@ -107,7 +107,7 @@ async def scores_of(texts: Iterable[str], question: str) -> list[float]:
 
 
 def best_first(scores: Sequence[float]) -> list[int]:
-    """The passages that match, and their neighbours: a clause often goes on without repeating its subject."""
+    """The indices of the matching passages, best first. Neighbours count too, since a clause often runs on."""
     padded = [0.0, *scores, 0.0]
     shared = [score + _NEIGHBOUR_SHARE * max(padded[index], padded[index + 2]) for index, score in enumerate(scores)]
     return sorted((index for index, score in enumerate(shared) if score), key=lambda index: -shared[index])

@@ -19,25 +19,27 @@ _RENDERED = re.compile(r"\.(?:mdx?|markdown|rst|adoc|asciidoc|org|textile|rdoc|p
 
 @dataclass(frozen=True)
 class Rewrite:
+    """The URL to download in place of a pasted one. `anchors` and `address` are as in `Content`."""
+
     url: str
     anchors: Literal["words", "lines", "none"]
     address: str = ""
 
     def placed(self, content: Content) -> Content:
-        """`content` with the way to link into it."""
+        """A copy of `content` that says how footnotes link into this document."""
         anchors = "none" if self.anchors == "lines" and content.unit else self.anchors
         return content.model_copy(update={"anchors": anchors, "address": self.address})
 
 
 def rewrite_of(url: str, settings: Settings) -> Rewrite | None:
-    """None, too, where the domain rules exclude the new address."""
+    """The rewrite for `url`, or None if there is none or the domain rules exclude it."""
     page = site_of(url) + urlsplit(url).path
     rewrite = None
     if match := _ARXIV.fullmatch(page):
         paper = f"https://arxiv.org/pdf/{match[1]}"
         rewrite = Rewrite(paper, "words", paper)
     elif match := _GITHUB.fullmatch(page):
-        shown = f"https://{page}" + "?plain=1" * bool(_RENDERED.search(page))
+        shown = f"https://{page}" + ("?plain=1" if _RENDERED.search(page) else "")
         rewrite = Rewrite(f"https://raw.githubusercontent.com/{match[1]}/{match[2]}", "lines", shown)
     elif match := _GOOGLE_DOC.fullmatch(page):  # Its editor draws on a canvas, where a browser finds no words.
         rewrite = Rewrite(f"https://docs.google.com/document/d/{match[1]}/export?format=txt", "none")

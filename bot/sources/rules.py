@@ -29,7 +29,7 @@ _DOCUMENT = re.compile(r"\.(?:pdf|docx|pptx|xlsx|csv|txt|md|png|jpe?g)$", re.IGN
 
 
 def refusal_of(url: str, settings: Settings) -> Problem | None:
-    """Why nobody may read it."""
+    """Why neither web fetch nor our downloader may read the URL, or None if it is allowed."""
     if not is_web_url(url):
         return "invalid_url"
     if is_under(url, SLACK_DOMAINS) and _SLACK_CONTENT.match(urlsplit(url).path):
@@ -47,14 +47,14 @@ def suits_web_fetch(url: str, settings: Settings) -> bool:
 
 
 def is_private_host(url: str, settings: Settings) -> bool:
-    """A host that is listed without a port is listed with every port. Its subdomains are not."""
+    """Whether the settings list the URL's host. An entry without a port matches every port, but no subdomain."""
     port = urlsplit(url).port or (443 if url.lower().startswith("https") else 80)
     listed = (f"http://{host}" for host in settings.private_hosts)
     return any(host_of(entry) == host_of(url) and urlsplit(entry).port in (None, port) for entry in listed)
 
 
-def why_left_alone(url: str) -> Problem | None:
-    """Why our own downloader does not open it. Web fetch has a rule of its own for URLs with credentials."""
+def download_refusal_of(url: str) -> Problem | None:
+    """Why our downloader must not open a URL that web fetch may: it looks like a sign-in, or has credentials."""
     parts = urlsplit(url)
     if parts.username is not None or _SIGN_IN.search(parts.path) or (parts.query and _SIGN_IN_STEP.search(parts.path)):
         return "sign_in"
@@ -63,7 +63,7 @@ def why_left_alone(url: str) -> Problem | None:
 
 
 def _is_one_time(url: str) -> bool:
-    """Opening such a link can spend it, or act in the name of the person that it was sent to."""
+    """Whether opening the link could use it up, or act in the name of the person it was sent to."""
     path, keys = unquote(urlsplit(url).path), _keys(url)
     if {"code", "state"} <= keys or any(map(_ONE_TIME_KEY.fullmatch, keys)):
         return True

@@ -77,7 +77,7 @@ def test_wall_with_a_large_inline_picture_is_still_a_wall():
 
 @pytest.mark.parametrize("line", ["\n", "..#.\n"])
 def test_search_for_a_walls_words_starts_on_their_own_line(line):
-    """One that began at each blank line above them would take time in the square of a sparse page's length."""
+    """A search that restarted at each blank line would take quadratic time on a sparse page."""
     searches = [pages._FORM_FIELD, pages._PASSWORD_FIELD, pages._BLOCKED, pages._SHELL]
     for search, words in zip(searches, ["Email", "Password", "Access denied", "Loading"], strict=True):
         assert search.search(line * 100 + words + "\n" * 100)[0] == words

@@ -3,7 +3,7 @@ import pytest
 from bot.errors import SettingsError
 from bot.settings import load_settings
 from bot.sources.rewrites import rewrite_of
-from bot.sources.rules import is_private_host, refusal_of, why_left_alone
+from bot.sources.rules import download_refusal_of, is_private_host, refusal_of
 
 DOC = "https://docs.google.com/document/d/1AbCdEfGhIjKlMnOpQrStUvWxYz"
 
@@ -39,11 +39,11 @@ DOC = "https://docs.google.com/document/d/1AbCdEfGhIjKlMnOpQrStUvWxYz"
 )
 def test_sign_in_and_one_time_links_are_known_by_their_shape(path, problem):
     url = f"https://example.org{path}"
-    assert (refusal_of(url, load_settings()) or why_left_alone(url)) == problem
+    assert (refusal_of(url, load_settings()) or download_refusal_of(url)) == problem
 
 
 def test_link_with_a_password_in_it_is_a_sign_in():
-    assert why_left_alone("https://me:secret@example.org/a.pdf") == "sign_in"
+    assert download_refusal_of("https://me:secret@example.org/a.pdf") == "sign_in"
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,5 @@
-"""A file's bytes as `Content`. The bot uses `pool`; the parsers are imported only by its worker processes."""
+"""Turning a file into `Content`. The bot calls `workers.pool`, and only the worker processes import the parsers.
+
+Each format has a folder or a module: `pdf`, `office`, `sheets`, `html`, `plain_text` and `images`. The other modules
+are shared between them. To add a format, see `formats`.
+"""

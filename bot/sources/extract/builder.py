@@ -1,4 +1,4 @@
-"""A text that is being written, with the offsets of its pages, headings and tables."""
+"""Building the `Content` that every parser returns."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ from bot.text.urls import is_web_url
 _NOT_TEXT = re.compile("[\x00\ufeff\ud800-\udfff]")
 _LEADING_EMPTY_CELLS = re.compile(r"(?: \| )*")
 _TITLE_LENGTH = 200
-# What programs put in a file's title when its author does not.
+# Default titles that programs give a file, which are dropped.
 _NO_TITLE = re.compile(
     r"(untitled|unknown|title|no title|(word )?document|(powerpoint )?presentation|slide|book|about:blank)[\W\d]*"
     r"|microsoft (word|powerpoint|excel) - .*|.*\.(docx?|pptx?|xlsx?|pdf|dvi|tex|e?ps|indd|qx[dp]|odt|rtf|txt|html?)"
@@ -27,6 +27,8 @@ Block = str | list[TableRow]  # a line or a table
 
 
 class ContentBuilder:
+    """Collects a file's text piece by piece, and records the offsets of its pages, headings and tables."""
+
     def __init__(self, form: Form, unit: Unit | None = None) -> None:
         self._content = Content(form=form, unit=unit)
         self._pieces: list[str] = []

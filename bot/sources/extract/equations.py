@@ -10,7 +10,7 @@ _ROWS = {"m": "; ", "eqArr": "; ", "mr": ", ", "mtable": "; ", "mtr": ", ", "fun
 
 
 def linear_mathml(tag: str, parts: list[str]) -> str:
-    """A MathML element, given the text of its children."""
+    """A MathML element on one line, given the text of its children."""
     match tag, [part.strip() for part in parts]:
         case "mfrac", [above, below]:
             return f" {bracketed(above)}/{bracketed(below)} "  # The spaces keep 3½ from becoming 31/2.

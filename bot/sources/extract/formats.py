@@ -1,4 +1,10 @@
-"""Which reader a file goes to. Each is imported when it is first needed, to keep a worker's start short."""
+"""Recognising a file's format, and calling its parser.
+
+To add a format, write a `read_<format>` function that returns `Content`, usually through `builder.ContentBuilder`, in
+a module or folder beside this one. Call it from `_read_binary` if its first bytes identify it, or else from
+`_read_text`. Import it there, when it is first needed, to keep a worker's start short. docs/sources.md has the
+remaining steps.
+"""
 
 import re
 from pathlib import PurePosixPath
@@ -6,7 +12,7 @@ from pathlib import PurePosixPath
 from bot.content import Content
 from bot.errors import SourceError
 
-# Readers allow some bytes before a PDF's header, but a text that only mentions one is no PDF.
+# PDF viewers allow some bytes before a PDF's header, but a text that only mentions one is no PDF.
 _PDF = re.compile(rb"\s*%PDF-|.{1,1024}?%PDF-\d\.\d\s+(%.{0,200}?)?\d+ \d+ obj.*%%EOF\s*\Z", re.DOTALL)
 _IMAGE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL)
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -14,7 +20,7 @@ _BINARY_SUFFIXES = {".pdf", ".docx", ".pptx", ".xlsx", ".xlsb", ".ods", ".png", 
 
 _HTML = re.compile(r"\s*(?:(?:<\?xml[^>]*+>|<!--.*?-->)\s*)*+<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 _HTML_PART = re.compile(r"\s*<(?:table|div|p|h1|meta|title|style)[\s>]", re.IGNORECASE)
-# What spreadsheets save as "text".
+# Tab-separated rows, which is what a spreadsheet saves as .txt.
 _TABBED = re.compile(r"(?:[^\t\n]++\t[^\n]*+\n){3,200}+(?:\s*+\Z|[^\t\n]++\t)")
 _TAG = re.compile(r"<[a-zA-Z][^<>]*>")
 _KINDS = {
@@ -26,6 +32,7 @@ _KINDS = {
 
 
 def extract(data: bytes, *, name: str = "", media_type: str = "", verbatim: bool = False) -> Content:
+    """Parse a file, or raise SourceError. Its bytes decide the format; `name` and `media_type` are only hints."""
     suffix = PurePosixPath(name).suffix.lower()
     try:
         content = _read_binary(data) or _read_text(data, suffix, media_type.lower(), verbatim)

@@ -1,4 +1,4 @@
-"""Formatting that changes what a text says, put into characters."""
+"""Writing formatting that changes a text's meaning as plain characters: strike-outs, powers and symbol fonts."""
 
 import re
 from collections.abc import Iterable
@@ -24,12 +24,15 @@ _FONTS = {name: signs | {0xF000 + code: sign for code, sign in signs.items()} fo
 
 
 class StyledText(NamedTuple):
+    """A piece of text with uniform formatting, which Office calls a run."""
+
     text: str
     struck: bool = False
     position: str | None = None  # "superscript" or "subscript"
 
 
 def joined(runs: Iterable[StyledText]) -> str:
+    """The pieces as plain text, with struck-out parts labelled and superscripts kept."""
     text = ""
     after_struck = False
     for struck, group in groupby((run for run in runs if run.text), lambda run: run.struck):
@@ -42,12 +45,14 @@ def joined(runs: Iterable[StyledText]) -> str:
 
 
 def labelled(label: str, text: str) -> str:
-    """The label is repeated, so that no quote from the middle of the text is without it."""
-    return _STRETCH.sub(lambda stretch: f"[{label}: {stretch[0].rstrip()}]" + " " * stretch[0][-1].isspace(), text)
+    """Wrap each sentence as "[label: …]", so that a quote from the middle of the text has the label too."""
+    return _STRETCH.sub(
+        lambda stretch: f"[{label}: {stretch[0].rstrip()}]" + (" " if stretch[0][-1].isspace() else ""), text
+    )
 
 
 def superscript(text: str) -> str:
-    """10² is not 102, nor 10^(2.5) 102.5."""
+    """Superscript text written so that it stays a power: 10² and 10^(2.5), not 102 and 102.5."""
     power = text.strip()
     if not power.strip("0123456789+-−–"):
         return text.translate(_RAISED)
@@ -59,7 +64,7 @@ def bracketed(term: str) -> str:
 
 
 def in_font(text: str, font: str | None) -> str:
-    """Symbol draws a µ where other fonts have an m."""
+    """The characters that `text` shows in a symbol font. For example, Symbol draws an m as µ."""
     signs = _FONTS.get(font.lower()) if font else None
     return text.translate(signs) if signs else text
 

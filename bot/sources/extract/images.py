@@ -1,4 +1,4 @@
-"""Pictures at the size at which Claude looks at them."""
+"""Image files, scaled to the size that Claude uses."""
 
 import math
 from base64 import b64encode
@@ -17,7 +17,7 @@ _TALL = 2.5
 _MOST_PARTS = 8
 _OVERLAP = 48
 
-Image.MAX_IMAGE_PIXELS = None  # Ours is checked below, before any pixel is decoded.
+Image.MAX_IMAGE_PIXELS = None  # `limits.PIXELS` is checked below, before any pixel is decoded.
 
 
 def read_image(data: bytes) -> Content:

@@ -1,4 +1,4 @@
-"""Text that is kept as it is written: Markdown, prose, logs and code."""
+"""Decoding text files, and reading those that are kept as written: Markdown, prose, logs and code."""
 
 import re
 
@@ -24,7 +24,7 @@ _BLOCK = re.compile(
 
 
 def decode(data: bytes) -> str | None:
-    """None for binary data."""
+    """The text in its detected encoding, without terminal escapes. None for binary data."""
     encoding = chardet.detect(
         re.sub(_ESCAPES.encode(), b"", data),
         max_bytes=len(data) + 1,
@@ -37,7 +37,7 @@ def decode(data: bytes) -> str | None:
 
 
 def _gap(escapes: re.Match[str]) -> str:
-    """A counter that is redrawn from 10 to 20 does not read 1020."""
+    """What replaces an escape: a space between digits, so that a counter redrawn from 10 to 20 does not read 1020."""
     start, end = escapes.span()
     between_digits = escapes.string[start - 1 : start].isdigit() and escapes.string[end : end + 1].isdigit()
     return " " if between_digits and not _COLOURS.fullmatch(escapes[0]) else ""
@@ -69,7 +69,7 @@ def read_markdown(text: str) -> Content:
 
 
 def _line_for_line(text: str, form: Form) -> ContentBuilder:
-    if "\n" in text:  # Editors then count no line for a lone carriage return, as in a progress bar.
+    if "\n" in text:  # As in an editor, a lone carriage return (from a progress bar) then starts no new line.
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", " ")
     builder = ContentBuilder(form)
     builder.write(text)

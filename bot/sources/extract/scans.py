@@ -1,4 +1,4 @@
-"""Pages that are only pictures, and which of them are worth showing."""
+"""Choosing which picture-only pages or slides are sent to Claude as images."""
 
 from collections.abc import Callable, Collection
 
@@ -8,7 +8,10 @@ from bot.sources.extract import limits
 
 
 def with_pictures(content: Content, pages: Collection[int], draw: Callable[[int], list[Picture]]) -> Content:
-    """`pages` are counted from 1. The cover of a long text is not worth its time and tokens."""
+    """Add images of the picture-only `pages`, counted from 1, or else count them as unread.
+
+    A few such pages in a long text, such as its cover, are not worth their time and tokens.
+    """
     if pages and not content.text.strip():
         check_scan(len(pages))
         content = Content(title=content.title, form=content.form, unit=content.unit)

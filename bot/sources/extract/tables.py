@@ -1,4 +1,4 @@
-"""Which row names a table's columns, and how far down it holds. The rule is the same for every format."""
+"""Finding each table's header row and last row, by one rule for every format."""
 
 import re
 from collections import Counter
@@ -18,12 +18,14 @@ Cells = list[str]
 
 
 class TableRow(NamedTuple):
+    """One row of a table, as a line of text."""
+
     line: str  # empty for a blank row
-    is_header: bool | None = None  # where the file says
+    is_header: bool | None = None  # None unless the file says
 
 
 def row_line(cells: Iterable[str]) -> str:
-    """An empty cell keeps its place, unless only empty ones follow."""
+    """The cells joined into one line. Empty cells keep their place, except at the end."""
     values = [" ".join(cell.split()) for cell in cells]
     while values and not values[-1]:
         values.pop()
@@ -52,7 +54,7 @@ def find_tables(rows: Sequence[TableRow], *, is_sheet: bool) -> list[tuple[int, 
 
 
 def _groups(rows: Sequence[TableRow]) -> Iterator[list[int]]:
-    """Blank rows divide them, except that titles and a lone header go with the first rows below them."""
+    """Row indices, grouped at blank rows. Titles and a lone header stay with the first rows below them."""
     group: list[int] = []
     wide = 0
     for filled, indices in groupby(range(len(rows)), lambda index: bool(rows[index].line)):
@@ -76,7 +78,7 @@ def _first_full(rows: list[Cells]) -> int:
 
 
 def _names_columns(rows: list[Cells], is_sheet: bool) -> bool:
-    """In a document, two columns of words are keys and their values, and long cells lay out the page."""
+    """Whether the first row is a header. Outside a sheet, key-value pairs and tables of long cells have none."""
     first = rows[0]
     alike, unlike = _compared(first, rows[1:])
     if alike >= max(unlike, 1) or _FIGURE.fullmatch(first[0]):
@@ -113,5 +115,5 @@ def _compared(row: Cells, others: list[Cells]) -> tuple[int, int]:
 
 
 def _shape(cell: str) -> str:
-    """Years often name columns of other numbers."""
+    """The cell with each number replaced by 9. Years stay distinct, since they often head columns of numbers."""
     return "2000" if _YEAR.fullmatch(cell) else _NUMBER.sub("9", cell)

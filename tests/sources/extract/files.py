@@ -40,12 +40,12 @@ def understated(archive):
 
 
 def compound(stream):
-    """Enough of an old Office file to tell which kind it is."""
+    """The first bytes of an old Office file, enough to tell which kind it is."""
     return b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(512, b"\0") + stream.encode("utf-16-le").ljust(512, b"\0")
 
 
 def tables(content):
-    """The first and the last line of each."""
+    """The first and the last line of each table."""
     found = (content.text[start:end].rstrip().split("\n") for start, end in content.tables)
     return [(table[0], table[-1]) for table in found]
 
@@ -172,7 +172,7 @@ def lines(*texts, top=750):
 
 
 def drawn_pdf(*pages, catalogue="", title="", password=None, font_name="Helvetica"):
-    """Page n is object 10 + 2n, counted from 0. With the password "", only its owner is kept from changing it."""
+    """Page n is object 10 + 2n, counted from 0. The password "" lets anyone read it but not change it."""
     ranges = " ".join(
         f"<{high:02x}00> <{high:02x}ff> <{high:02x}00>" for high in (0, 5, 6, 0x2E, 0x2F, 0x30, 0xF0, 0xFB)
     )

@@ -12,7 +12,7 @@ _POP_UPS = ("dialog", "alertdialog", "menu", "listbox")
 
 
 def left_out(page: LexborHTMLParser) -> set[int]:
-    """Menus, and what is hidden, except for tabs and folded answers that a click would show."""
+    """The ids of the nodes to skip: menus and hidden ones, except tabs and folded answers that a click shows."""
     controlled = {name for node in page.css("[aria-controls]") for name in node.attrs.sget("aria-controls").split()}
 
     def unfolds(node: LexborNode) -> bool:
@@ -24,7 +24,7 @@ def left_out(page: LexborHTMLParser) -> set[int]:
 
 
 def asks_for_password(page: LexborHTMLParser) -> bool:
-    """Many an article has a sign-in form that is folded away."""
+    """Whether a password field is visible. Many articles have a hidden sign-in form, which does not count."""
     if not (fields := page.css('input[type="password" i]')):
         return False
     hidden = {node.mem_id for node in [*_hidden(page), *page.css('[aria-hidden="true"], details:not([open])')]}
@@ -32,7 +32,7 @@ def asks_for_password(page: LexborHTMLParser) -> bool:
 
 
 def _hidden(page: LexborHTMLParser) -> list[LexborNode]:
-    """A body that is hidden is only waiting for a script."""
+    """The hidden elements. A hidden <body> does not count, since a script will show it."""
     styled = [node for node in page.css("body [style]") if _HIDING_STYLE.search(node.attrs.sget("style"))]
     return [node for node in [*page.css(_HIDDEN), *styled] if node.tag not in ("html", "body")]
 
@@ -44,6 +44,6 @@ def _ancestor_ids(node: LexborNode | None) -> Iterator[int]:
 
 
 def _is_menu(node: LexborNode) -> bool:
-    """A <nav> that was never closed holds the article too."""
+    """Whether a <nav> is mostly links. One that was never closed contains the article too."""
     linked = sum(len(link.text(strip=True)) for link in node.css("a, button"))
     return linked * 3 >= len(node.text(strip=True)) * 2 and not node.css_first("main, article, h1")

@@ -1,4 +1,4 @@
-"""All that a page shows, as Markdown without link targets, images or emphasis."""
+"""Converting all that a web page shows to Markdown, without link targets, images or emphasis."""
 
 import re
 from collections.abc import Callable
@@ -57,7 +57,7 @@ def _escaped(text: str) -> str:
 
 
 class _Converter:
-    """Keeps its own stack, since tags that are never closed nest deeper than Python may recurse."""
+    """Walks a page and writes Markdown. It has its own stack, since unclosed tags nest beyond Python's recursion."""
 
     def __init__(self, page: LexborHTMLParser, skipped_tags: set[str]) -> None:
         self._skipped_tags = skipped_tags
@@ -101,7 +101,7 @@ class _Converter:
         self._stack += reversed(list(node.iter(include_text=True)))
 
     def _open(self, node: LexborNode, tag: str) -> Callable[[], None] | None:
-        """Returns what is to be done at the element's end."""
+        """Start an element, and return the function to call at its end, if any."""
         if tag == "br":
             self._add("\n")
         if tag in ("thead", "tbody", "tfoot"):

@@ -9,6 +9,8 @@ _WIDEST_CELL = 100
 
 
 class TableBuilder:
+    """Collects the rows of one HTML table, and pads them for cells that span rows or columns."""
+
     def __init__(self) -> None:
         self.rows: list[TableRow] = []
         self.places: list[Range] = []  # of the rows in the text
@@ -27,7 +29,7 @@ class TableBuilder:
             self._heads.append(cell.tag == "th")
 
     def end_row(self, row: LexborNode) -> str:
-        """Returns it as Markdown. A <th> beside a <td> is a key beside its value."""
+        """Finish the row, and return it as Markdown. A row that mixes <th> and <td> is not a header."""
         line, heads = row_line(self._cells), self._heads
         if len(self._cells) > 1 and line and (all(heads) or (row.parent and row.parent.tag == "thead")):
             self.rows.append(TableRow(line, is_header=True))
@@ -42,7 +44,7 @@ class TableBuilder:
 
 
 def icon_names(cell: LexborNode) -> str:
-    """What a cell without text says, as with a tick for "Yes"."""
+    """The labels of a cell's icons, such as "Yes" for a tick."""
     names = (icon.attrs.sget("alt") or icon.attrs.sget("aria-label") for icon in cell.css("img[alt], [aria-label]"))
     return " ".join(dict.fromkeys(names))
 

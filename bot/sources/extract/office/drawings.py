@@ -38,13 +38,13 @@ def diagrams_and_charts(package: Package, part: str) -> Iterator[Block]:
 
 
 def embedded_pictures(package: Package, parts: list[str]) -> list[Picture]:
-    """Stops once there are too many."""
+    """The images in `parts`, read until they exceed the limit for a scan."""
     from bot.sources.extract.images import read_image
 
     pictures: list[Picture] = []
     for part in parts:
         if len(pictures) <= limits.SCANNED_PAGES:
-            with suppress(OSError, SourceError):  # A metafile or a broken image should not cost the rest.
+            with suppress(OSError, SourceError):  # A metafile or a broken image is skipped.
                 pictures += read_image(package.read(part)).pictures
     return pictures
 
@@ -69,7 +69,7 @@ def _run(run: Element) -> StyledText:
 
 
 def _chart(chart: Element) -> Iterator[Block]:
-    """Its titles, and its figures as a table with a row for each series."""
+    """A chart's titles, and its figures as a table with a row for each series."""
     yield from blocks(chart)
     from_1904 = xml_value(chart, "date1904") in ON
     rows: list[TableRow] = []

@@ -1,4 +1,4 @@
-"""The zip of XML parts that an Office file is."""
+"""Opening an Office file, which is a zip of XML parts, within the limits on its unpacked size."""
 
 import posixpath
 import sys
@@ -25,12 +25,14 @@ _LINK_TAGS = ("hyperlink", "hlinkClick")
 
 
 class Relation(NamedTuple):
+    """A reference from one part to another, such as from a slide to its notes."""
+
     kind: str
     part: str
 
 
 class Package:
-    """Tags and attributes lose their namespaces, which differ between the standard's editions."""
+    """An opened Office file. Its XML is given without namespaces, which differ between the standard's editions."""
 
     def __init__(self, data: bytes) -> None:
         self._zip = ZipFile(BytesIO(data))
@@ -42,7 +44,7 @@ class Package:
         self.kind = self._kind()
 
     def tree(self, part: str) -> Element:
-        """An empty element for a part that is not there. A hyperlink is given its target as `href`."""
+        """A part's XML, or an empty element if it is missing. Each hyperlink gets its target as `href`."""
         if part not in self._members:
             return Element("")
         with self._open(part) as file:
@@ -65,7 +67,7 @@ class Package:
         return root
 
     def stream(self, part: str, tag: str) -> Iterator[Element]:
-        """For a part too large to hold. These elements keep their namespaces, and are emptied after use."""
+        """Each `tag` element of a part too large to load. They keep their namespaces, and are emptied after use."""
         with self._open(part) as file:
             for _, element in iterparse(file):
                 if local(element.tag) == tag:
@@ -86,7 +88,7 @@ class Package:
         return next((relation.part for relation in self.relations(part).values() if relation.kind == kind), "")
 
     def images(self, part: str) -> list[str]:
-        """The parts that hold the pictures which it shows, in their order."""
+        """The names of the image parts that `part` shows, in order."""
         relations = self.relations(part)
         keys = (item.get("r:embed") or item.get("r:id") for item in self.tree(part).iter() if item.tag in _IMAGE_TAGS)
         shown = dict.fromkeys(relations[key].part for key in keys if key in relations)
@@ -136,7 +138,7 @@ class Package:
 
 
 def _refuse_doctype(file: IO[bytes]) -> None:
-    """Office files may have none, and without one there are no entities to expand or fetch."""
+    """Refuse XML with a DOCTYPE. Office allows none, and without one there are no entities to expand or fetch."""
 
     def refuse(*_: object) -> None:
         raise SourceError("damaged")
@@ -157,16 +159,16 @@ def local(name: str) -> str:
 
 @cache
 def _attribute_name(name: str) -> str:
-    """A slide has both an id and an r:id."""
+    """The name without its namespace, except that "r:" stays, since a slide has both an id and an r:id."""
     return f"r:{local(name)}" if "relationships}" in name else local(name)
 
 
 def xml_value(element: Element | None, path: str) -> str | None:
-    """The `val` of a descendant, which is "on" if left out."""
+    """The `val` attribute of the descendant at `path`: "on" if it has none, and None if it does not exist."""
     found = None if element is None else element.find(path)
     return None if found is None else found.get("val", "on")
 
 
 def children(element: Element) -> list[Element]:
-    """Of content that is there twice, for newer and older programs, only the first."""
+    """The element's children. AlternateContent repeats its content for older programs, so only its first is taken."""
     return element[:1] if element.tag == "AlternateContent" else element[:]

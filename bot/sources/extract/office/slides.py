@@ -30,7 +30,7 @@ def read_slides(package: Package) -> Content:
 
 
 def _write_slide(builder: ContentBuilder, package: Package, part: str) -> bool:
-    """Whether it has any text."""
+    """Write a slide's text, and return whether it had any."""
     slide, start = package.tree(part), builder.length
     _add_links(builder, slide)
     for shape in list(slide.iter("sp")):
@@ -51,7 +51,7 @@ def _write_notes(builder: ContentBuilder, package: Package, part: str) -> None:
 
 
 def _add_links(builder: ContentBuilder, page: Element) -> None:
-    """Those of words and of whole shapes, but not of pictures."""
+    """Record the links on words and on whole shapes, but not those on pictures."""
     for element in page.iter():
         if element.tag in _LINKED and (link := element.find(_LINKED[element.tag])) is not None:
             builder.link(link.get("href", ""))

@@ -1,4 +1,4 @@
-"""Lines as they are shown, from left to right, back in the order in which they were typed."""
+"""Converting right-to-left text from display order back to the order in which it was typed."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ _FACING_OUT = re.compile(r"(?<!\S)[)\]]\w|\w[(\[](?![^\s.,:;])")
 
 
 def to_logical(lines: list[list[str]]) -> list[str]:
-    """`lines` are those of one page, as lists of letters with their marks."""
+    """One page's lines in typing order. Each line is given in display order, as letters with their marks."""
     shapes = ["".join(_shape(cluster[0]) for cluster in line) for line in lines]
     mostly_right_to_left = not _is_mostly_latin("".join(shapes))
 
@@ -58,7 +58,7 @@ def _reorder(line: list[str], shape: str, page_right_to_left: bool, mirror: dict
 
 
 def _from_the_right(line: list[str], shape: str, mirror: dict[str, str]) -> str:
-    """Numbers and Latin phrases keep their own direction."""
+    """Reverse the line, except within numbers and Latin phrases."""
     runs: list[str] = []
     position = 0
     while run := (_ARABIC_RUN if "A" in shape else _HEBREW_RUN).match(shape, position):

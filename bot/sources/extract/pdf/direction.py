@@ -54,13 +54,13 @@ def in_logical_order(page: PdfTextPage) -> str:
 
 
 def _with_tight_brackets(line: str) -> str:
-    """Chromium's mirrored brackets are reported on the wrong side of their space."""
+    """Move spaces out of brackets. In PDFs from Chromium, a mirrored bracket is on the wrong side of its space."""
     line = re.sub(r" ?([(\[«]) ", r" \1", line)
     return re.sub(r" (?=[)\]»])", "", line).strip()
 
 
 def _lines(page: PdfTextPage) -> list[list[_Glyph]]:
-    """PDFium breaks a line at a raised footnote number, and gives the parts from left to right."""
+    """The page's lines of glyphs. PDFium breaks a line at a raised footnote number, so its parts are rejoined."""
     lines: list[list[_Glyph]] = []
     for part in _parts(page):
         while lines and _side_by_side(lines[-1], part) and _has_right_to_left(lines[-1] + part):
@@ -86,7 +86,7 @@ def _parts(page: PdfTextPage) -> Iterator[list[_Glyph]]:
 
 
 def _by_level(glyphs: list[_Glyph]) -> Iterator[list[_Glyph]]:
-    """PDFium takes two lines for one when a note in the margin is level with both."""
+    """Split glyphs by their baseline. PDFium merges two lines when a note in the margin is level with both."""
     start, first = 0, None
     for index, glyph in enumerate(glyphs):
         if glyph.text.isalnum():
@@ -102,7 +102,7 @@ def _are_level(one: _Glyph, other: _Glyph) -> bool:
 
 
 def _unmirrored(line: str) -> Iterator[str]:
-    """PDFium mirrors each bracket that comes after a right-to-left letter."""
+    """Undo PDFium's mirroring of each bracket that comes after a right-to-left letter."""
     mirrored = bool(RIGHT_TO_LEFT.match(next(filter(str.isalpha, line), "")))
     for character in line:
         if character.isalpha():
@@ -130,13 +130,13 @@ def _side_by_side(line: list[_Glyph], part: list[_Glyph]) -> bool:
 
 
 def _as_shown(line: list[_Glyph]) -> list[str]:
-    """From left to right, each letter with its vowel marks."""
+    """The line's letters as displayed from left to right, each with its vowel marks."""
     spaces = sorted((glyph for glyph in line if glyph.text.isspace()), key=_MIDDLE)
     clusters = _clusters([glyph for glyph in line if not glyph.text.isspace()])
     shown = [cluster.text for cluster in clusters[:1]]
     for left, right in pairwise(clusters):
         near = spaces[bisect_left(spaces, left.left, key=_MIDDLE) : bisect_left(spaces, right.right, key=_MIDDLE)]
-        shown += [" ", right.text] if _stand_apart(left, right, near) else [right.text]
+        shown += [" ", right.text] if _need_space(left, right, near) else [right.text]
     return shown
 
 
@@ -150,8 +150,8 @@ def _clusters(glyphs: list[_Glyph]) -> list[_Glyph]:
     return bases
 
 
-def _stand_apart(left: _Glyph, right: _Glyph, spaces: list[_Glyph]) -> bool:
-    """A space that PDFium adds has no width, and is often a letter away from the gap that it stands for."""
+def _need_space(left: _Glyph, right: _Glyph, spaces: list[_Glyph]) -> bool:
+    """Whether a space belongs between two glyphs. Those that PDFium adds have no width, and are often misplaced."""
     smaller, larger = sorted((left.height, right.height))
     gap = (right.left - left.right) / (larger or 1)
     if left.text in digits and right.text in digits and smaller < 0.8 * larger:  # a year, and a footnote's number

@@ -30,7 +30,7 @@ def read_pdf(data: bytes) -> Content:
         texts, picture_pages = _read_pages(document, builder.link)
         unread = without_own_text(picture_pages, len(texts))
         written = {number: text for number, text in enumerate(texts, 1) if text.strip()}
-        if written.keys() <= unread and len(set(map(letters_of, written.values()))) == 1:  # one stamp, and nothing else
+        if written.keys() <= unread and len(set(map(letters_of, written.values()))) == 1:  # only a watermark
             texts = [""] * len(texts)
         texts = undo_typesetting(texts)
         labels = page_labels([_or_blank(document.get_page_label, index) for index in range(len(texts))], texts)
@@ -53,12 +53,12 @@ def _open(data: bytes) -> PdfDocument:
 
 
 def _read_pages(document: PdfDocument, on_link: Callable[[str], None]) -> tuple[list[str], dict[int, str]]:
-    """Each page's text, and by page number what is written over those that are pictures."""
+    """Each page's text, and for each picture-only page, by its number, any text stamped on it."""
     texts, picture_pages, length = [], {}, 0
     for index in range(len(document)):
         try:
             page = document[index]
-        except PdfiumError:  # One broken page should not cost the others.
+        except PdfiumError:  # The other pages may still be readable.
             texts.append("")
             continue
         with closing(page):
@@ -88,7 +88,7 @@ def _link_targets(document: PdfDocument, page: PdfPage) -> Iterator[str]:
 
 
 def _with_symbols(text: str, page: PdfTextPage) -> str:
-    """Only the font's name tells what these private characters are."""
+    """Replace private-use characters with the signs that their font, Symbol or Wingdings, draws for them."""
     for sign in set(_FONT_SPECIFIC.findall(text)):
         index = raw.FPDFText_GetCharIndexFromTextIndex(page, page.get_text_range().find(sign))
         raw.FPDFText_GetFontInfo(page, index, name := create_string_buffer(128), len(name), None)
@@ -106,7 +106,7 @@ def _drawn(document: PdfDocument, number: int) -> list[Picture]:
 
 
 def _bookmarks(document: PdfDocument) -> dict[int, list[tuple[int, str]]]:
-    """Levels and titles, by the index of their page."""
+    """The bookmarks' levels and titles, by the index of their page."""
     found: dict[int, list[tuple[int, str]]] = {}
     for bookmark in document.get_toc():
         if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
@@ -115,7 +115,7 @@ def _bookmarks(document: PdfDocument) -> dict[int, list[tuple[int, str]]]:
 
 
 def _or_blank(read: Callable[..., str], *arguments: object) -> str:
-    """A title that was cut in the middle of an emoji should not cost the document."""
+    """The result of `read`, or "" if it cannot be decoded, as with a title cut in the middle of an emoji."""
     try:
         return read(*arguments)
     except UnicodeDecodeError:

@@ -1,4 +1,4 @@
-"""The numbers by which a PDF's readers know its pages."""
+"""A PDF's printed page numbers, from its metadata or else from its headers and footers."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ _MARGIN_LINE_LENGTH = 120
 
 
 def page_labels(declared: list[str], pages: list[str]) -> list[str]:
-    """One for each page, or none if they would only count from 1."""
+    """A label for each page, or an empty list if the labels would only count from 1."""
     if any(label not in ("", str(place)) for place, label in enumerate(declared, 1)):
         return [_SECTION.sub("", label) for label in declared]
     places_by_offset = defaultdict(list)
@@ -25,7 +25,7 @@ def page_labels(declared: list[str], pages: list[str]) -> list[str]:
 
 
 def _numbers_in_margins(page: str) -> set[int]:
-    """At either end of a header or footer, or before the total in "3 of 12"."""
+    """Possible page numbers: those at either end of a header or footer, or before the total in "3 of 12"."""
     lines = page.strip().split("\n")
     numbers: set[int] = set()
     for line in lines[:_MARGIN_LINES] + lines[-_MARGIN_LINES:]:

@@ -12,7 +12,7 @@ _OUTER_OBJECTS = 5
 
 
 def text_over_picture(page: PdfPage, text_page: PdfTextPage, text: str) -> str | None:
-    """What little is written within the margins of a page that is a picture. None for any other page."""
+    """For a picture-only page, any short text stamped inside its margins. None for any other page."""
     if not text.strip():
         drawn = (
             item.type == raw.FPDF_PAGEOBJ_IMAGE or n > _DRAWING_OBJECTS for n, item in enumerate(page.get_objects())
@@ -27,11 +27,11 @@ def text_over_picture(page: PdfPage, text_page: PdfTextPage, text: str) -> str |
         return None
     objects = list(page.get_objects())
     covered = sum(_area(item) for item in objects if item.type == raw.FPDF_PAGEOBJ_IMAGE)
-    return body if covered * 2 > (right - left) * (top - bottom) and not any(map(_is_recognised, objects)) else None
+    return body if covered * 2 > (right - left) * (top - bottom) and not any(map(_is_ocr_text, objects)) else None
 
 
 def without_own_text(bodies: dict[int, str], page_count: int) -> set[int]:
-    """A watermark comes again on other pages; the title on a slide's background does not."""
+    """The pages whose stamped text is empty or a watermark. A watermark repeats; a slide's title does not."""
     words = {page: letters_of(body) for page, body in bodies.items()}
     counts = Counter(words.values())
     return {page for page in bodies if not words[page] or counts[words[page]] > 1 or page_count == 1}
@@ -42,7 +42,7 @@ def letters_of(text: str) -> str:
 
 
 def _may_be_scan(page: PdfPage) -> bool:
-    """A scan is drawn before its stamp or after it. Looking at every object would cost more than the text does."""
+    """Whether an image is among the page's first or last objects, as a scan is. Checking them all is too slow."""
     indices = range(raw.FPDFPage_CountObjects(page))
     outer = {*indices[:_OUTER_OBJECTS], *indices[-_OUTER_OBJECTS:]}
     kinds = {raw.FPDFPageObj_GetType(raw.FPDFPage_GetObject(page, index)) for index in outer}
@@ -50,11 +50,11 @@ def _may_be_scan(page: PdfPage) -> bool:
 
 
 def _area(image: PdfObject) -> float:
-    """An image is a unit square, scaled by its own matrix and those of the forms around it."""
+    """An image's area on the page: a unit square, scaled by its own matrix and those of the forms around it."""
     matrix = image.get_matrix()
     return float(abs(matrix.a * matrix.d - matrix.b * matrix.c) * (_area(image.container) if image.container else 1))
 
 
-def _is_recognised(item: PdfObject) -> bool:
-    """OCR lays invisible text over the picture."""
+def _is_ocr_text(item: PdfObject) -> bool:
+    """Whether this is the invisible text that OCR lays over a picture."""
     return bool(raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)

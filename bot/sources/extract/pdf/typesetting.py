@@ -36,14 +36,14 @@ def _letters(glyph: re.Match[str]) -> str:
 
 
 def _hyphen(words: set[str], mark: re.Match[str]) -> str:
-    """PDFium marks a hyphen at a line's end. It stays, as in re-sign, unless the word is written whole elsewhere."""
+    """What replaces a line-end hyphen: nothing if the word appears whole elsewhere, else "-", as in re-sign."""
     before = _WORD.match(mark.string[max(mark.start() - _LONGEST_WORD, 0) : mark.start()][::-1])
     after = _WORD.match(mark.string, mark.end(), mark.end() + _LONGEST_WORD)
     return "" if before and after and (before[0][::-1] + after[0]).lower() in words else "-"
 
 
 def _join_unspaced(page: str) -> str:
-    """A line that runs to the margin goes on in the next. A heading or a list's item stops short of it."""
+    """Join wrapped Chinese and Japanese lines. A wrapped line reaches the margin; a heading or list item does not."""
     if not _UNSPACED.search(page):
         return page
     lines = [line.strip() for line in page.split("\n")]

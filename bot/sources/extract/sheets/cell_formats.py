@@ -45,13 +45,13 @@ def formatter(code: str, *, from_1904: bool = False) -> Formatter:
         return _or_plain(lambda value: duration(timedelta(days=float(value))))
     if "general" not in bare and re.search("[ymdhs]", bare):
         return _or_plain(partial(_date, from_1904=from_1904, time_only=not re.search("[yd]|mmm", bare)))
-    if re.search(r"\[[<>=]", code):  # Conditions: the number itself says more.
+    if re.search(r"\[[<>=]", code):  # For a conditional format, the plain number is clearer.
         return plain_number
     return _or_plain(partial(_by_sign, [_layout(section) for section in sections[:3]]))
 
 
 def plain_number(value: str) -> str:
-    """A spreadsheet shows 15 digits; any more are the noise of binary fractions."""
+    """The number to 15 digits, as a spreadsheet shows it. Further digits are floating-point noise."""
     if value.isdigit():
         return value
     try:
@@ -97,7 +97,7 @@ def _bare(section: str) -> str:
 
 
 def _layout(section: str) -> _Layout | None:
-    """None for fractions, exponents and thousands that are left out: the number itself says more."""
+    """Parse one section of a format. None for fractions, exponents and scaling, where the plain number is clearer."""
     numbers = list(_DIGITS.finditer(bare := _bare(section)))
     if len(numbers) != 1 or re.search(r"[#0?],(?![#0?])|\.(?<![#0?]\.)", bare):
         return None
@@ -109,7 +109,7 @@ def _layout(section: str) -> _Layout | None:
 
 
 def _by_sign(layouts: list[_Layout | None], value: str) -> str:
-    """The sections are for positive numbers, negative ones and zero."""
+    """Format `value` with the layout for its sign. The layouts are for positive numbers, negative ones and zero."""
     number = Decimal(plain_number(value))
     index = 1 if number < 0 else 0 if number else 2
     usual, layout = layouts[0], layouts[index if index < len(layouts) else 0]

@@ -1,4 +1,4 @@
-"""CSV, TSV and their kin. Values stay as they are written."""
+"""CSV, TSV and other delimited text. Values stay as they are written."""
 
 import csv
 import re
@@ -32,7 +32,7 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _with_stray_quotes_kept(text: str, delimiter: str) -> str:
-    """A quotation mark that opens a cell but does not enclose it is part of the value, and would swallow later rows."""
+    """Escape each quotation mark that opens a cell without closing it, or `csv` would merge the rows after it."""
     if '"' not in text:
         return text
     ends = re.escape(delimiter) + r"\n"

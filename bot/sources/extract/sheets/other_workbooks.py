@@ -16,7 +16,7 @@ _LOCKED_XLS = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12}(?:\x86\x00\x00
 
 
 def read_compound_file(data: bytes) -> Content:
-    """The container of the old Office formats, and of the new ones when they have a password."""
+    """Read an .xls file. The other old Office formats and all encrypted ones share its container, and are refused."""
 
     def holds(*streams: str) -> bool:
         return any(f"{stream}\0".encode("utf-16-le") in data for stream in streams)

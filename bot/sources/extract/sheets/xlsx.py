@@ -46,7 +46,7 @@ class _Cells:
         self._struck = _struck_styles(styles)
 
     def rows(self, rows: Iterator[Element], comments: dict[str, str]) -> Iterator[list[str]]:
-        """Takes from `comments` those that it puts beside a value."""
+        """Each row's cell texts. A comment that is put beside its cell's value is removed from `comments`."""
         last = 0
         for row in rows:
             if (number := int(row.get("r", last + 1))) > last + 1:  # The file leaves out blank rows.
@@ -93,7 +93,7 @@ class _Cells:
 
 
 def _formatters(styles: Element, from_1904: bool) -> dict[str, Formatter]:
-    """By the index of a cell's style."""
+    """The number formatter for each cell style, by the style's index."""
     own = {int(item.attrib["numFmtId"]): item.get("formatCode", "") for item in styles.findall("numFmts/numFmt")}
     formatters = {key: formatter(code, from_1904=from_1904) for key, code in (BUILT_IN | own).items()}
     keys = [int(style.get("numFmtId", 0)) for style in styles.findall("cellXfs/xf")]
@@ -106,7 +106,7 @@ def _struck_styles(styles: Element) -> set[str]:
 
 
 def _comments(package: Package, sheet: str) -> dict[str, str]:
-    """By cell. A thread of comments is also there as one note, behind a notice for older programs."""
+    """Each cell's comment. Excel also saves a comment thread as a note for older programs; the thread is used."""
     threads: dict[str, str] = {}
     for comment in package.tree(package.related(sheet, "threadedComment")).iter("threadedComment"):
         place = comment.get("ref", "")
@@ -117,7 +117,7 @@ def _comments(package: Package, sheet: str) -> dict[str, str]:
 
 
 def _runs(item: Element) -> str | list[_Piece]:
-    """Without the phonetic reading that Japanese cells carry."""
+    """A string item's text or formatted pieces, without the phonetic reading that Japanese cells carry."""
     runs = [run for run in item if local(run.tag) in ("r", "t")]
     if len(runs) == 1 and not len(runs[0]):
         return _unescaped(runs[0].text or "")

@@ -15,12 +15,12 @@ from bot.sources.extract.office.word.styles import Style, Styles
 from bot.sources.extract.scans import check_scan
 from bot.sources.extract.tables import TableRow, row_line
 
-_UNSEEN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
+_INVISIBLE = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = {"footnote": "decimal", "endnote": "lowerRoman"}
 _PAGE_NUMBER_LENGTH = 3
 
-Part = tuple[Block, int | None]  # with its level, if it is a heading
+Part = tuple[Block, int | None]  # a paragraph or table, and its level if it is a heading
 
 
 def read_word(package: Package) -> Content:
@@ -60,7 +60,7 @@ class _WordParser:
                 yield [TableRow(row_line(self._cells(row)), _is_header(row) or None) for row in rows], None
 
     def notes(self) -> Iterator[str]:
-        """Those that the text read so far refers to."""
+        """The footnotes and endnotes that the text read so far refers to."""
         for kind, root in self._notes.items():
             notes = {note.get("id"): note for note in root}
             for key, mark in list(self._note_marks[kind].items()):
@@ -111,7 +111,7 @@ class _WordParser:
                 if any(run.text.strip() for run in runs):
                     self.links.add(element)
                 yield from runs
-            elif element.tag not in _UNSEEN:
+            elif element.tag not in _INVISIBLE:
                 yield from self._runs(element, style, asides)
 
     def _run(self, run: Element, style: Style, asides: list[Element]) -> StyledText:
@@ -140,7 +140,7 @@ class _WordParser:
                 asides.append(element)
             elif tag in FIELD_PARTS:
                 self.links.follow_field(element)
-            elif tag not in _UNSEEN:
+            elif tag not in _INVISIBLE:
                 yield from self._texts(element, font, asides)
 
     def _note_mark(self, kind: str, key: str | None) -> str:
@@ -149,15 +149,15 @@ class _WordParser:
 
 
 def _is_header(row: Element) -> bool:
-    """It is repeated on each page, or is all bold."""
+    """Whether a table row is a header: it is repeated on each page, or is all bold."""
     bold = [xml_value(run, "rPr/b") in ON for run in row.iter("r") if run.findtext("t", "").strip()]
     return xml_value(row, "trPr/tblHeader") in ON or (len(bold) > 1 and all(bold))
 
 
 def _find(parent: Element, tags: tuple[str, ...]) -> Iterator[Element]:
-    """The outermost such elements, through content controls and other wrappers."""
+    """The outermost descendants with one of `tags`, found through content controls and other wrappers."""
     for element in children(parent):
         if element.tag in tags:
             yield element
-        elif element.tag not in _UNSEEN:
+        elif element.tag not in _INVISIBLE:
             yield from _find(element, tags)

@@ -11,6 +11,8 @@ _SWITCHES_WITH_VALUE = ("\\l", "\\o", "\\t")
 
 
 class LinkCollector:
+    """Collects a document's link targets in `found`, as its elements are read."""
+
     def __init__(self) -> None:
         self.found: list[str] = []
         self._fields: list[list[str]] = []  # the instruction so far of each open field
@@ -22,7 +24,7 @@ class LinkCollector:
             self._add(element.get("href", ""), element.get("anchor", ""))
 
     def follow_field(self, part: Element) -> None:
-        """An instruction may be spread over many runs, and hold other fields."""
+        """Take the next part of a field. Its instruction may be spread over many runs, and contain other fields."""
         kind = part.get("fldCharType")
         if kind == "begin":
             self._fields.append([])

@@ -26,6 +26,8 @@ _LARGEST_SPELLED = 3999
 
 
 class Numbering:
+    """The counters of a document's lists, which advance as its paragraphs are read in order."""
+
     def __init__(self, root: Element) -> None:
         rules = {rule.get("abstractNumId"): rule for rule in root.findall("abstractNum")}
         by_style = {name: rule for rule in rules.values() if (name := xml_value(rule, "styleLink"))}
@@ -76,7 +78,7 @@ def _label(levels: dict[int, Element], depth: int, counts: dict[int, int]) -> st
 
 
 def numeral(number: int, kind: str) -> str:
-    """In digits, for a kind that is not known here."""
+    """`number` in Word's numbering format `kind`, or in digits if that format is unknown."""
     if kind == "none":
         return ""
     if 0 < number <= _LARGEST_SPELLED:

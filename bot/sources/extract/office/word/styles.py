@@ -12,6 +12,8 @@ _LONGEST_ANCESTRY = 20
 
 
 class Style(NamedTuple):
+    """The properties of a paragraph that affect its text: its heading level, its list, and strike-out."""
+
     name: str | None = None
     outline_level: int = _BODY_TEXT
     list_id: str | None = None
@@ -33,6 +35,8 @@ class Style(NamedTuple):
 
 
 class Styles:
+    """A document's named styles, each with what it inherits."""
+
     def __init__(self, root: Element) -> None:
         self._elements = {style.get("styleId"): style for style in root.iter("style")}
         self._styles = {name: self._resolved(name, _LONGEST_ANCESTRY) for name in self._elements}
