@@ -14,7 +14,8 @@ from pathlib import Path
 from benchmarks import stalls
 from bot.errors import SourceError
 from bot.sources.extract import limits
-from bot.sources.extract.pool import Extractor
+from bot.sources.extract.workers.pool import Extractor
+from bot.transfer import TempFiles
 from tests.samples import pdf
 from tests.sources.extract import files
 from tests.sources.extract.files import docx, drawn_pdf, lines, paragraph, pptx, row, shape, xlsx
@@ -31,7 +32,7 @@ def padded():
 
 
 def far_apart_ods():
-    """Calamine sets aside memory for every cell between the two."""
+    """Two cells far apart. Calamine sets aside memory for every cell between them."""
     empty_rows = '</table:table-row><table:table-row table:number-rows-repeated="1048000"><table:table-cell/>'
     empty_cells = '</table:table-row><table:table-row><table:table-cell table:number-columns-repeated="80"/>'
     reopened = '<table:table-cell office:value-type="string"><text:p>'
@@ -83,7 +84,7 @@ CASES = [
 
 
 def workers_peak():
-    """In megabytes."""
+    """The highest peak memory among this process's children, in megabytes."""
     peaks = [0]
     for status in Path("/proc").glob("[0-9]*/status"):
         with suppress(OSError, KeyError):
@@ -94,7 +95,7 @@ def workers_peak():
 
 
 async def attempt(name, data):
-    extractor, start, peak = Extractor(), time.perf_counter(), 0
+    extractor, start, peak = Extractor(TempFiles()), time.perf_counter(), 0
     job = asyncio.create_task(extractor.extract(data, name=name))
     while not job.done():
         await asyncio.wait([job], timeout=0.05)
