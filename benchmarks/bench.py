@@ -19,6 +19,7 @@ OURS = [
     paths.files,
     load.large_pdfs,
     load.behind_csvs,
+    load.behind_questions,
 ]
 
 

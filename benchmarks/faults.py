@@ -1,13 +1,14 @@
 """Questions through faults: `python -m benchmarks.faults [--questions N] [--seed N] [sqlite] [postgres]`.
 
-The bots are real processes with default settings. They are killed with SIGKILL at random, their sockets are dropped,
-events come twice, and Slack loses responses and answers 429, while Claude is overloaded or breaks off.
-The seed fixes the questions and the rates of the faults; where each fault lands depends on timing.
+The bots are real processes with default settings. They get questions, deep research, fact-checks and exports. They are
+killed or frozen at random, their sockets are dropped, events come twice, and Slack loses responses and answers 429,
+while Claude is overloaded or breaks off. The seed fixes the rates of the faults; where each lands depends on timing.
 """
 
 import argparse
 import random
 import re
+import signal
 import sys
 import tempfile
 import threading
@@ -19,18 +20,22 @@ from pathlib import Path
 from tests.samples import IDLE, SPEC, WEB
 from tests.standins.claude import Claude
 from tests.standins.claude_rules import blocks_of, user_text
-from tests.standins.claude_script import Refusal, Reply, fetch, say
+from tests.standins.claude_script import Refusal, Reply, fetch, fill, say, verdict
 from tests.standins.postgres import Postgres
 from tests.standins.process import Footnote
 from tests.standins.slack import Slack
-from tests.standins.slack_payloads import BOT, BOT_ID, envelope
-from tests.standins.slack_rules import shown
+from tests.standins.slack_payloads import BOT, BOT_ID, envelope, pressed
+from tests.standins.slack_rules import buttons, shown
 
 QUESTIONS_A_SECOND = 5
 SECONDS_BETWEEN_KILLS = (2, 9)  # counted from when all the bots are listening
 SLACK_FAULTS = {"429": 0.04, "lost": 0.04, "dropped": 0.02}
 CLAUDE_FAULTS = {"overloaded": 0.06, "broken": 0.03}
 DUPLICATES, DROPS_A_SECOND, FOLLOW_UPS = 0.3, 0.1, 0.5
+PREFIXES = {"": 0.8, "deep: ": 0.1, "check: ": 0.1}
+EXPORTS = 0.15  # for each question
+FREEZES = 0.25  # of the kills, which freeze the bot instead
+FROZEN_SECONDS = {1: 5, 3: 22}  # by the number of bots. A replica is declared dead after 15.
 RETRY_SECONDS = 3  # Slack's own waits are longer, and it gives up after three.
 SETTLING_SECONDS = 120
 
@@ -41,7 +46,10 @@ class Run:
         self.chance = random.Random(seed)
         self.faults = Counter()
         self.questions = []
-        self.unacknowledged = {}  # by a question's number: its envelopes, and when the last was sent
+        self.prefixes = []
+        self.exported = set()  # the numbers of the questions whose Export was pressed
+        self.unacknowledged = {}  # by a question's number or an export: its payloads, envelopes, and last sending
+        self.frozen = {}  # by bot, the timer that thaws it
         self.blind = set()  # the follow-ups that reached Claude without the answer before them
         self.previous = {}
         self.calm = threading.Event()
@@ -53,17 +61,28 @@ class Run:
         return fault
 
     def slack_fault(self, method):
-        return self.draw(SLACK_FAULTS, "Slack") if method.startswith(("chat.", "conversations.")) else None
+        return self.draw(SLACK_FAULTS, "Slack") if method.startswith(("chat.", "conversations.", "files.complete")) else None
 
     def claude_reply(self, request):
-        number = int(re.findall(r"<question[^>]*>Question (\d+)", user_text(request))[-1])
+        number = max(map(int, re.findall(r"Question (\d+)", user_text(request))))
         earlier = " ".join(block.get("text", "") for block in blocks_of(request, "assistant"))
-        if number in self.previous and f"Answer {self.previous[number]}." not in earlier:
+        if not self.prefixes[number] and number in self.previous and f"Answer {self.previous[number]}." not in earlier:
             self.blind.add(number)
         fault = self.draw(CLAUDE_FAULTS, "Claude")
         if fault == "overloaded":
             return Refusal(529, "overloaded_error")
-        return Reply([fetch(SPEC), say(f"Answer {number}.", IDLE)], fault=fault, seconds=self.chance.uniform(0.1, 0.8))
+        return Reply(self.steps(request, number), fault=fault, seconds=self.chance.uniform(0.1, 0.8))
+
+    def steps(self, request, number):
+        is_check = self.prefixes[number] == "check: "
+        if "output_config" in request and is_check:
+            texts = re.findall(r'(?s)<text number="(\d+)"(.*?)</text>', user_text(request))
+            own = [int(at) for at, text in texts if f"Question {number} " in text]
+            return [fill(evidence=[], texts=own, claims=[f"Question {number} has an answer."], more=False)]
+        if "output_config" in request:
+            return [fill(parts=[f"Question {number}, {half} half" for half in ("first", "second")])]
+        reading = [fetch(SPEC)] if "tools" in request else []
+        return [*reading, *([verdict(1, "supported")] if is_check else []), say(f"Answer {number}.", IDLE)]
 
     def ask(self):
         """A follow-up is asked once Slack has seen the question before it acknowledged, answered or not."""
@@ -76,31 +95,36 @@ class Run:
             place = dict(
                 zip(("channel", "thread_ts"), self.thread_of(self.questions[self.previous[number]]), strict=True)
             )
-        self.questions.append(
-            self.slack.write(f"<@{BOT}> Question {number} <{SPEC}>", user=f"U{number % 100}", **place)
-        )
-        self.unacknowledged[number] = [], 0
+        self.prefixes += chance.choices(list(PREFIXES), list(PREFIXES.values()))
+        text = f"<@{BOT}> {self.prefixes[number]}Question {number} <{SPEC}>"
+        self.questions.append(question := self.slack.write(text, user=f"U{number % 100}", **place))
+        payloads = [envelope({**question, "type": kind}) for kind in ("app_mention", "message")]
+        self.unacknowledged[number] = payloads, [], 0
+
+    def export(self):
+        """Presses Export on one of the latest reports, and again until Slack sees the press acknowledged."""
+        ready = [(number, copies[0]) for number, copies in self.answers()[0].items() if "export" in buttons(copies[0])]
+        if ready:
+            number, report = self.chance.choice(sorted(ready, key=lambda pair: pair[0])[-5:])
+            self.exported.add(number)
+            self.unacknowledged["export", number] = [pressed(report, "export", self.questions[number]["user"])], [], 0
 
     @staticmethod
     def thread_of(question):
         return question["channel"], question.get("thread_ts", question["ts"])
 
     def deliver(self):
-        for number, (envelopes, sent_at) in list(self.unacknowledged.items()):
+        for key, (payloads, envelopes, sent_at) in list(self.unacknowledged.items()):
             if any(sent in self.slack.acknowledged for sent in envelopes):
-                del self.unacknowledged[number]
+                del self.unacknowledged[key]
             elif time.monotonic() - sent_at > RETRY_SECONDS and self.slack.sockets:
-                twice = self.chance.random() < DUPLICATES
+                twice, retry = self.chance.random() < DUPLICATES, int(bool(envelopes))
                 self.faults["duplicate events"] += twice
-                retry = bool(envelopes)
-                for kind in ["app_mention", "message", *["app_mention"] * twice]:
+                for payload in [*payloads, payloads[0]] if twice else payloads:
                     with suppress(ConnectionError, IndexError):
-                        payload, socket = (
-                            envelope({**self.questions[number], "type": kind}),
-                            self.chance.choice(self.slack.sockets),
-                        )
-                        envelopes.append(self.slack.send(payload, retry=int(retry), wait=False, socket=socket))
-                self.unacknowledged[number] = envelopes, time.monotonic()
+                        socket = self.chance.choice(self.slack.sockets)
+                        envelopes.append(self.slack.send(payload, retry=retry, wait=False, socket=socket))
+                self.unacknowledged[key] = payloads, envelopes, time.monotonic()
 
     def drop_a_socket(self):
         with suppress(IndexError):
@@ -109,10 +133,19 @@ class Run:
 
     def keep_killing(self):
         while not self.calm.wait(self.chance.uniform(*SECONDS_BETWEEN_KILLS)):
-            bot = self.chance.choice(self.bots)
-            bot.kill()
-            self.faults["kills"] += 1
-            bot.serve()
+            self.frozen = {bot: thaw for bot, thaw in self.frozen.items() if thaw.is_alive()}
+            if not (awake := [bot for bot in self.bots if bot not in self.frozen]):
+                continue
+            bot = self.chance.choice(awake)
+            if not self.frozen and self.chance.random() < FREEZES:
+                bot.process.send_signal(signal.SIGSTOP)
+                self.frozen[bot] = threading.Timer(FROZEN_SECONDS[len(self.bots)], bot.process.send_signal, [signal.SIGCONT])
+                self.frozen[bot].start()
+                self.faults["freezes"] += 1
+            else:
+                bot.kill()
+                self.faults["kills"] += 1
+                bot.serve()
 
     def go(self, count):
         killer = threading.Thread(target=self.keep_killing)
@@ -120,6 +153,8 @@ class Run:
         try:
             while len(self.questions) < count:
                 self.ask()
+                if self.chance.random() < EXPORTS:
+                    self.export()
                 self.deliver()
                 if self.chance.random() < DROPS_A_SECOND / QUESTIONS_A_SECOND:
                     self.drop_a_socket()
@@ -128,27 +163,44 @@ class Run:
             self.calm.set()
             killer.join()
         deadline = time.monotonic() + SETTLING_SECONDS
-        while (self.unacknowledged or not self.bots[0].is_idle()) and time.monotonic() < deadline:
+        while not self.is_settled() and time.monotonic() < deadline:
             self.deliver()
             time.sleep(0.2)
+        time.sleep(2)  # for whatever a replica does that has just been thawed
+
+    def is_settled(self):
+        thawed = not any(thaw.is_alive() for thaw in self.frozen.values())
+        return thawed and not self.unacknowledged and self.bots[0].is_idle()
+
+    def answers(self):
+        """By a question's number its reports, then its Word files, and the bot's other messages."""
+        reports, files, other = defaultdict(list), Counter(), []
+        posted = [message for messages in list(self.slack.messages.values()) for message in list(messages)]
+        for message in (message for message in posted if message.get("bot_id") == BOT_ID):
+            if message.get("files"):
+                files[int(re.search(r"Question (\d+)", message["files"][0]["name"])[1])] += 1
+            elif (match := re.search(r"Answer (\d+)\. \[1\]", shown(message))) and self.thread_of(
+                message
+            ) == self.thread_of(self.questions[int(match[1])]):
+                reports[int(match[1])].append(message)
+            else:
+                other.append(message)
+        return reports, files, other
 
     def verdict(self):
         """Only what the threads show counts."""
-        ours = [m for messages in self.slack.messages.values() for m in messages if m.get("bot_id") == BOT_ID]
-        answers, other = defaultdict(list), 0
-        for message in ours:
-            match = re.match(r"Answer (\d+)\. \[1\]", shown(message))
-            if match and self.thread_of(message) == self.thread_of(self.questions[int(match[1])]):
-                answers[int(match[1])].append(message["ts"])
-            else:
-                other += 1
-        pairs = [(answers[before], answers[after]) for after, before in self.previous.items()]
+        reports, files, other = self.answers()
+        pairs = [(reports[before], reports[after]) for after, before in self.previous.items()]
+        for message in other[:5]:
+            print("  left:", shown(message)[:200])
         return {
-            "lost": sum(not answers[number] for number in range(len(self.questions))),
-            "answered twice": sum(len(copies) > 1 for copies in answers.values()),
-            "out of order": sum(bool(before and after) and before[0] > after[0] for before, after in pairs),
+            "lost": sum(not reports[number] for number in range(len(self.questions))),
+            "answered twice": sum(len(copies) > 1 for copies in reports.values()),
+            "out of order": sum(bool(before and after) and before[0]["ts"] > after[0]["ts"] for before, after in pairs),
             "without the answer before": len(self.blind),
-            "other messages left": other,
+            "exports lost": len(self.exported - files.keys()),
+            "exported twice": sum(count > 1 for count in files.values()),
+            "other messages left": len(other),
         }
 
 
@@ -170,7 +222,9 @@ def run(kind, count, seed):
         trial, started = Run(slack, claude, bots, seed), time.monotonic()
         trial.go(count)
         verdict = trial.verdict()
-        asked = f"{count} questions, {len(trial.previous)} of them follow-ups"
+        deep, checks = (trial.prefixes.count(prefix) for prefix in ("deep: ", "check: "))
+        asked = f"{count} questions ({len(trial.previous)} follow-ups, {deep} deep, {checks} fact-checks)"
+        asked += f" and {len(trial.exported)} exports"
         print(f"{kind}, {len(bots)} at a time, seed {seed}: {asked}, {time.monotonic() - started:.0f} s")
         print("  faults:", ", ".join(f"{number} {name}" for name, number in sorted(trial.faults.items()) if number))
         print("  result:", ", ".join(f"{number} {name}" for name, number in verdict.items()), flush=True)

@@ -1,4 +1,4 @@
-"""Heavy use of files: the bot's memory under many large PDFs, and one person's wait behind another's CSVs."""
+"""Heavy use: the bot's memory under many large PDFs, and one person's wait behind another's files or questions."""
 
 import itertools
 import random
@@ -80,3 +80,18 @@ def behind_csvs(options, questions=6, megabytes=11):
         yield Row(f"{label}: files not read", questions * _FILES + len(others) - len(model.files_read), "", most=0)
         yield Row(f"{label}: peak memory", rig.peak_megabytes, "MB")
         yield Row(f"{label}: all answered", max((each.answered or NEVER) - each.sent for each in heavy), "s")
+
+
+def behind_questions(options, questions=300):
+    """Each answer takes 20 s, so no slot falls free in time. Under the default daily cap, most wait for money."""
+    for name, caps in (("", {}), (", without a daily cap", {"FOOTNOTE_DAILY_CAP_USD": "1000"})):
+        with Model(options.seed) as model, running(model, **caps) as rig:
+            model.seconds = 20
+            rig.slack.ask(questions, user="UHEAVY")
+            others = []
+            for _ in range(5):  # The first comes on the heels of the burst.
+                others += rig.slack.ask(1)
+                time.sleep(1)
+            rig.until(lambda: all(mention.number in model.started for mention in others), 60)  # noqa: B023
+        slowest = max(model.started.get(mention.number, NEVER) - mention.sent for mention in others)
+        yield Row(f"Behind one person's {questions} questions{name}: another's starts", slowest, "s", most=5)

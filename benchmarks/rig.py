@@ -47,6 +47,7 @@ class Model(Server):
 
     def __init__(self, seed):
         self.seconds, self.reading_seconds = STREAM_SECONDS, READING_SECONDS
+        self.started = {}  # by a question's number, when its first request came
         self.ended = {}  # by a question's number, when its last byte was sent
         researches = (Prose(seed * _VARIANTS + variant).research(Size()) for variant in range(_VARIANTS))
         self._answers = [self._written(steps, pages) for pages, steps, _ in researches]
@@ -72,6 +73,7 @@ class Model(Server):
         number = int(re.findall(rb"Question (\d+)", body)[-1])
         whole, bursts = self._reading if reading else self._answers[number % _VARIANTS]
         started, seconds = time.monotonic(), self.reading_seconds if reading else self.seconds
+        self.started.setdefault(number, started)
         if re.search(rb'"stream": ?true', body):
             response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
             await response.prepare(http)

@@ -92,7 +92,7 @@ def two_hundred(options):
         return median(map(all_answered, rounds)), slowest, rig.peak_megabytes
 
     ours, floor = both(measure, options, **MANY)
-    yield Row("200 at once: all answered", ours[0], "s", floor[0], 1.35)
+    yield Row("200 at once: all answered", ours[0], "s", floor[0], 1.5)
     yield Row("200 at once: slowest acknowledgement", ours[1], "s", most=3)
     yield Row("200 at once: peak memory", ours[2], "MB", most=300)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from tests.jobs.test_caps import costing
+from tests.jobs.test_report_buttons import files_in
 from tests.samples import IDLE, SPEC
 from tests.standins.claude_script import say
 from tests.standins.process import COMMAND
@@ -50,6 +51,26 @@ def test_replica_that_was_wrongly_declared_dead_posts_nothing_and_works_on(repli
     replicas[1].kill()
     wait_for(lambda: len(slack.sockets) == 1)
     assert len(slack.answer(slack.mention("Still there?", "C2"))) == 1
+
+
+def test_replica_that_froze_during_an_export_uploads_no_second_file(replicas, slack, claude):
+    replicas[0].serve()
+    claude.will(say("It is 25 s", IDLE))
+    question = slack.mention("How long?", files=[slack.upload("limits.txt", IDLE.encode())])
+    (report,) = slack.answer(question)
+
+    def freeze(method):
+        if method == "files.getUploadURLExternal" and not frozen.is_set():
+            replicas[0].process.send_signal(signal.SIGSTOP)
+            frozen.set()
+
+    frozen, slack.mischief = threading.Event(), freeze
+    slack.press(report, "export")
+    wait_for(frozen.is_set)
+    wait_for(replicas[1].serve().is_idle, 60)
+    replicas[0].process.send_signal(signal.SIGCONT)
+    wait_for(lambda: "has taken the question over" in replicas[0].log)
+    assert len(files_in(slack, question)) == 1
 
 
 def test_replica_that_is_told_to_stop_hands_its_job_over_without_a_crash_counted(replicas, slack, claude):

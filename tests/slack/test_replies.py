@@ -86,3 +86,11 @@ async def test_progress_message_whose_fate_was_unknown_is_still_removed(slack, q
     await progress.show(replies, [])
     await progress.remove(replies)
     assert not slack.replies(question)
+
+
+async def test_worker_that_lost_its_job_takes_back_only_what_its_successor_posted_too(slack, question, new_replies):
+    successor, late = new_replies(), new_replies()
+    await successor.post(TWO_PARTS[0], "report-0")
+    await late.post_all(TWO_PARTS, "report")
+    await late.retract()
+    assert [reply["ts"] for reply in slack.replies(question)] == [successor.posted["report-0"], late.posted["report-1"]]
