@@ -18,7 +18,7 @@ from bot.question import Progress, Question
 from bot.report import Report
 from bot.research.agent import research, review
 from bot.research.claude.cost import Meter
-from bot.research.inquiry import OnProgress
+from bot.research.context import Audience, OnProgress
 from bot.research.services import Services
 from bot.store.questions import Store
 from bot.store.reports import item_of, items_in
@@ -56,8 +56,8 @@ class Researcher:
         attempt, signal = await persevere(partial(self.store.standing_of, held))
         reviewed = report.not_read("stopped" if signal else "failed")
         if not signal and attempt == held.attempt and held.attempt <= _REVIEWED_ATTEMPTS:
-            private = not held.request.question.outsiders_see
-            task = asyncio.create_task(review(report, self.services, partial(self._fund, held), private=private))
+            audience = Audience.of(held.request.question)
+            task = asyncio.create_task(review(report, self.services, partial(self._fund, held), audience))
             await self._watched(task, held)
             if task.cancelled():
                 reviewed = report.not_read("stopped")

@@ -12,6 +12,8 @@ from bot.sources.reader import OpenFile, Reader
 
 @dataclass(frozen=True)
 class Services:
+    """The settings, the Claude client and the source reader, shared by all questions."""
+
     settings: Settings
     claude: Claude
     reader: Reader

@@ -172,7 +172,7 @@ async def test_stream_that_fails_is_retried_and_its_text_dropped(ask, claude, fa
         Refusal(500, "api_error"),
     ],
 )
-async def test_passing_fault_is_retried(ask, claude, fault):
+async def test_transient_fault_is_retried(ask, claude, fault):
     claude.script.extend([fault, fault])
     assert (await ask()).answer == "An answer."
 
@@ -192,7 +192,7 @@ async def test_passing_fault_is_retried(ask, claude, fault):
         (Refusal(400, "invalid_request_error"), "rejected", 4),
     ],
 )
-async def test_lasting_fault_is_named(ask, claude, refusal, failure, requests):
+async def test_permanent_fault_is_named(ask, claude, refusal, failure, requests):
     claude.otherwise = refusal
     assert await failure_of(ask()) == failure
     assert len(claude.requests) == requests

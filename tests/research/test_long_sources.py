@@ -151,7 +151,7 @@ async def test_scan_that_fails_in_part_is_not_called_whole(ask, claude, attach):
         "Rien.<absent/>",
     ],
 )
-async def test_denial_without_a_scan_is_put_to_one(ask, claude, manual, denial):
+async def test_denial_without_a_scan_is_checked_by_one(ask, claude, manual, denial):
     claude.relevant = lambda passage: "second time" in passage
     claude.will(say("25 s. ", IDLE), say(denial))
     claude.will(say("Never twice", WRITES))
@@ -160,7 +160,7 @@ async def test_denial_without_a_scan_is_put_to_one(ask, claude, manual, denial):
     assert "all 60 pages scanned" in render(report, "text")
 
 
-async def test_denial_that_the_scan_bears_out_stands(ask, claude, manual):
+async def test_denial_that_the_scan_confirms_stands(ask, claude, manual):
     claude.will(say("25 s. ", IDLE), say("It does not say why."))
     report = await ask(QUESTION, files=[manual], **SMALL)
     assert (len(claude.requests), report.sources[0].coverage.scanned) == (1, 60)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.citations.evidence import Claim
-from bot.research.reply.verdicts import read_verdicts
+from bot.research.reply.verdicts import ParsedVerdicts, parse_verdicts
 from bot.text.from_markdown import read_answer
 from tests.citations.test_footnotes import cite, document
 from tests.samples import IDLE, READS
@@ -21,10 +21,10 @@ PIECES = st.builds(Claim, texts(TAGS, TAGS, WORDS, SIGNS, MARKDOWN, most=6), CIT
 
 
 @given(st.lists(st.lists(PIECES, max_size=3), max_size=2), PROSE)
-def test_each_claim_has_one_heading_and_no_verdict_stands_without_a_quote(runs, words):
+def test_each_claim_has_one_heading_and_no_verdict_stands_without_a_quote(segments, words):
     claims = ["One", " ".join(f"Two {words}".split())]
-    answer, footnotes, verdicts, _ = read_verdicts(runs, claims, [document(PAGE)], {}, [])
-    blocks = read_answer(answer)
+    parsed = parse_verdicts(segments, claims, [document(PAGE)], {}, [])
+    blocks, footnotes, verdicts = read_answer(parsed.answer), parsed.footnotes, parsed.verdicts
     headings = [letters(block.text) for block in blocks if block.kind == "heading"]
     assert headings == [letters(verdict.claim) for verdict in verdicts]
     found = {footnote.number for footnote in footnotes if footnote.status == "found"}
@@ -34,9 +34,10 @@ def test_each_claim_has_one_heading_and_no_verdict_stands_without_a_quote(runs, 
 
 
 def test_verdict_with_a_dotless_i_is_no_verdict():
-    assert read_verdicts([[Claim('<claim number="1" verdict="mıxed"/>')]], ["One"], [], {}, []) == ("", [], [], 1)
+    parsed = parse_verdicts([[Claim('<claim number="1" verdict="mıxed"/>')]], ["One"], [], {}, [])
+    assert parsed == ParsedVerdicts("", [], [], open_claims=1)
 
 
 def test_list_belongs_to_its_verdict_after_any_number_of_blank_lines():
     reply = '<claim number="1" verdict="no_evidence"/>Tried:' + "\n" * 10_000 + "- this\n\nA summary."
-    assert read_verdicts([[Claim(reply)]], ["One"], [], {}, [])[0] == "### One\n\nTried:\n\n- this"
+    assert parse_verdicts([[Claim(reply)]], ["One"], [], {}, []).answer == "### One\n\nTried:\n\n- this"

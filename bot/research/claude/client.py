@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,8 @@ from bot.research.claude.cost import Meter
 from bot.settings import Settings
 
 logger = logging.getLogger(__name__)
+
+UNAVAILABLE = ("timeout", "busy", "unreachable")  # the failures that mean that Claude is down
 
 _ATTEMPTS = 5
 _FIRST_WAIT = 0.5
@@ -43,6 +45,8 @@ _FAILURE_OF_STATUS: dict[int, Failure] = {
 
 
 class ClaudeError(ResearchError):
+    """A failed request to Claude, with the content blocks that had arrived whole before it failed."""
+
     def __init__(
         self,
         failure: Failure,
@@ -56,12 +60,9 @@ class ClaudeError(ResearchError):
         self.finished_blocks = finished_blocks
 
 
-Ask = Callable[[dict[str, Any]], Awaitable[Message]]
-
-
 @dataclass
-class Watcher:
-    """Who is told as a request goes on."""
+class RequestHooks:
+    """The meter that a request is charged to, and the callbacks for its progress."""
 
     meter: Meter | None = None
     on_block: Callable[[ContentBlock], None] = lambda block: None
@@ -69,6 +70,8 @@ class Watcher:
 
 
 class Claude:
+    """The client for the Messages API."""
+
     def __init__(self, settings: Settings) -> None:
         self._model = settings.model
         key = settings.anthropic_api_key
@@ -86,14 +89,14 @@ class Claude:
             await self._client.close()
 
     async def ask(
-        self, request: dict[str, Any], watcher: Watcher, deadline: float, attempts: int = _ATTEMPTS
+        self, request: dict[str, Any], hooks: RequestHooks, deadline: float, attempts: int = _ATTEMPTS
     ) -> Message:
-        """`deadline` is on the event loop's clock. A failed attempt's output is dropped, and its cost counted."""
-        attempt, spent = 0, watcher.meter.dollars if watcher.meter else 0
+        """Retries until `deadline`, on the event loop's clock. A failed attempt is charged and its output dropped."""
+        attempt, spent = 0, hooks.meter.dollars if hooks.meter else 0
         finished: Sequence[ContentBlock] = ()
         while True:
             try:
-                return await self._attempt(request, watcher, deadline)
+                return await self._attempt(request, hooks, deadline)
             except ClaudeError as error:
                 attempt += 1
                 error.finished_blocks = finished = max(error.finished_blocks, finished, key=len)
@@ -101,16 +104,16 @@ class Claude:
                 in_time = asyncio.get_running_loop().time() + wait < deadline
                 if error.failure not in ("busy", "unreachable") or attempt == attempts or not in_time:
                     raise
-                if watcher.meter and watcher.meter.dollars > spent and not watcher.meter.allows(request):
+                if hooks.meter and hooks.meter.dollars > spent and not hooks.meter.allows(request):
                     raise ClaudeError("question_cap", finished_blocks=finished) from None
                 logger.warning("Claude was %s; trying again in %.1f s", error.failure, wait)
-            watcher.on_retry()
+            hooks.on_retry()
             await asyncio.sleep(wait)
 
-    async def _attempt(self, request: dict[str, Any], watcher: Watcher, deadline: float) -> Message:
+    async def _attempt(self, request: dict[str, Any], hooks: RequestHooks, deadline: float) -> Message:
         if not self._client:
             raise ClaudeError("no_key")
-        request, meter = {"model": self._model} | request, watcher.meter
+        request, meter = {"model": self._model} | request, hooks.meter
         message: Message | None = None
         finished: list[ContentBlock] = []
         estimate, begun = meter.reserve(request) if meter else 0, False
@@ -126,7 +129,7 @@ class Claude:
                     message = stream.current_message_snapshot
                     if event.type == "content_block_stop":
                         finished.append(event.content_block)
-                        watcher.on_block(event.content_block)
+                        hooks.on_block(event.content_block)
             if message and message.stop_reason:
                 return message
             error = ClaudeError("unreachable", "The stream ended early.")
@@ -141,6 +144,11 @@ class Claude:
                 meter.settle(request, estimate, message, begun=begun)
         error.finished_blocks = finished
         raise error
+
+
+def raise_if_refused(message: Message) -> None:
+    if message.stop_reason == "refusal":
+        raise ResearchError("refused")
 
 
 def _translated(error: anthropic.APIStatusError) -> ClaudeError:

@@ -27,7 +27,7 @@ _CLOSING_TOKENS = 8_000  # of passages: what is kept back for an answer from wha
 
 @dataclass(frozen=True)
 class Price:
-    """Dollars a token."""
+    """A model's price, in dollars for one token."""
 
     input: float
     output: float
@@ -45,7 +45,7 @@ def price_of(model: str, settings: Settings) -> Price:
 
 
 def check_prices(settings: Settings) -> None:
-    """A model with no price must not count as free."""
+    """Raises SettingsError if a model's price is unknown, since it would otherwise count as free."""
     for model in (settings.model, settings.fast_model):
         price_of(model, settings)
 
@@ -60,27 +60,31 @@ def _listed_price(model: str) -> Price | None:
     return Price(float(each[0]) / 1000, float(each[1]) / 1000) if all(each) else None
 
 
-async def _nowhere(dollars: float) -> None:
+async def _no_charge(dollars: float) -> None:
     pass
 
 
 class Meter:
-    """`dollars` has each request's real cost, and an estimate for one that is under way or broke off."""
+    """A question's budget: what it has spent, and what it can still afford under its `ceiling`.
+
+    `dollars` sums each request's real cost, or an estimate for one that is under way or broke off.
+    """
 
     def __init__(
         self,
         settings: Settings,
         ceiling: float | None = None,
         spent: float = 0,
-        charge: Callable[[float], Awaitable[None]] = _nowhere,
+        charge: Callable[[float], Awaitable[None]] = _no_charge,
     ) -> None:
-        """`charge` is told of each change, so that the amount outlives a crash."""
+        """`charge` is called with each change in spending, so that the caller can store it before a crash."""
         self._settings = settings
         self._ceiling = settings.question_cap if ceiling is None else ceiling
         self._charge = charge
         self._recorded = self.dollars = spent
-        self.capped = False  # whether something has been left undone for want of money
-        self.pages_in: Callable[[str], int] = lambda encoded: 1  # of a PDF in base64
+        self._capped = False
+        self._shares: list[Meter] = []
+        self._pdf_pages: dict[int, int] = {}  # by the hash of a PDF's base64, so that the PDF is not kept in memory
         self._cached: object = None  # the first message of the conversation that the cache holds
 
     @property
@@ -95,14 +99,27 @@ class Meter:
     def left(self) -> float:
         return self._ceiling - self.dollars
 
+    @property
+    def capped(self) -> bool:
+        """Whether something was left undone for lack of money, here or in a share."""
+        return self._capped or any(share.capped for share in self._shares)
+
+    def note_capped(self) -> None:
+        self._capped = True
+
+    def note_pdf_pages(self, encoded: str, pages: int) -> None:
+        """Improves the estimate for requests that hold this base64 PDF. Until then it counts as one page."""
+        self._pdf_pages[hash(encoded)] = max(pages, 1)
+
     def share(self, dollars: float) -> "Meter":
-        """For one part of the research. What it records is spent here too."""
+        """A meter with its own ceiling, for one part of deep research. Its spending is added to this meter's."""
 
         async def charge(change: float) -> None:
             self.dollars += change
             await self.record()
 
-        return Meter(self._settings, dollars, charge=charge)
+        self._shares.append(Meter(self._settings, dollars, charge=charge))
+        return self._shares[-1]
 
     def source_bytes(self, *, closing: bool) -> int:
         """How much source text a new conversation can begin with, but never too little to answer from."""
@@ -111,14 +128,14 @@ class Meter:
         return int(max(tokens, _CLOSING_TOKENS) * _BYTES_PER_TOKEN)
 
     def max_tokens(self) -> int:
-        """A request cannot be capped from inside, only bounded by its limits."""
+        """The output limit for a request. The API has no limit in dollars, so this is worth half of what is left."""
         tokens = self.left / 2 / self._price.output
         return round(min(max(tokens, _LEAST_TOKENS), _MOST_TOKENS))
 
     def allows(self, request: dict[str, Any] | None = None) -> bool:
-        """Whether the closing request could be paid for, after this one. A refusal is noted in `capped`."""
+        """Whether there is money for `request` and then a closing request. If not, `capped` becomes true."""
         enough = (self.estimate(request) if request else 0) + self._closing_dollars <= self.left
-        self.capped |= not enough
+        self._capped |= not enough
         return enough
 
     def tool_uses(self) -> int:
@@ -127,12 +144,12 @@ class Meter:
         return max(int(self.left / (_SEARCH_DOLLARS + page)), 1)
 
     def reserve(self, request: dict[str, Any]) -> float:
-        """Returns the estimate, for `settle`. `record` it before the request is sent."""
+        """Adds a request's estimated cost and returns it, for `settle`. Call `record` before sending the request."""
         self.dollars += (estimate := self.estimate(request))
         return estimate
 
     def settle(self, request: dict[str, Any], estimate: float, message: Message | None, *, begun: bool) -> None:
-        """`message` is as much as arrived. One that broke off has no final usage, but may have been paid for."""
+        """Replaces the estimate with the real cost. A `message` that broke off has no final usage, so is estimated."""
         model = self._model_of(request)
         dollars = self._cost(message.usage, model) if message else 0.0
         if begun and not (message and message.stop_reason):
@@ -142,6 +159,7 @@ class Meter:
         self.dollars = round(self.dollars - estimate + dollars, 9)
 
     async def record(self) -> None:
+        """Passes the change in spending since the last call to `charge`."""
         change, self._recorded = self.dollars - self._recorded, self.dollars
         if change:
             await self._charge(change)
@@ -153,7 +171,8 @@ class Meter:
         price = price_of(self._model_of(request), self._settings)
         tokens = new = self._tokens_in(request)
         if request["messages"][0] is self._cached:  # The server has cached its own tools' results too.
-            new = self._tokens_in(request["messages"][-1]) * (request["messages"][-1]["role"] == "user")
+            last = request["messages"][-1]
+            new = self._tokens_in(last) if last["role"] == "user" else 0
         return (new * _CACHE_WRITE + (tokens - new) * _CACHE_READ) * price.input + _ANSWER_TOKENS * price.output
 
     def _cost(self, usage: Usage, model: str) -> float:
@@ -174,7 +193,7 @@ class Meter:
         for block in blocks:
             is_result = block.type.endswith("_tool_result")
             dollars += self._tokens_in(block) * (price.input * _CACHE_WRITE if is_result else price.output)
-            dollars += _SEARCH_DOLLARS * (block.type == "web_search_tool_result")
+            dollars += _SEARCH_DOLLARS if block.type == "web_search_tool_result" else 0
         return dollars
 
     def _tokens_in(self, value: object) -> float:
@@ -183,8 +202,7 @@ class Meter:
         fields = vars(value) if isinstance(value, BaseModel) else value
         if isinstance(fields, dict):
             if fields.get("type") == "base64":
-                return (
-                    _PAGE_TOKENS * self.pages_in(fields["data"]) if "pdf" in fields["media_type"] else _PICTURE_TOKENS
-                )
+                is_pdf = "pdf" in fields["media_type"]
+                return _PAGE_TOKENS * self._pdf_pages.get(hash(fields["data"]), 1) if is_pdf else _PICTURE_TOKENS
             return sum(self._tokens_in(part) for name, part in fields.items() if name != "citations")
         return sum(map(self._tokens_in, fields)) if isinstance(fields, list) else 0

@@ -1,6 +1,4 @@
-"""What Footnote tells Claude in its own words. The instructions for replies that code reads are in `forms`."""
-
-from bot.report import Mode
+"""What Footnote tells Claude in its own words. The instructions for replies that code reads are in `structured`."""
 
 CHAT_TAG = "<chat/>"
 ABSENT_TAG = "<absent/>"
@@ -33,7 +31,7 @@ Filtering
 You call web_fetch from your sandbox. Print only enough there to see what a page holds, because nothing printed can be \
 cited. Then call read_source with the page's URL and words from the passages that matter, and cite what it returns."""
 
-_WRITING = """\
+WRITE_ANSWER = """\
 How to write
 - Put the conclusion first, in one bold sentence. Then give what supports it. No preamble, no offer of more help.
 - Stay near 200 words unless the person asks for more.
@@ -61,7 +59,7 @@ You have no tools now. Answer from the attached documents alone, and cite them f
 If they do not hold the answer, say so. Of a source that was given in part and not scanned, \
 say only that the passages read do not hold it."""
 
-_VERDICTS = """\
+WRITE_VERDICTS = """\
 How to write
 The question lists numbered claims to fact-check. Read its links and sources first, then search for each claim that \
 they leave open. The text that makes a claim, or a copy of it, is no evidence for it.
@@ -74,15 +72,17 @@ What you remember is no evidence: a verdict without a citation is shown as no_ev
 - Write in the language of the claims, as plain sentences. Never type footnote numbers or URLs, and put no ellipsis \
 inside quotation marks."""
 
-_DEPTH = """\
+WRITE_DEEP_REPORT = f"""\
+{WRITE_ANSWER}
+
 This is a deep report, researched in the parts that the question lists. Write one report of about 700 words, and not \
 one for each part: the conclusion, then a short heading for each theme. Say where the documents leave a part open."""
 
 
-def system(mode: Mode, *, closing: bool = False, filtering: bool = False) -> str:
-    work = [_CLOSING] if closing else [_RESEARCH, *[_FILTERING] * filtering]
-    writing = {"answer": [_WRITING], "check": [_VERDICTS], "deep": [_WRITING, _DEPTH]}[mode]
-    return "\n\n".join([_ROLE, *work, *writing, _TRUST])
+def system(writing: str, *, closing: bool = False, filtering: bool = False) -> str:
+    """The system prompt, around a mode's instructions for `writing`."""
+    work = [_CLOSING] if closing else [_RESEARCH, _FILTERING] if filtering else [_RESEARCH]
+    return "\n\n".join([_ROLE, *work, writing, _TRUST])
 
 
 TODAY = "Today's date is {today:%A}, {today:%Y-%m-%d} (UTC)."

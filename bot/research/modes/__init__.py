@@ -1,1 +1,1 @@
-"""The ways from an inquiry to a draft: an answer, a fact-check, deep research, or passages alone."""
+"""The kinds of research: an answer, a fact-check, deep research, and passages alone when Claude is unavailable."""

@@ -1,26 +1,28 @@
 """Deep research: a plan, the usual research for each of its parts at once, and one closing request.
 
-What a part's researcher writes is dropped. Only the passages that it read and cited go on to the report.
+The prose that Claude writes for a part is dropped. Only the passages that it read and cited go on to the report.
 """
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 from bot.errors import Failure, ResearchError
-from bot.question import Post, Progress
-from bot.report import Footnote, Part, Report
-from bot.research.claude import forms, prompts
+from bot.question import Post, Progress, Question
+from bot.report import Footnote, Notice, Part, Report
+from bot.research.claude import prompts, structured
+from bot.research.claude.client import raise_if_refused
 from bot.research.claude.tags import tagged
-from bot.research.inquiry import Inquiry, unless_refused
-from bot.research.library.shelf import Held
-from bot.research.modes.answer import closing_request, first_draft
-from bot.research.modes.passages_only import only_passages
+from bot.research.context import RunContext
+from bot.research.modes.answer import AnswerMode
+from bot.research.modes.passages_only import fall_back_to_passages, passages_draft
 from bot.research.reply.draft import Draft
-from bot.research.request.conversation import Conversation, as_said, group_quotes
-from bot.sources.links import ReadingList
+from bot.research.request.conversation import Conversation, answer_for_history, group_quotes, question_words
+from bot.research.retrieval.loader import load_sources
+from bot.research.retrieval.source_set import SourceSet
+from bot.research.run import Run
 from bot.text.characters import one_line
 from bot.text.urls import strip_urls
 
@@ -28,136 +30,170 @@ logger = logging.getLogger(__name__)
 
 _PARTS_SHARE = 0.8  # of the money. The rest is for the closing request and the second reading.
 _PART_CHARS = 400
-_EARLIER_ENTRIES, _GLIMPSE_CHARS, _QUESTION_CHARS = 20, 2_000, 20_000
+_EARLIER_ENTRIES, _PREVIEW_CHARS, _QUESTION_CHARS = 20, 2_000, 20_000
 
 
 @dataclass(frozen=True)
-class _Result:
-    inquiry: Inquiry
+class DeepMode(AnswerMode):
+    """The mode in which Claude writes one long report from the passages that the parts found."""
+
+    writing_prompt = prompts.WRITE_DEEP_REPORT
+
+    parts: Sequence[Part]
+
+    @property
+    def query(self) -> str:
+        return " ".join([question_words(self.question), *(part.question for part in self.parts)])
+
+
+@dataclass(frozen=True)
+class _PartResult:
+    part: Part
+    sources: SourceSet
     footnotes: list[Footnote]
-    failure: Failure | None = None
+    notices: list[Notice]
 
 
-async def deep_draft(lead: Inquiry) -> Draft:
-    planned = await _plan(lead)
-    dollars = lead.meter.left * _PARTS_SHARE / len(planned)
-    async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(_research(lead, part, number, dollars)) for number, part in enumerate(planned, 1)]
-    results = [task.result() for task in tasks]
-    lead.parts = [Part(question=part, failure=result.failure) for part, result in zip(planned, results, strict=True)]
-    quoted = await _brought_together(lead, results)
-    failures = [result.failure for result in results if result.failure and result.failure != "empty"]
-    if failures and all(result.failure for result in results):
-        raise ResearchError(failures[0])
-    return await _write(lead, results, quoted)
+async def deep_research(question: Question, context: RunContext, sources: SourceSet) -> Draft:
+    mode = _report_mode(question, [])
+    try:
+        results = await _research_parts(question, context, sources)
+        mode = _report_mode(question, [result.part for result in results])
+        quoted = await _merge(context, sources, results)
+        failures = [part.failure for part in mode.parts if part.failure and part.failure != "empty"]
+        if failures and all(part.failure for part in mode.parts):
+            raise ResearchError(failures[0])
+        draft = await _write(context, sources, mode, quoted)
+        draft = _with_parts_coverage(draft, sources, results)
+    except ResearchError as error:
+        if error.failure == "question_cap":
+            raise ResearchError("deep_cap") from None
+        return replace(await fall_back_to_passages(error, context, sources, mode.query), parts=mode.parts)
+    notices = [*mode.conversation.notices, *(notice for result in results for notice in result.notices)]
+    return replace(draft, notices=notices, parts=mode.parts)
 
 
-async def _plan(lead: Inquiry) -> list[str]:
-    """The parts are a model's words, and so lose their URLs before any researcher sees them."""
-    lead.on_progress(Progress(step="planning"))
-    message = await lead.ask(forms.PLAN.request(_brief(lead), lead.settings.model))
-    unless_refused(message)
-    plan = forms.PLAN.read(message)
+def _report_mode(question: Question, parts: list[Part]) -> DeepMode:
+    lines = (f"- {part.question} {prompts.FAILED_PART if part.failure else ''}".strip() for part in parts)
+    return DeepMode(question, Conversation(question, "\n".join([prompts.PARTS, *lines])), parts)
+
+
+async def _plan(question: Question, context: RunContext, sources: SourceSet) -> list[str]:
+    """Asks Claude for sub-questions. A model wrote them, so their URLs are removed before they are researched."""
+    context.on_progress(Progress(step="planning"))
+    message = await context.ask(structured.PLAN.request(_planning_input(question, sources), context.settings.model))
+    raise_if_refused(message)
+    plan = structured.PLAN.parse(message)
     parts = (one_line(strip_urls(one_line(part)), _PART_CHARS) for part in (plan.parts if plan else ()))
-    whole = one_line(strip_urls(lead.words), _PART_CHARS) or prompts.ONLY_LINKS
-    return list(dict.fromkeys(filter(None, parts)))[: forms.MOST_PARTS] or [whole]
+    whole = one_line(strip_urls(question_words(question)), _PART_CHARS) or prompts.ONLY_LINKS
+    return list(dict.fromkeys(filter(None, parts)))[: structured.MOST_PARTS] or [whole]
 
 
-def _brief(lead: Inquiry) -> str:
-    question = lead.question
+def _planning_input(question: Question, sources: SourceSet) -> str:
+    conversation = Conversation(question)
     lines = [
-        tagged("message", (as_said(entry) if isinstance(entry, Report) else entry.text)[:_GLIMPSE_CHARS])
+        tagged("message", (answer_for_history(entry) if isinstance(entry, Report) else entry.text)[:_PREVIEW_CHARS])
         for entry in (*question.history[-_EARLIER_ENTRIES:], *question.post.forwards)
     ]
-    lines += [tagged("source", held.source.text[:_GLIMPSE_CHARS], name=held.name) for held in lead.findings.shelf]
-    lines += [tagged("source", "", name=url) for url in lead.unopened]
-    asked = lead.conversation.asked().text[:_QUESTION_CHARS]
-    return "\n".join([*lines, lead.conversation.today, tagged("question", asked)])
+    lines += [tagged("source", chunked.source.text[:_PREVIEW_CHARS], name=chunked.name) for chunked in sources]
+    lines += [tagged("source", "", name=url) for url in sources.unopened_links]
+    asked = conversation.question_post().text[:_QUESTION_CHARS]
+    return "\n".join([*lines, conversation.today, tagged("question", asked)])
 
 
-async def _research(lead: Inquiry, part: str, number: int, dollars: float) -> _Result:
-    def tell(progress: Progress) -> None:
-        lead.on_progress(progress.model_copy(update={"part": number}))
+async def _research_parts(question: Question, context: RunContext, sources: SourceSet) -> list[_PartResult]:
+    planned = await _plan(question, context, sources)
+    dollars = context.meter.left * _PARTS_SHARE / len(planned)
+    tasks = []
+    async with asyncio.TaskGroup() as group:
+        for number, part in enumerate(planned, 1):
+            # The first part must read the pasted links. The others may, if they need them.
+            own_sources = sources.for_part(links_due=number == 1)
+            own_context = _part_context(context, number, dollars)
+            tasks.append(group.create_task(_research_part(question, part, own_context, own_sources)))
+    return [task.result() for task in tasks]
 
-    # One part accounts for the pasted links. The others fetch one only at need.
-    due, optional = (lead.unopened, []) if number == 1 else ([], lead.unopened)
-    text = prompts.PART.format(part=part, question=one_line(lead.words, _GLIMPSE_CHARS))
-    reading = ReadingList(due, [*optional, *lead.reading.optional], rereads=lead.reading.rereads)
-    inquiry = lead.branch(Post(text=text, from_bot=True), reading, lead.meter.share(dollars), tell)
-    tell(Progress(step="part", subject=part))
+
+def _part_context(context: RunContext, number: int, dollars: float) -> RunContext:
+    """The question's context, with a share of its budget and with progress labelled by the part's number."""
+
+    def on_progress(progress: Progress) -> None:
+        context.on_progress(progress.model_copy(update={"part": number}))
+
+    return replace(context, meter=context.meter.share(dollars), on_progress=on_progress)
+
+
+async def _research_part(question: Question, part: str, context: RunContext, sources: SourceSet) -> _PartResult:
+    text = prompts.PART.format(part=part, question=one_line(question_words(question), _PREVIEW_CHARS))
+    asked = question.model_copy(update={"post": Post(text=text, from_bot=True), "mode": "answer", "history": []})
+    footnotes: list[Footnote] = []
+    failure: Failure | None = None
+    context.on_progress(Progress(step="part", subject=part))
+    run = Run(context, sources)
     try:
-        with closing(inquiry.findings):
-            draft, stopped, _ = await first_draft(inquiry)
-        found = draft.footnotes or any(_found_by(inquiry))
-        result = _Result(inquiry, draft.footnotes, None if found else stopped.failure if stopped else "empty")
+        first = await run.first_draft(AnswerMode.of(asked))
+        footnotes = first.draft.footnotes
+        if not (footnotes or any(chunked.was_sought for chunked in sources)):
+            failure = first.stopped_by.failure if first.stopped_by else "empty"
     except ResearchError as error:
-        result = _Result(inquiry, [], error.failure)
+        failure = error.failure
     except Exception:
         logger.exception("A part of the research failed")
-        result = _Result(inquiry, [], "internal")
+        failure = "internal"
     finally:
-        await inquiry.meter.record()
-    tell(Progress(step="part_failed" if result.failure else "part_done"))
-    return result
+        run.close()
+        await context.meter.record()
+    context.on_progress(Progress(step="part_failed" if failure else "part_done"))
+    # The report names a failed part, so it need not also say that research stopped early.
+    notices = [notice for notice in run.notices if not (failure and notice == "stopped_early")]
+    return _PartResult(Part(question=part, failure=failure), sources, footnotes, notices)
 
 
-def _found_by(part: Inquiry) -> Iterator[Held]:
-    """What it fetched or asked for, as against what every part was handed."""
-    return (held for held in part.findings.shelf if held.asked_for or held not in part.earlier + part.listed)
-
-
-async def _brought_together(lead: Inquiry, results: list[_Result]) -> list[Footnote]:
-    """Puts the parts' sources on one shelf, with the passages that they cited first in line. Returns their quotes."""
+async def _merge(context: RunContext, sources: SourceSet, results: list[_PartResult]) -> list[Footnote]:
+    """Adds the parts' sources to `sources`, with the cited passages to be sent first. Returns the parts' quotes."""
     for result in results:
-        await lead.findings.take_over(result.inquiry.findings)
-        # A part that failed is named as such.
-        lead.notices += [
-            notice for notice in result.inquiry.notices if not (result.failure and notice == "stopped_early")
-        ]
-        lead.meter.capped |= result.inquiry.meter.capped
+        await sources.merge(result.sources)
     quoted = []
     for result in results:
         for footnote in result.footnotes:
-            held = _same_copy(lead, result.inquiry.findings.shelf.find(footnote.url))
-            if held and footnote.start is not None and footnote.end:
-                held.asked_for += held.indices_in((footnote.start, footnote.end - 1))
-            # A quote from another copy of the page has offsets into a text that is not kept.
-            if held or footnote.status == "snippet":
-                date = held.source.retrieved_at if held and footnote.retrieved_at else None
+            chunked = sources.same_copy(result.sources.find(footnote.url))
+            if chunked and footnote.start is not None and footnote.end:
+                chunked.requested += chunked.indices_in((footnote.start, footnote.end - 1))
+            # A quote from another copy of the page is dropped, since its offsets are into a text that is not kept.
+            if chunked or footnote.status == "snippet":
+                date = chunked.source.retrieved_at if chunked and footnote.retrieved_at else None
                 quoted.append(footnote.model_copy(update={"retrieved_at": date}))
-    for theirs in (held for result in results for held in result.inquiry.findings.shelf):
-        if held := _same_copy(lead, theirs):
-            held.asked_for += theirs.asked_for
-    if lead.settings.downloads:  # The part that was to fetch them may have failed.
-        await lead.intake.take_in([], lead.unopened, probing=False)
+    for theirs in (each for result in results for each in result.sources):
+        if chunked := sources.same_copy(theirs):
+            chunked.requested += theirs.requested
+    if context.settings.downloads:  # The part that had to fetch the pasted links may have failed.
+        await load_sources(context, sources, links=sources.unopened_links, probing=False)
     return quoted
 
 
-def _same_copy(lead: Inquiry, theirs: Held | None) -> Held | None:
-    held = theirs and lead.findings.shelf.find(theirs.source.url)
-    return held if held and theirs and held.source.text == theirs.source.text else None
-
-
-async def _write(lead: Inquiry, results: list[_Result], quoted: list[Footnote]) -> Draft:
-    lead.on_progress(Progress(step="writing"))
-    parts = (f"- {part.question} {prompts.FAILED_PART * bool(part.failure)}".strip() for part in lead.parts)
-    lead.conversation = Conversation(lead.question, "\n".join([prompts.PARTS, *parts]))
+async def _write(context: RunContext, sources: SourceSet, mode: DeepMode, quoted: list[Footnote]) -> Draft:
+    """Asks for the report. If Claude cannot write it, the parts' quotes are delivered, since they are paid for."""
+    context.on_progress(Progress(step="writing"))
     try:
-        draft = await closing_request(lead, quoted)
+        with closing(Run(context, sources)) as run:
+            draft = await run.closing_request(mode, quoted)
         if not draft.answer:
             raise ResearchError("empty")
     except ResearchError as error:
         passages = [footnote for quotes in group_quotes(quoted) for footnote in quotes.footnotes]
         if error.failure == "refused" or not passages:
             raise
-        draft = only_passages(passages, [], error.failure)  # They have been paid for.
-    for theirs in (held for result in results for held in result.inquiry.findings.shelf if held.given):
-        if held := _same_copy(lead, theirs):  # What a part read has been read.
-            held.given |= theirs.given
-            held.scanned |= theirs.scanned
-            held.picked |= theirs.picked
+        return passages_draft(passages, [], error.failure)
+    return draft
+
+
+def _with_parts_coverage(draft: Draft, sources: SourceSet, results: list[_PartResult]) -> Draft:
+    """Lists the draft's sources again, counting what any part read or scanned."""
+    for theirs in (each for result in results for each in result.sources if each.sent):
+        if chunked := sources.same_copy(theirs):
+            chunked.sent |= theirs.sent
+            chunked.scanned |= theirs.scanned
+            chunked.scan_hits |= theirs.scan_hits
     messages = [source for source in draft.sources if source.kind == "message"]
-    sources = {
-        source.copy_key: source for source in (*lead.findings.sources(draft.footnotes, idle=draft.denies), *messages)
-    }
-    return replace(draft, sources=list(sources.values()))
+    listed = [*sources.for_report(draft.footnotes, with_unused=draft.denies), *messages]
+    return replace(draft, sources=list({source.copy_key: source for source in listed}.values()))

@@ -1,7 +1,8 @@
 """A fact-check: a text is split into claims, and the usual research then gives each a verdict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 
 from anthropic.types import ContentBlockParam
 
@@ -9,17 +10,22 @@ from bot.citations.signs import fold
 from bot.citations.terms import terms_of
 from bot.errors import ResearchError
 from bot.question import Post, Progress, Question
-from bot.report import Source
-from bot.research.claude import forms, prompts
+from bot.report import Notice, Source
+from bot.research.claude import prompts, structured
+from bot.research.claude.client import raise_if_refused
 from bot.research.claude.tags import tagged
-from bot.research.inquiry import Inquiry, unless_refused
-from bot.research.library.handout import shared_out
-from bot.research.modes.answer import best_draft, investigate
-from bot.research.reply.draft import Draft
-from bot.research.reply.verdicts import is_copy
+from bot.research.context import RunContext
+from bot.research.mode import ResearchMode
+from bot.research.modes.answer import AnswerMode
+from bot.research.reply.claims import text_segments
+from bot.research.reply.draft import Draft, Reply
+from bot.research.reply.verdicts import is_copy, parse_verdicts
 from bot.research.request.blocks import picture_blocks, text_block
-from bot.research.request.conversation import Conversation, as_source, words_of
-from bot.sources.links import with_links
+from bot.research.request.conversation import Conversation, as_source, question_words
+from bot.research.retrieval.loader import load_sources
+from bot.research.retrieval.prompt_context import fair_shares
+from bot.research.retrieval.source_set import SourceSet
+from bot.research.run import Run
 from bot.text.characters import one_line
 from bot.text.urls import find_addresses, find_urls, is_bare_host, page_key, site_of, strip_urls
 from bot.threads import in_thread
@@ -29,83 +35,137 @@ _CLAIM_CHARS = 600
 _LINK = "link"
 
 
+@dataclass(frozen=True)
+class FactCheckMode(ResearchMode):
+    """The mode in which Claude tags a verdict on each of a list of claims."""
+
+    writing_prompt = prompts.WRITE_VERDICTS
+
+    claims: Sequence[str]
+
+    @property
+    def query(self) -> str:
+        return " ".join(self.claims)
+
+    @property
+    def searches_needed(self) -> int:
+        return len(self.claims)
+
+    def parse(self, reply: Reply, sources: SourceSet) -> Draft:
+        segments = [self._cleaned(segment, reply) for segment in text_segments(reply.blocks)]
+        checked = [source for source in sources.for_report([]) if source.checked]
+        parsed = parse_verdicts(segments, self.claims, reply.documents, sources.linkable, checked)
+        denies = any(each.verdict == "no_evidence" for each in parsed.verdicts)
+        return Draft(
+            parsed.answer,
+            parsed.footnotes,
+            sources.for_report(parsed.footnotes, reply.documents, with_unused=denies),
+            reply.cut_off,
+            denies=denies,
+            verdicts=parsed.verdicts,
+            open_claims=parsed.open_claims,
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class _Text:
-    kind: str
+    """A message, file, page or unopened link that may be the one to check."""
+
+    kind: str  # as it is described to Claude
     source: Source
-    shown: int = 0  # characters
+    shown_chars: int = 0
 
 
-async def checked_draft(inquiry: Inquiry) -> Draft:
-    post = inquiry.question.post
-    has_words = any(map(str.isalnum, "".join(map(words_of, post.with_forwards()))))
-    pasted = {page_key(url) for part in post.with_forwards() for url in part.links}
-    only_links = not (has_words or post.files) and not pasted.isdisjoint(map(page_key, inquiry.unopened))
-    checked = None if only_links else await _split(inquiry, inquiry.unopened)
-    if inquiry.unopened and (not checked or any(text.kind == _LINK for text in checked)):  # A page is to be checked.
-        inquiry.conversation = Conversation(Question(post=Post(text=prompts.ONLY_FETCH)))
-        await investigate(inquiry)
-        checked = await _split(inquiry, [])
-    if not checked:
-        inquiry.notices.append("no_claims")
-        return Draft("", [], inquiry.findings.sources([]))
-    await _set_aside(inquiry, checked)
-    # No message of the thread is given: one that says the same would be cited for it.
-    listed = [prompts.CLAIMS, *(f"{number}. {claim}" for number, claim in enumerate(inquiry.claims, 1))]
-    names = "; ".join(f"{t.source.title} ({site_of(t.source.url)})" for t in checked if t.source.kind == "web")
-    asked = Question(post=Post(text="\n".join(listed), from_bot=True), mode="check")
-    inquiry.conversation = Conversation(asked, prompts.CLAIMED_IN.format(names=names) if names else "")
-    return await best_draft(inquiry)
+@dataclass(frozen=True)
+class _Claims:
+    """The claims to check, and the texts that make them. There are no texts if there are no claims."""
+
+    claims: Sequence[str] = ()
+    texts: Sequence[_Text] = ()
+    more: bool = False  # Some claims were left out.
+
+    @property
+    def notices(self) -> list[Notice]:
+        cut = any(text.shown_chars < len(text.source.text) or text.source.problem == "cut" for text in self.texts)
+        flags: dict[Notice, bool] = {"no_claims": not self.texts, "more_claims": self.more, "long_draft": cut}
+        return [notice for notice, applies in flags.items() if applies]
 
 
-async def _split(inquiry: Inquiry, links: Sequence[str]) -> list[_Text]:
-    """Sets the inquiry's claims, and returns the texts that they are from: none if there are no claims."""
-    texts, inquiry.claims = _texts(inquiry, links), []
+async def fact_check(question: Question, context: RunContext, sources: SourceSet) -> Draft:
+    with closing(Run(context, sources)) as run:
+        unopened = sources.unopened_links
+        found = _Claims() if _is_only_links(question, unopened) else await _split(question, context, sources, unopened)
+        conversation = Conversation(question)
+        if unopened and (not found.texts or any(text.kind == _LINK for text in found.texts)):
+            # The text to check may be a page, which Claude has to fetch first.
+            conversation = Conversation(Question(post=Post(text=prompts.ONLY_FETCH)))
+            await run.use_tools(AnswerMode(question, conversation))
+            found = await _split(question, context, sources, [])
+        run.notices += found.notices
+        if not found.texts:
+            return Draft("", [], sources.for_report([]), notices=[*conversation.notices, *run.notices])
+        for text in found.texts:
+            if text.kind != "request":
+                sources.mark_checked(text.source)
+        urls = await _links_in_files(question, found.texts, context.settings.source_chars)
+        await load_sources(context, sources, links=sources.add_links(urls, run.web_settings), probing=True)
+        draft = await run.best_draft(FactCheckMode(question, _conversation(found), found.claims))
+    return replace(draft, notices=run.notices)
+
+
+def _is_only_links(question: Question, unopened: Sequence[str]) -> bool:
+    has_words = any(map(str.isalnum, question_words(question)))
+    pasted = {page_key(url) for post in question.post.with_forwards() for url in post.links}
+    return not (has_words or question.post.files) and not pasted.isdisjoint(map(page_key, unopened))
+
+
+def _conversation(found: _Claims) -> Conversation:
+    """Lists the claims without the thread, since a message that repeats a claim would be cited as evidence for it."""
+    listed = [prompts.CLAIMS, *(f"{number}. {claim}" for number, claim in enumerate(found.claims, 1))]
+    pages = [text.source for text in found.texts if text.source.kind == "web"]
+    names = "; ".join(f"{page.title} ({site_of(page.url)})" for page in pages)
+    asked = Question(post=Post(text="\n".join(listed), from_bot=True))
+    return Conversation(asked, prompts.CLAIMED_IN.format(names=names) if names else "")
+
+
+async def _split(question: Question, context: RunContext, sources: SourceSet, links: Sequence[str]) -> _Claims:
+    """Asks Claude which texts are to be checked, and what they claim."""
+    texts = _candidates(question, context, sources, links)
     if not any(text.source.text.strip() or text.source.content.pictures for text in texts):
-        return []
-    inquiry.on_progress(Progress(step="splitting"))
-    message = await inquiry.ask(forms.SPLIT.request(_content(texts), inquiry.settings.model, 8_000))
-    unless_refused(message)
-    if not (split := forms.SPLIT.read(message)):
+        return _Claims()
+    context.on_progress(Progress(step="splitting"))
+    message = await context.ask(structured.SPLIT.request(_content(texts), context.settings.model, 8_000))
+    raise_if_refused(message)
+    if not (split := structured.SPLIT.parse(message)):
         raise ResearchError("empty")
-    claims = list(dict.fromkeys(filter(fold, (_cleaned(claim, texts) for claim in split.claims))))
-    checked = await in_thread(_under_check, texts, split) if claims else []
-    if checked and not any(text.kind == _LINK for text in checked):
-        inquiry.claims = claims[: forms.MOST_CLAIMS]
-        if split.more or len(claims) > forms.MOST_CLAIMS:
-            inquiry.notices.append("more_claims")
-    return checked
+    claims = list(dict.fromkeys(filter(fold, (_without_urls(claim, texts) for claim in split.claims))))
+    if not claims:
+        return _Claims()
+    checked = await in_thread(_texts_under_check, texts, split)
+    return _Claims(claims[: structured.MOST_CLAIMS], checked, split.more or len(claims) > structured.MOST_CLAIMS)
 
 
-def _cleaned(claim: str, texts: Sequence[_Text]) -> str:
-    """A name such as Booking.com stays, if the text has it."""
+def _without_urls(claim: str, texts: Sequence[_Text]) -> str:
+    """Removes URLs from a claim, but keeps a name such as Booking.com if one of the texts has it."""
     names = (address for _, address in find_addresses(claim) if is_bare_host(address))
     own = {page_key(name): None for name in names if any(name in text.source.text for text in texts)}
     return one_line(strip_urls(one_line(claim), own), _CLAIM_CHARS)
 
 
-async def _set_aside(inquiry: Inquiry, checked: Sequence[_Text]) -> None:
-    if any(text.shown < len(text.source.text) or text.source.problem == "cut" for text in checked):
-        inquiry.notices.append("long_draft")
-    for text in checked:
-        if text.kind != "request":
-            inquiry.findings.set_aside(text.source)
-    await _read_their_links(inquiry, [text.source for text in checked])
-
-
-def _texts(inquiry: Inquiry, links: Sequence[str]) -> list[_Text]:
-    """Everything that the request may point to, with as much of each as there is room for."""
-    question, limit = inquiry.question, inquiry.settings.source_chars
+def _candidates(question: Question, context: RunContext, sources: SourceSet, links: Sequence[str]) -> list[_Text]:
+    """Every text that the request may refer to, with as much of each as there is room for."""
+    limit = context.settings.source_chars
     earlier = [part for post in question.earlier_posts[-_EARLIER_POSTS:] for part in post.with_forwards()]
     posts = {"earlier message": earlier, "request": [question.post], "forwarded message": question.post.forwards}
     texts = [_Text(kind, as_source(post)) for kind, own in posts.items() for post in own]
-    for held in inquiry.findings.shelf:
-        if held not in inquiry.listed or held.source.checked:
-            kind = "draft" if held.source.checked else "file" if held.source.kind == "file" else "page"
-            texts.append(_Text(f"earlier {kind}" if held in inquiry.earlier + inquiry.listed else kind, held.source))
+    for chunked in sources:
+        source = chunked.source
+        if chunked.origin != "background" or source.checked:
+            kind = "draft" if source.checked else "file" if source.kind == "file" else "page"
+            texts.append(_Text(kind if chunked.origin == "new" else f"earlier {kind}", source))
     texts += [_Text(_LINK, Source(url=url, title=url, status="read")) for url in links]
-    room = min(2 * limit, inquiry.meter.source_bytes(closing=False) // 3)
-    shares = shared_out({text: min(len(text.source.text), limit) for text in texts}, room)
+    room = min(2 * limit, context.meter.source_bytes(closing=False) // 3)
+    shares = fair_shares({text: min(len(text.source.text), limit) for text in texts}, room)
     return [_Text(text.kind, text.source, shares[text]) for text in texts]
 
 
@@ -113,41 +173,33 @@ def _content(texts: Sequence[_Text]) -> list[ContentBlockParam]:
     content: list[ContentBlockParam] = []
     for number, text in enumerate(texts, 1):
         source = text.source
-        content.append(
-            text_block(tagged("text", source.text[: text.shown], number=number, kind=text.kind, name=source.title))
-        )
-        content += [
-            block for picture in source.content.pictures for block in picture_blocks(f"Of text {number}:", picture)
-        ]
+        shown = tagged("text", source.text[: text.shown_chars], number=number, kind=text.kind, name=source.title)
+        content.append(text_block(shown))
+        for picture in source.content.pictures:
+            content += picture_blocks(f"Of text {number}:", picture)
     return content
 
 
-def _under_check(texts: Sequence[_Text], split: forms.Split) -> list[_Text]:
-    """A draft that stayed among the sources would bear out its own claims, so Claude's word for it is not enough."""
+def _texts_under_check(texts: Sequence[_Text], split: structured.Split) -> list[_Text]:
+    """The texts that Claude named, any other that the claims seem to come from, and copies of these.
+
+    Claude's list alone is not trusted: a checked text that stayed among the sources would support its own claims.
+    """
     numbered = dict(enumerate(texts, 1))
     named = [text for number, text in numbered.items() if number in split.texts or text.kind == "request"]
     unnamed = [text for number, text in numbered.items() if text not in named and number not in split.evidence]
-    wanted, said = terms_of(" ".join(split.claims)), terms_of(" ".join(text.source.text for text in named))
-    if len(wanted & said) * 5 < len(wanted):  # The claims are from somewhere else.
-        named += sorted(unnamed, key=lambda text: -len(wanted & terms_of(text.source.text[: text.shown])))[:1]
+    claimed, said = terms_of(" ".join(split.claims)), terms_of(" ".join(text.source.text for text in named))
+    if len(claimed & said) * 5 < len(claimed):  # The named texts have under a fifth of the claims' terms.
+        named += sorted(unnamed, key=lambda text: -len(claimed & terms_of(text.source.text[: text.shown_chars])))[:1]
     named += [text for text in unnamed if text.source.checked and text not in named]
-    drafts = [text.source for text in named if text.source.kind != "message"]
+    documents = [text.source for text in named if text.source.kind != "message"]
     return named + [
-        text for text in texts if text not in named and any(is_copy(text.source, draft) for draft in drafts)
+        text for text in texts if text not in named and any(is_copy(text.source, other) for other in documents)
     ]
 
 
-async def _read_their_links(inquiry: Inquiry, checked: Sequence[Source]) -> None:
-    """Those of a file that a person put up for checking count as pasted. A site's or a bot's do not."""
-    question = inquiry.question
+async def _links_in_files(question: Question, checked: Sequence[_Text], limit: int) -> list[str]:
+    """The links in the checked files that a person attached. They count as pasted, unlike a site's or a bot's."""
     by_people = {page_key(file.url) for post in question.all_posts if not post.from_bot for file in post.files}
-    drafts = [source for source in checked if page_key(source.url) in by_people]
-    urls = [
-        url
-        for draft in drafts
-        for url in (*draft.content.links, *await in_thread(find_urls, draft.text[: inquiry.settings.source_chars]))
-    ]
-    before, unread = set(inquiry.reading.due), [url for url in urls if not inquiry.findings.shelf.find(url)]
-    inquiry.reading = with_links(inquiry.reading, unread, inquiry.settings)
-    inquiry.findings.expect(inquiry.reading)
-    await inquiry.intake.take_in([], [url for url in inquiry.reading.due if url not in before], probing=True)
+    files = [text.source for text in checked if page_key(text.source.url) in by_people]
+    return [url for file in files for url in (*file.content.links, *await in_thread(find_urls, file.text[:limit]))]

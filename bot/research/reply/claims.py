@@ -20,21 +20,21 @@ _NARRATION = re.compile(
 
 
 def claims_of(blocks: Iterable[ContentBlock], *, finished: bool = True) -> list[Claim]:
-    """What follows the last tool call, after whatever was cited before it. An unfinished turn has only the latter."""
-    runs = runs_of(blocks)
-    last = runs.pop() if finished else []
-    return [claim for run in runs for claim in _cited_sentences(run)] + last
+    """The cited sentences written between tool calls and then, if the turn is `finished`, all text after the last."""
+    segments = text_segments(blocks)
+    last = segments.pop() if finished else []
+    return [claim for segment in segments for claim in _cited_sentences(segment)] + last
 
 
-def runs_of(blocks: Iterable[ContentBlock]) -> list[list[Claim]]:
-    """The text between each tool call and the next."""
-    runs: list[list[Claim]] = [[]]
+def text_segments(blocks: Iterable[ContentBlock]) -> list[list[Claim]]:
+    """Splits Claude's text at its tool calls."""
+    segments: list[list[Claim]] = [[]]
     for block in blocks:
         if block.type == "text":
-            runs[-1].append(claim_of(block))
+            segments[-1].append(claim_of(block))
         elif "thinking" not in block.type:
-            runs.append([])
-    return runs
+            segments.append([])
+    return segments
 
 
 def claim_of(block: TextBlock) -> Claim:
@@ -45,13 +45,13 @@ def without_narration(text: str) -> str:
     return _NARRATION.split(text)[0].rstrip()
 
 
-def _cited_sentences(run: Sequence[Claim]) -> list[Claim]:
-    """Blocks are split in mid-sentence, so the uncited words on either side may belong to the claim."""
-    cited = [index for index, claim in enumerate(run) if claim.citations]
+def _cited_sentences(segment: Sequence[Claim]) -> list[Claim]:
+    """A segment's cited text, extended to whole sentences, since the API splits blocks in mid-sentence."""
+    cited = [index for index, claim in enumerate(segment) if claim.citations]
     if not cited:
         return []
-    before, after = ("".join(claim.text for claim in side) for side in (run[: cited[0]], run[cited[-1] + 1 :]))
-    kept = list(run[cited[0] : cited[-1] + 1])
+    before, after = ("".join(claim.text for claim in side) for side in (segment[: cited[0]], segment[cited[-1] + 1 :]))
+    kept = list(segment[cited[0] : cited[-1] + 1])
     answer = _ANSWER_OPENING.search(before + kept[0].text[:3])
     opening = before[answer.start() :] if answer else _lead_in(before, kept[0].text)
     rest = after if answer else _rest_of_sentence(kept[-1].text, after)
@@ -59,7 +59,7 @@ def _cited_sentences(run: Sequence[Claim]) -> list[Claim]:
 
 
 def _lead_in(before: str, cited: str) -> str:
-    """The start of the cited sentence. A list's item or a table's row is nothing without what introduces it."""
+    """The start of the cited sentence, or for a list item or table row, the text that introduces it."""
     line_start = before.rfind("\n") + 1
     text = before + cited
     if re.match(r"\s*(?:[-*|]|\d+\.)\s", text[line_start:]):

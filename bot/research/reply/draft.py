@@ -1,15 +1,19 @@
-"""An answer with its footnotes, before it is a report, and the tags by which Claude says what kind it is."""
+"""Claude's raw reply, the draft that a mode parses it into, and the tags that mark small talk and denials."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from anthropic.types import ContentBlock
+
+from bot.citations.evidence import Document, Quotes
 from bot.errors import Failure
-from bot.report import Footnote, Source, Verdict
+from bot.report import Footnote, Notice, Part, Source, Verdict
 from bot.research.claude import prompts
 
+UNFINISHED = ("pause_turn", "tool_use")  # stop reasons
 TAGS = re.compile(f"{prompts.CHAT_TAG}|{prompts.ABSENT_TAG}")
-# For the times that Claude leaves its tag out.
+# Matches an answer which says that a source lacks something: by its tag, or by its words if Claude left the tag out.
 DENIAL = re.compile(
     rf"{prompts.ABSENT_TAG}"
     r"|(?:\bnot|n['’]t|\bnever|\bnowhere) (?:\w+ly )?(?:say|state|mention|specif|address|discuss|defin|describ)"
@@ -23,13 +27,35 @@ DENIAL = re.compile(
 
 
 @dataclass(frozen=True)
+class Reply:
+    """What Claude wrote in one conversation, with the documents that it could cite."""
+
+    blocks: Sequence[ContentBlock]
+    stop_reason: str
+    documents: Sequence[Document | Quotes]
+    used_tools: bool  # in this conversation, or an earlier one of the same run
+
+    @property
+    def finished(self) -> bool:
+        return self.stop_reason not in UNFINISHED
+
+    @property
+    def cut_off(self) -> bool:
+        return self.stop_reason not in ("end_turn", "stop_sequence")
+
+
+@dataclass(frozen=True)
 class Draft:
+    """An answer with its footnotes and sources, before it becomes a report."""
+
     answer: str
     footnotes: list[Footnote]
     sources: list[Source]
     cut_off: bool = False
-    chat: bool = False
-    denies: bool = False  # that a source holds something
+    chat: bool = False  # It is small talk, which needs no sources.
+    denies: bool = False  # It says that a source lacks something.
     verdicts: Sequence[Verdict] = ()
-    open_claims: int = 0  # that Claude gave no verdict on, or one without a quote
-    failure: Failure | None = None  # Why it holds passages and no answer.
+    open_claims: int = 0  # how many claims of a fact-check have no verdict, or one without a quote
+    parts: Sequence[Part] = ()  # of deep research
+    notices: Sequence[Notice] = ()
+    failure: Failure | None = None  # why it holds passages and no answer

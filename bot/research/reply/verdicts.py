@@ -1,4 +1,4 @@
-"""A fact-check's reply as a verdict on each claim. Code, and not Claude, sees to it that a verdict has a quote."""
+"""Parsing a fact-check's reply into a verdict on each claim. A verdict without a quote is dropped here."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,30 +28,44 @@ _SENTENCE = re.compile(r"[^\n.!?。]+")
 _COPY_SHARE = 0.6
 
 
+@dataclass(frozen=True)
+class ParsedVerdicts:
+    """A fact-check's answer with its footnotes and verdicts. The answer is empty if Claude gave no verdict at all."""
+
+    answer: str
+    footnotes: list[Footnote]
+    verdicts: list[Verdict]
+    open_claims: int  # how many claims have no verdict, or one without a quote
+
+
 @dataclass
-class _Said:
+class _TaggedVerdict:
+    """What Claude wrote about one claim."""
+
     verdict: Finding = "no_evidence"
     explanation: list[Claim] = field(default_factory=list)
-    reached: bool = True
-    settled: bool = False  # by a quote, or by Claude's saying that there is none
+    reached: bool = True  # Claude wrote a verdict for it.
+    settled: bool = False  # It has a quote, or Claude says that there is no evidence.
 
 
-def read_verdicts(
-    runs: Sequence[Sequence[Claim]],
+def parse_verdicts(
+    segments: Sequence[Sequence[Claim]],
     claims: Sequence[str],
     documents: Sequence[Document | Quotes],
     linkable: Mapping[str, str],
     checked: Sequence[Source],
-) -> tuple[str, list[Footnote], list[Verdict], int]:
-    """The answer, empty if Claude gave no verdict at all; its footnotes and verdicts; and how many claims are open."""
-    said, backing = {}, _Backing(documents, linkable, checked)
-    for number, each in (tagged for run in runs for tagged in _tagged(run, interrupted=run is not runs[-1])):
-        backed = backing.of(each)
-        if 1 <= number <= len(claims) and (backed.settled or number not in said):
-            said[number] = backed
+) -> ParsedVerdicts:
+    """`segments` is Claude's text, split at its tool calls. Citations of the `checked` texts are discarded."""
+    said, evidence = {}, _EvidenceFilter(documents, linkable, checked)
+    for number, each in (
+        tagged for segment in segments for tagged in _tagged(segment, interrupted=segment is not segments[-1])
+    ):
+        filtered = evidence.apply(each)
+        if 1 <= number <= len(claims) and (filtered.settled or number not in said):
+            said[number] = filtered
     if not said:
-        return "", [], [], len(claims)
-    kept = [said.get(number, _Said(reached=False)) for number in range(1, len(claims) + 1)]
+        return ParsedVerdicts("", [], [], len(claims))
+    kept = [said.get(number, _TaggedVerdict(reached=False)) for number in range(1, len(claims) + 1)]
     numbered, footnotes = number_claims([piece for each in kept for piece in each.explanation], documents, linkable)
     pieces, blocks, verdicts = iter(numbered), [], []
     for claim, each in zip(claims, kept, strict=True):
@@ -61,11 +75,11 @@ def read_verdicts(
         blocks += [replace(block, kind="paragraph") if block.kind == "heading" else block for block in explanation]
         numbers = sorted({number for _, numbers in own for number in numbers})
         verdicts.append(Verdict(claim=claim, verdict=each.verdict, reached=each.reached, footnotes=numbers))
-    return write_markdown(blocks), footnotes, verdicts, sum(not each.settled for each in kept)
+    return ParsedVerdicts(write_markdown(blocks), footnotes, verdicts, sum(not each.settled for each in kept))
 
 
 def is_copy(one: Source, other: Source) -> bool:
-    """Whether most of each text is in the other. A source that a draft only quotes is no copy of it."""
+    """Whether most of each text is in the other. A source that the other merely quotes is not a copy."""
     shorter, longer = sorted((len(one.text), len(other.text)))
     if not shorter or shorter < _COPY_SHARE * longer / 2:
         return False
@@ -73,10 +87,10 @@ def is_copy(one: Source, other: Source) -> bool:
     return sum(map(len, first & second)) >= _COPY_SHARE * max(sum(map(len, first)), sum(map(len, second)), 1)
 
 
-def _tagged(run: Sequence[Claim], *, interrupted: bool) -> Iterator[tuple[int, _Said]]:
-    """What follows each tag, up to the next, a blank line or a tool call."""
-    text = "".join(piece.text for piece in run)
-    # A list may follow a blank line, but no summary.
+def _tagged(segment: Sequence[Claim], *, interrupted: bool) -> Iterator[tuple[int, _TaggedVerdict]]:
+    """Yields each tag's claim number and verdict, with the text up to the next tag, a blank line or a tool call."""
+    text = "".join(piece.text for piece in segment)
+    # A list after a blank line still belongs to the verdict. Other text there is a summary, and is dropped.
     edges = [edge for edge in _EDGE.finditer(text) if not edge["item"]]
     for index, tag in enumerate(edges):
         number, verdict = re.search(r"\d{1,3}", tag[1] or ""), _VERDICT.search(tag[1] or "")
@@ -86,32 +100,39 @@ def _tagged(run: Sequence[Claim], *, interrupted: bool) -> Iterator[tuple[int, _
             edge.start() for edge in edges[index + 1 :] if edge[0].strip() or text[tag.end() : edge.start()].strip()
         )
         end = next(ends, len(text))
-        explanation = list(_between(run, tag.end(), end))
+        explanation = list(_between(segment, tag.end(), end))
         if interrupted and end == len(text) and explanation and not explanation[-1].citations:
             explanation[-1] = Claim(without_narration(explanation[-1].text))
-        yield int(number[0]), _Said(next(name for name in get_args(Finding) if name == verdict[1].lower()), explanation)
+        yield (
+            int(number[0]),
+            _TaggedVerdict(next(name for name in get_args(Finding) if name == verdict[1].lower()), explanation),
+        )
 
 
-def _between(run: Sequence[Claim], start: int, end: int) -> Iterator[Claim]:
-    """Of a cited block that runs across a tag, each citation goes with the part that has most of its words."""
+def _between(segment: Sequence[Claim], start: int, end: int) -> Iterator[Claim]:
+    """The pieces between two offsets. If a block spans a tag, a citation goes to the side with most of its words."""
     at = 0
-    for piece in run:
+    for piece in segment:
         if text := piece.text[max(start - at, 0) : max(end - at, 0)]:
             parts = [part for part in _TAG.split(piece.text)[::2] if part.strip()]
             yield Claim(
                 text,
-                [citation for citation in piece.citations if text.strip() and text.strip() in _likest(parts, citation)],
+                [
+                    citation
+                    for citation in piece.citations
+                    if text.strip() and text.strip() in _most_similar(parts, citation)
+                ],
             )
         at += len(piece.text)
 
 
-def _likest(parts: Sequence[str], citation: Citation) -> str:
+def _most_similar(parts: Sequence[str], citation: Citation) -> str:
     cited = terms_of(citation.text)
     return max(parts, key=lambda part: (len(terms_of(part) & cited), len(part)))
 
 
-class _Backing:
-    """What a verdict may rest on: a found quote or a snippet, from no text under check and no copy of one."""
+class _EvidenceFilter:
+    """Keeps the citations that count as evidence: found quotes and snippets, except from a checked text or its copy."""
 
     def __init__(
         self, documents: Sequence[Document | Quotes], linkable: Mapping[str, str], checked: Sequence[Source]
@@ -121,14 +142,18 @@ class _Backing:
         self._pages = {path_key(source.url) for source in checked}
         self._is_copy = cache(lambda document: any(is_copy(document.source, source) for source in checked))
 
-    def of(self, said: _Said) -> _Said:
-        """Without a quote the verdict goes, and so does the explanation that argued for it."""
+    def apply(self, said: _TaggedVerdict) -> _TaggedVerdict:
+        """Removes citations that do not count. If no quote is left, the verdict and its explanation are dropped."""
         explanation, quoted = [], False
         for piece in said.explanation:
             found = [(citation, self._evidence(citation, piece.text)) for citation in piece.citations]
             explanation.append(replace(piece, citations=[citation for citation, own in found if own]))
             quoted |= any(_is_quote(each) for _, own in found for each in own)
-        return _Said(said.verdict, explanation, settled=True) if quoted or said.verdict == "no_evidence" else _Said()
+        return (
+            _TaggedVerdict(said.verdict, explanation, settled=True)
+            if quoted or said.verdict == "no_evidence"
+            else _TaggedVerdict()
+        )
 
     def _evidence(self, citation: Citation, claim: str) -> list[Passage | Footnote]:
         return list(filter(self._counts, attribute(citation, claim, self._documents, self._linkable)))

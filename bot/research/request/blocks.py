@@ -1,18 +1,10 @@
 """Our own types as content blocks of the Messages API."""
 
-from anthropic.types import (
-    ContentBlockParam,
-    DocumentBlockParam,
-    SearchResultBlockParam,
-    TextBlockParam,
-    ToolResultBlockParam,
-)
+from anthropic.types import ContentBlockParam, DocumentBlockParam, TextBlockParam
 
 from bot.citations.evidence import Quotes
 from bot.citations.extract import Extract
 from bot.content import Picture
-from bot.research.claude import prompts
-from bot.research.library.reading_tool import Reading
 
 
 def text_block(text: str) -> TextBlockParam:
@@ -35,27 +27,3 @@ def picture_blocks(name: str, picture: Picture) -> list[ContentBlockParam]:
         text_block(name),
         {"type": "image", "source": {"type": "base64", "media_type": picture.media_type, "data": picture.data}},
     ]
-
-
-def result_block(call_id: str, reading: Reading) -> ToolResultBlockParam:
-    """A result with passages may hold nothing else, so a remark goes where the last one names its source."""
-    if not reading.extracts:
-        return {
-            "type": "tool_result",
-            "tool_use_id": call_id,
-            "content": reading.remark or prompts.NOTHING_FOUND,
-            "is_error": reading.is_error,
-        }
-    passages: list[SearchResultBlockParam] = [
-        {
-            "type": "search_result",
-            "source": extract.title.partition(":")[0],
-            "title": extract.title,
-            "content": list(map(text_block, extract.blocks)),
-            "citations": {"enabled": True},
-        }
-        for extract in reading.extracts
-    ]
-    if reading.remark:
-        passages[-1]["source"] += f" ({reading.remark})"
-    return {"type": "tool_result", "tool_use_id": call_id, "content": passages}

@@ -9,17 +9,18 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
-from anthropic.types import ContentBlockParam, MessageParam, TextBlockParam
+from anthropic.types import ContentBlockParam, MessageParam
 
 from bot.citations.evidence import Document, Quotes
 from bot.citations.extract import Extract
 from bot.content import Content
 from bot.question import Post, Question
-from bot.report import CopyKey, Footnote, Report, Source
+from bot.report import CopyKey, Footnote, Notice, Report, Source
 from bot.research.claude import prompts
-from bot.research.claude.tags import inert, tagged
-from bot.research.library.handout import Handout
+from bot.research.claude.tags import escape_tags, tagged
 from bot.research.request.blocks import document_block, picture_blocks, text_block
+from bot.research.retrieval.prompt_context import PromptContext
+from bot.research.retrieval.source_set import OfferedLinks
 from bot.text.characters import one_line, printable
 from bot.text.from_markdown import read_answer
 from bot.text.spans import Span, map_spans
@@ -30,80 +31,73 @@ _HISTORY_CHARS = 100_000
 _BROKEN = re.compile(r"(?<![\w-])(?:[\w-]*+\[(?:\.|://)\])++[\w-]*")
 
 
-@dataclass(frozen=True)
-class Links:
-    """Those that web fetch is offered, and how many of the pasted links and files nobody can read."""
-
-    due: Sequence[str] = ()
-    optional: Sequence[str] = ()
-    unread: int = 0
-
-
 @dataclass
 class Opening:
+    """The messages that start a conversation, and the citable documents in them."""
+
     messages: list[MessageParam] = field(default_factory=list)
     documents: list[Document | Quotes] = field(default_factory=list)  # in the order that `document_index` counts in
 
 
 class Conversation:
+    """A question with as much of its thread as fits, from which a request's first messages are written."""
+
     def __init__(self, question: Question, remark: str = "") -> None:
-        """`remark` follows the question."""
+        """`remark` is our own text, and follows the question."""
         self._question = question
         self._remark = remark
-        self._history = _within_budget(question.history)
+        self._history = _recent_history(question.history)
         self._reports = [entry for entry in self._history if isinstance(entry, Report)]
+        # Earlier answers go back as text and quotes. Replaying their raw blocks fails on signatures and large PDFs.
+        self._quotes = group_quotes([footnote for report in self._reports for footnote in report.footnotes])
         self.today = prompts.TODAY.format(today=datetime.now(UTC))
-        self.shortened = len(self._history) < len(question.history)
-        # Raw blocks are never replayed: signatures, encrypted results and large PDFs make that fail.
-        self.quotes = group_quotes([footnote for report in self._reports for footnote in report.footnotes])
+        self.notices: list[Notice] = ["thread_shortened"] if len(self._history) < len(question.history) else []
 
     @property
-    def has_discussion(self) -> bool:
-        """Whether there are messages to cite, beyond the questions that were put to us."""
+    def has_citable_history(self) -> bool:
+        """Whether there are earlier quotes to cite, or messages other than the questions that were put to us."""
         following = [*self._history[1:], None]
         said = (entry for entry, after in zip(self._history, following, strict=False) if not isinstance(after, Report))
-        return any(isinstance(post, Post) and _is_citable(post) for post in (*said, *self._question.post.forwards))
+        posts = (*said, *self._question.post.forwards)
+        return bool(self._quotes) or any(isinstance(post, Post) and _is_citable(post) for post in posts)
 
-    def system(self, *, closing: bool = False, filtering: bool = False) -> list[TextBlockParam]:
-        prompt = prompts.system(self._question.mode, closing=closing, filtering=filtering)
-        return [{**text_block(prompt), "cache_control": {"type": "ephemeral"}}, text_block(self.today)]
-
-    def opening(self, handout: Handout, links: Links, quotes: Sequence[Quotes] = ()) -> Opening:
-        """`quotes` are given besides those of the earlier answers."""
-        writer = _Writer({**dict.fromkeys(map(page_key, (*links.due, *links.optional))), **handout.names})
+    def opening(self, prompt_context: PromptContext, links: OfferedLinks, quotes: Sequence[Quotes] = ()) -> Opening:
+        """Writes the first messages. `quotes` are attached besides those of the earlier answers."""
+        writer = _Writer({**dict.fromkeys(map(page_key, (*links.due, *links.optional))), **prompt_context.names})
         for entry in self._history:
             if isinstance(entry, Post):
                 writer.post("message", entry)
             else:
                 writer.say(prompts.EARLIER_QUESTION)
                 writer.end_turn()
-                writer.opening.messages.append({"role": "assistant", "content": as_said(entry)})
-        for earlier in (*self.quotes, *quotes):
-            writer.attach(earlier, self._places(earlier))
-        for extract in handout.extracts:
+                writer.opening.messages.append({"role": "assistant", "content": answer_for_history(entry)})
+        for earlier in (*self._quotes, *quotes):
+            writer.attach(earlier, self._provenance(earlier))
+        for extract in prompt_context.extracts:
             writer.attach(extract)
-        for name, picture in handout.pictures:
+        for name, picture in prompt_context.pictures:
             writer.content += picture_blocks(break_urls(name), picture)
-        if handout.catalogue:
-            writer.say(inert(break_urls(printable("\n".join([prompts.SOURCES, *handout.catalogue])))))
-        writer.post("question", self.asked())
-        writer.say(inert(strip_urls(self._remark)))
+        if prompt_context.catalogue:
+            writer.say(escape_tags(break_urls(printable("\n".join([prompts.SOURCES, *prompt_context.catalogue])))))
+        writer.post("question", self.question_post())
+        writer.say(escape_tags(strip_urls(self._remark)))
         for heading, urls in ((prompts.DUE_LINKS, links.due), (prompts.OPTIONAL_LINKS, links.optional)):
             writer.say("\n".join([heading, *urls]) if urls else "")
         writer.say(prompts.UNREAD.format(count=links.unread) if links.unread else "")
         writer.end_turn()
         return writer.opening
 
-    def asked(self) -> Post:
+    def question_post(self) -> Post:
+        """The question as it is put to Claude. One without words gets a default task."""
         post = self._question.post
-        if not re.search(r"\w", words_of(post)):
+        if not re.search(r"\w", without_links(post.text)):
             task = prompts.ONLY_LINKS if find_urls(post.text) or post.files else prompts.NO_WORDS
             words = [post.text, task, prompts.LANGUAGE.format(language=self._question.language)]
             post = post.model_copy(update={"text": " ".join(filter(None, words))})
-        return post.model_copy(update={"url": ""})  # A question is no evidence for its own answer.
+        return post.model_copy(update={"url": ""})  # Without a URL it cannot be cited for its own answer.
 
-    def _places(self, quotes: Quotes) -> str:
-        """So that "where is [2] from?" can be answered, and an old copy told from a new one."""
+    def _provenance(self, quotes: Quotes) -> str:
+        """Says which footnotes showed these quotes and when they were read, so that Claude can answer about "[2]"."""
         places = [
             " and ".join(
                 prompts.PLACE.format(number=shown.number, answer=index)
@@ -119,7 +113,10 @@ class Conversation:
 
 
 class _Writer:
+    """Builds an `Opening` block by block."""
+
     def __init__(self, shown: dict[str, str | None]) -> None:
+        """`shown` maps the page key of each URL that may appear to its replacement, or to None to keep it."""
         self._shown = shown
         self.opening = Opening()
         self.content: list[ContentBlockParam] = []
@@ -155,8 +152,9 @@ class _Writer:
             self.post("forwarded", forward)
 
 
-def words_of(post: Post) -> str:
-    return without_links(post.text)
+def question_words(question: Question) -> str:
+    """The text of the question and of the messages that it forwards, without links."""
+    return " ".join(without_links(post.text) for post in question.post.with_forwards())
 
 
 def _is_citable(post: Post) -> bool:
@@ -170,8 +168,8 @@ def as_source(post: Post) -> Source:
     return Source(url=post.url, title=title, kind="message", status="read", retrieved_at=post.read_at, content=content)
 
 
-def restored(answer: str, documents: Sequence[Document | Quotes], question: Question) -> str:
-    """`answer` with the addresses whole that were broken on their way to Claude, but not those that came broken."""
+def restore_addresses(answer: str, documents: Sequence[Document | Quotes], question: Question) -> str:
+    """Turns example[.]org in `answer` back into example.org, unless a source or a person wrote it with brackets."""
 
     def texts() -> Iterator[str]:
         for document in documents:
@@ -188,7 +186,7 @@ def restored(answer: str, documents: Sequence[Document | Quotes], question: Ques
 
 
 def group_quotes(footnotes: Sequence[Footnote]) -> list[Quotes]:
-    """By the copy that they are from. A quote that was not in its source is not offered as evidence again."""
+    """Groups quotes by the copy of the source that they are from, leaving out any that was not found in it."""
     copies: dict[CopyKey, dict[str, Footnote]] = {}
     for footnote in footnotes:
         if footnote.status != "missing" and footnote.quote:
@@ -196,8 +194,8 @@ def group_quotes(footnotes: Sequence[Footnote]) -> list[Quotes]:
     return [Quotes(list(quotes.values())) for quotes in copies.values()]
 
 
-def as_said(report: Report) -> str:
-    """An earlier answer. Shown its old markers, Claude would type new ones in place of citing."""
+def answer_for_history(report: Report) -> str:
+    """An earlier answer without its footnote markers. If it saw them, Claude would type markers instead of citing."""
     if "withdrawn" in report.notices:
         return prompts.WITHDRAWN
 
@@ -214,7 +212,7 @@ def as_said(report: Report) -> str:
     return f"{answer}\n\n{prompts.VERDICTS.format(verdicts=verdicts)}" if verdicts else answer
 
 
-def _within_budget(history: Sequence[Post | Report]) -> list[Post | Report]:
+def _recent_history(history: Sequence[Post | Report]) -> list[Post | Report]:
     """The first message, which says what a thread is about, and the newest that fit."""
     room = _HISTORY_CHARS - sum(map(_size, history[:1]))
     start = len(history)

@@ -1,1 +1,1 @@
-"""What is done to a report once it has been posted."""
+"""The checks that run after a report is posted: the snippet check and the second reader."""

@@ -8,8 +8,8 @@ from bot.citations.signs import fold
 from bot.citations.statements import Statement, prose_in
 from bot.errors import ResearchError
 from bot.report import Doubt, DoubtKind, Footnote, Report, SecondReading, Source
-from bot.research.claude import forms, prompts
-from bot.research.claude.client import Watcher
+from bot.research.claude import prompts, structured
+from bot.research.claude.client import RequestHooks
 from bot.research.claude.cost import Meter
 from bot.research.claude.tags import tagged
 from bot.research.services import Services
@@ -17,28 +17,26 @@ from bot.text.characters import one_line
 from bot.text.urls import find_addresses, page_key, site_of, strip_urls, without_links
 
 # Given what a request is expected to cost, returns the meter to count it on, or None if a cap leaves no room for it.
-Fund = Callable[[float], Awaitable[Meter | None]]
+MeterFactory = Callable[[float], Awaitable[Meter | None]]
 
 _SECONDS = 120
 _QUESTION_CHARS, _REASON_CHARS, _STATEMENT_CHARS = 2_000, 240, 600
 _TOKENS, _STATEMENT_TOKENS, _MOST_TOKENS = 6_000, 120, 64_000
 
 
-async def read_again(report: Report, services: Services, fund: Fund) -> Report:
-    """The answer stays as it is, whatever the reader finds."""
+async def read_again(report: Report, services: Services, get_meter: MeterFactory) -> Report:
+    """Adds the second reader's doubts and translations to a report. The answer itself is never changed."""
     statements = list(_statements(report))
     if not statements:
         return report.model_copy(update={"second_reading": None})
     request = _request(report, statements, services.settings.fast_model)
-    meter = await fund(Meter(services.settings).estimate(request))
+    meter = await get_meter(Meter(services.settings).estimate(request))
     if not meter:
         return report.not_read("capped")
-    spent, deadline = (
-        meter.dollars,
-        asyncio.get_running_loop().time() + min(_SECONDS, services.settings.deadline_seconds),
-    )
+    spent = meter.dollars
+    deadline = asyncio.get_running_loop().time() + min(_SECONDS, services.settings.deadline_seconds)
     try:
-        opinion = forms.OPINION.read(await services.claude.ask(request, Watcher(meter), deadline))
+        opinion = structured.OPINION.parse(await services.claude.ask(request, RequestHooks(meter), deadline))
     except ResearchError:
         opinion = None
     finally:
@@ -48,7 +46,7 @@ async def read_again(report: Report, services: Services, fund: Fund) -> Report:
 
 
 def _statements(report: Report) -> Iterator[Statement]:
-    """A fact-check's claim is judged too where its verdict takes a side."""
+    """The statements to judge. They include a fact-check's claims that were found supported or contradicted."""
     verdicts = iter(report.verdicts)
     for prose in prose_in(report.answer):
         if not (prose.is_heading and (verdict := next(verdicts, None))):
@@ -59,16 +57,18 @@ def _statements(report: Report) -> Iterator[Statement]:
 
 def _request(report: Report, statements: Sequence[Statement], model: str) -> dict[str, Any]:
     words = one_line(without_links(report.question), _QUESTION_CHARS)
-    lines = [tagged("source", _how_much(source), name=source.title or site_of(source.url)) for source in report.sources]
+    lines = [
+        tagged("source", _coverage_note(source), name=source.title or site_of(source.url)) for source in report.sources
+    ]
     lines += [line for footnote in report.footnotes for line in _evidence(footnote)]
     lines.append(tagged("question", words if fold(words) else prompts.LANGUAGE.format(language=report.language)))
     for number, statement in enumerate(statements, 1):
         lines.append(tagged("statement", statement.text, number=number, cites=" ".join(map(str, statement.footnotes))))
     tokens = _TOKENS + _STATEMENT_TOKENS * len(statements) + sum(len(footnote.quote) for footnote in report.footnotes)
-    return forms.OPINION.request("\n".join(lines), model, min(tokens, _MOST_TOKENS))
+    return structured.OPINION.request("\n".join(lines), model, min(tokens, _MOST_TOKENS))
 
 
-def _how_much(source: Source) -> str:
+def _coverage_note(source: Source) -> str:
     if source.status == "failed":
         return prompts.NOT_READ
     if source.status == "read":
@@ -94,7 +94,7 @@ def _evidence(footnote: Footnote) -> Iterator[str]:
         yield tagged("around", footnote.context.text, footnote=footnote.number)
 
 
-def _with_opinion(report: Report, statements: Sequence[Statement], opinion: forms.Opinion) -> Report:
+def _with_opinion(report: Report, statements: Sequence[Statement], opinion: structured.Opinion) -> Report:
     judged = {each.statement: each for each in opinion.judgements if 1 <= each.statement <= len(statements)}
     if not judged:
         return report.not_read("failed")
@@ -110,8 +110,8 @@ def _with_opinion(report: Report, statements: Sequence[Statement], opinion: form
     )
 
 
-def _doubt(report: Report, statement: Statement, judgement: forms.Judgement) -> Doubt | None:
-    # Without a quote, all that can be supported is that a source which was read whole lacks something.
+def _doubt(report: Report, statement: Statement, judgement: structured.Judgement) -> Doubt | None:
+    # A report without quotes can support only a statement that a fully read source lacks something.
     has_evidence = report.footnotes or any(source.status == "read" for source in report.sources)
     finding = "unsourced" if judgement.finding == "supported" and not has_evidence else judgement.finding
     kind: DoubtKind
@@ -123,7 +123,7 @@ def _doubt(report: Report, statement: Statement, judgement: forms.Judgement) -> 
         return None
     elif finding == "contradicted" and report.footnotes:
         kind = "contradicted"
-    else:  # Whether a statement cites anything is not the reader's to say.
+    else:  # Code knows whether the statement cites anything, so the model's choice between these two is ignored.
         kind = "beyond" if statement.footnotes else "unsourced"
     return Doubt(
         kind=kind,
@@ -135,7 +135,7 @@ def _doubt(report: Report, statement: Statement, judgement: forms.Judgement) -> 
 
 
 def _translated(footnote: Footnote, text: str) -> Footnote:
-    """It keeps only the addresses that its quote has."""
+    """Adds a translation to a footnote, without any address that is not in the quote itself."""
     own = {page_key(address): None for _, address in find_addresses(footnote.quote)}
     text = one_line(strip_urls(one_line(text), own, hosts=False), 4 * len(footnote.quote) + 100)
     differs = footnote.quote and fold(text) not in ("", fold(footnote.quote))

@@ -1,4 +1,4 @@
-"""Tool results as sources."""
+"""The results of web search and web fetch as sources."""
 
 import threading
 from typing import get_args

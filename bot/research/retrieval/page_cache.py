@@ -1,4 +1,4 @@
-"""What can be done while Claude is still writing, so that the report need not wait for it. No result changes by it."""
+"""Parsing fetched pages and choosing their excerpts while Claude is still writing, so that the report comes sooner."""
 
 import asyncio
 from dataclasses import dataclass
@@ -7,28 +7,33 @@ from anthropic.types import ContentBlock, TextBlock
 
 from bot.citations.evidence import Document
 from bot.content import Content
-from bot.lull import lull
 from bot.report import Source
 from bot.research.reply.claims import claim_of
 from bot.sources.pages import is_article
 from bot.threads import in_thread
 
-_WAITS = 2  # seconds, for a lull
-
 
 @dataclass(frozen=True)
-class Page:
+class ParsedPage:
+    """A fetched page's document, with the excerpts chosen so far."""
+
     document: Document
     is_article: bool
 
 
-class Groundwork:
+class PageCache:
+    """A cache of parsed pages, filled in a thread as blocks stream in. A miss costs time and changes no result."""
+
     def __init__(self) -> None:
-        self.pages: dict[str, Page] = {}  # by their text
+        self._pages: dict[str, ParsedPage] = {}  # by their text
         self._waiting: list[str | TextBlock] = []
         self._task: asyncio.Task[None] | None = None
 
-    def note(self, block: ContentBlock) -> None:
+    def get(self, text: str) -> ParsedPage | None:
+        return self._pages.get(text)
+
+    def add(self, block: ContentBlock) -> None:
+        """Queues a fetched page to be parsed, or a cited text to have its excerpts chosen."""
         if block.type == "text" and block.citations and self._task:
             self._waiting.append(block)
         elif block.type == "web_fetch_tool_result" and block.content.type == "web_fetch_result":
@@ -36,33 +41,32 @@ class Groundwork:
         if self._waiting and (not self._task or self._task.done()):
             self._task = asyncio.create_task(self._work())
 
-    def end(self) -> None:
+    def close(self) -> None:
         self._waiting.clear()
-        self.pages.clear()
+        self._pages.clear()
         if self._task:
             self._task.cancel()
 
     async def _work(self) -> None:
         while self._waiting:
-            await lull(_WAITS)
             arrived, self._waiting = self._waiting, []
             await in_thread(self._prepare, arrived)
 
     def _prepare(self, arrived: list[str | TextBlock]) -> None:
         for each in arrived:
             if isinstance(each, str):
-                self._read(each)
+                self._parse(each)
             else:
                 self._excerpt(each)
 
-    def _read(self, text: str) -> None:
+    def _parse(self, text: str) -> None:
         document = Document(Source(url="", status="read", content=Content(text=text)))
-        _ = document.readable
-        self.pages[text] = Page(document, is_article(text))
+        _ = document.readable  # a cached property
+        self._pages[text] = ParsedPage(document, is_article(text))
 
     def _excerpt(self, block: TextBlock) -> None:
         for citation in claim_of(block).citations:
-            for page in list(self.pages.values()):
+            for page in list(self._pages.values()):
                 if span := page.document.confirm(citation):
                     page.document.shown((page.document.in_source(span),), (block.text,))
                     page.document.rest()

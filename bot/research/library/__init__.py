@@ -1,1 +1,0 @@
-"""The sources that one question draws on, and which of their passages Claude is given."""

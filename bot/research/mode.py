@@ -1,0 +1,57 @@
+"""The base class of the modes in `modes/`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from anthropic.types import TextBlockParam
+
+from bot.citations.evidence import Claim
+from bot.question import Question
+from bot.research.claude import prompts
+from bot.research.reply.draft import TAGS, Draft, Reply
+from bot.research.request.blocks import text_block
+from bot.research.request.conversation import Conversation, restore_addresses
+from bot.research.retrieval.source_set import SourceSet
+
+
+@dataclass(frozen=True)
+class ResearchMode(ABC):
+    """One kind of task for Claude: its system prompt, its conversation, and the parser of its reply."""
+
+    writing_prompt: ClassVar[str]  # the part of the system prompt that says what to write
+
+    question: Question  # as it was asked
+    conversation: Conversation  # as it is put to Claude
+
+    @property
+    @abstractmethod
+    def query(self) -> str:
+        """The words by which passages are ranked."""
+
+    @abstractmethod
+    def parse(self, reply: Reply, sources: SourceSet) -> Draft:
+        """Turns Claude's reply into a draft. It searches whole sources for quotes, so it is called in a thread."""
+
+    @property
+    def searches_needed(self) -> int:
+        """How many separate things Claude has to look up, where that is known. It raises the tools' limits."""
+        return 0
+
+    @property
+    def scan_query(self) -> str:
+        """The query with the previous question, without which a follow-up may make no sense."""
+        earlier = [prompts.AFTER.format(question=report.question) for report in self.question.earlier_reports[-1:]]
+        return " ".join([self.query, *earlier])
+
+    def system(self, *, closing: bool = False, filtering: bool = False) -> list[TextBlockParam]:
+        prompt = prompts.system(self.writing_prompt, closing=closing, filtering=filtering)
+        return [{**text_block(prompt), "cache_control": {"type": "ephemeral"}}, text_block(self.conversation.today)]
+
+    def _cleaned(self, claims: Sequence[Claim], reply: Reply) -> list[Claim]:
+        """Removes our tags from Claude's text, and restores the addresses that were broken on their way to it."""
+        return [
+            replace(claim, text=restore_addresses(TAGS.sub("", claim.text), reply.documents, self.question))
+            for claim in claims
+        ]

@@ -1,0 +1,219 @@
+"""The source set: every link, file and page of one question, and what became of each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from bot.citations.evidence import Document, Quotes
+from bot.question import Attachment, Question
+from bot.report import Footnote, Notice, Report, Source
+from bot.research.retrieval.chunked import ChunkedSource, Origin
+from bot.settings import Settings
+from bot.sources.links import ReadingList, reading_list, unread_link, with_links
+from bot.sources.passages import PASSAGE_CHARS, in_turns, passages_of
+from bot.sources.rewrites import Rewrite, rewrite_of
+from bot.text.urls import page_key
+
+_RANK = {"failed": 0, "partial": 1, "read": 2}
+_MOST_PICTURES = 40  # A tall screenshot is cut into several.
+_PICTURE_CHARS = 24 * 2**20  # of base64: a request holds 32 MB
+
+
+@dataclass(frozen=True)
+class OfferedLinks:
+    """The links that Claude is told to fetch or may fetch, and how many pasted links and files cannot be read."""
+
+    due: Sequence[str] = ()
+    optional: Sequence[str] = ()
+    unread: int = 0
+
+
+class SourceSet:
+    """The sources of one question: those still to be read, those that failed, and the text of the rest.
+
+    Iterating gives the readable ones, cut into passages. All dictionaries of pages are keyed by `page_key`.
+    """
+
+    def __init__(self, reading: ReadingList, earlier_reports: Sequence[Report], settings: Settings) -> None:
+        self._settings = settings
+        self._attempts: dict[str, Source] = {}  # the best result for each page tried for this question, failures too
+        self._chunked: dict[str, ChunkedSource] = {}
+        # Every copy that may be quoted. Only the first report to read a copy has its text.
+        self._copies = {
+            source.copy_key: source
+            for report in reversed(earlier_reports)
+            for source in report.sources
+            if source.status != "failed"
+        }
+        # The only URLs that may be linked: those that a person pasted or a search returned.
+        self.linkable = {
+            page_key(note.url): note.url for report in earlier_reports for note in report.footnotes if note.link
+        }
+        self.downloaded: set[str] = set()  # pages that our own downloader has tried
+        self.search_notices: list[Notice] = []
+        self.had_earlier_text = False  # whether any source with the origin "earlier" came with text
+        self._set_reading_list(reading)
+
+    @classmethod
+    def of(cls, question: Question, settings: Settings) -> "SourceSet":
+        return cls(reading_list(question, settings), question.earlier_reports, settings)
+
+    def __iter__(self) -> Iterator[ChunkedSource]:
+        return iter(self._chunked.values())
+
+    @property
+    def files(self) -> Sequence[Attachment]:
+        return self._reading.files
+
+    @property
+    def due_links(self) -> Sequence[str]:
+        """The pasted links that the report must account for."""
+        return self._reading.due
+
+    @property
+    def unopened_links(self) -> list[str]:
+        return [url for url in self.due_links if not self.attempt(url)]
+
+    @property
+    def has_read_pasted(self) -> bool:
+        """Whether reading any of the question's files or due links has been attempted."""
+        return bool(self.files) or len(self.unopened_links) < len(self.due_links)
+
+    @property
+    def rereads(self) -> bool:
+        """Whether a link that was read before has been pasted again, so that a cached copy may be stale."""
+        return self._reading.rereads
+
+    def links_to_fetch(self, settings: Settings) -> OfferedLinks:
+        """The links not yet tried, each rewritten to the address that serves its text best."""
+
+        def untried(urls: Sequence[str]) -> list[str]:
+            left = (url for url in urls if not self.attempt(url))
+            return [rewrite.url if (rewrite := rewrite_of(url, settings)) else url for url in left]
+
+        return OfferedLinks(untried(self._reading.due), untried(self._reading.optional), self._failed_pasted())
+
+    def links_without_fetch(self) -> OfferedLinks:
+        """For a request without tools, where an unopened link can no longer be read."""
+        return OfferedLinks(unread=self._failed_pasted() + len(self.unopened_links))
+
+    def add_links(self, urls: Sequence[str], settings: Settings) -> list[str]:
+        """Treats the URLs as pasted. Returns those that have become due."""
+        before = set(self.due_links)
+        self._set_reading_list(with_links(self._reading, [url for url in urls if not self.find(url)], settings))
+        return [url for url in self.due_links if url not in before]
+
+    def pasted_url(self, url: str) -> str:
+        """The URL that was pasted, if `url` is our rewrite of one, or else `url`."""
+        return self._rewritten_from.get(page_key(url), url)
+
+    def rewrite_to(self, url: str) -> Rewrite | None:
+        """The rewrite that turned a pasted link into `url`, if any did."""
+        pasted = self._rewritten_from.get(page_key(url))
+        return rewrite_of(pasted, self._settings) if pasted else None
+
+    def attempt(self, url: str) -> Source | None:
+        """The best result of reading this page for this question, which may be a failure."""
+        return self._attempts.get(page_key(self.pasted_url(url)))
+
+    def find(self, name: str) -> ChunkedSource | None:
+        """Looks up a readable source by its URL or its number."""
+        number = name.lower().strip("[] ").removeprefix("source").partition(":")[0].strip()
+        return self._chunked.get(page_key(name)) or next((each for each in self if str(each.number) == number), None)
+
+    def same_copy(self, other: ChunkedSource | None) -> ChunkedSource | None:
+        """This set's source with the same URL and text as one from another set."""
+        own = other and self.find(other.source.url)
+        return own if own and other and own.source.text == other.source.text else None
+
+    def has_room_for_pictures(self, source: Source) -> bool:
+        pictures = [picture for each in (*(c.source for c in self), source) for picture in each.content.pictures]
+        return len(pictures) <= _MOST_PICTURES and sum(len(picture.data) for picture in pictures) <= _PICTURE_CHARS
+
+    async def record(self, source: Source, *, replace: bool = False) -> ChunkedSource | None:
+        """Keeps a result unless one as good is known. Returns it in passages if it was kept and is readable."""
+        key = page_key(source.url)
+        source.pasted = source.pasted or key in self._pasted
+        known, self._copies[source.copy_key] = self._attempts.get(key), source
+        if known and (known.checked or (not replace and _RANK[source.status] <= _RANK[known.status])):
+            return None
+        self._attempts[key] = source
+        readable = source.status != "failed" and (source.text.strip() or source.content.pictures)
+        return await self.add(source, "new") if readable else None
+
+    async def add(self, source: Source, origin: Origin) -> ChunkedSource:
+        """Cuts a source into passages. A new copy of a page takes the old one's place and number."""
+        passage_chars = min(PASSAGE_CHARS, self._settings.source_chars // 4)
+        passages = [passage async for passage in in_turns(passages_of(source.content, passage_chars))]
+        key = page_key(source.url)
+        old = self._chunked.get(key)
+        number = old.number if old else max((each.number for each in self), default=0) + 1
+        return self._put(ChunkedSource(number, source, passages, origin))
+
+    async def add_earlier_sources(self) -> None:
+        """Adds the sources that earlier reports in the thread read."""
+        groups: dict[Origin, list[Source]] = {"earlier": self._reading.kept, "background": self._reading.background}
+        for origin, group in groups.items():
+            for source in group:
+                if self.has_room_for_pictures(source) and (source.text or origin == "earlier"):
+                    # This question may read the passages that an earlier one left out.
+                    reset = {"status": "read", "problem": None} if source.problem == "passages" else {}
+                    await self.add(source.model_copy(update=reset), origin)
+
+    def mark_checked(self, source: Source) -> None:
+        """Withdraws a text that is being fact-checked, and any later copy of it, from the evidence."""
+        self._attempts[page_key(source.url)] = source.model_copy(update={"checked": True})
+        if chunked := self.find(source.url):
+            del self._chunked[page_key(chunked.source.url)]
+
+    def for_part(self, *, links_due: bool) -> "SourceSet":
+        """A set for one part of deep research, with the same readable sources and none of their passages sent."""
+        due, optional = (self.unopened_links, []) if links_due else ([], self.unopened_links)
+        reading = ReadingList(due, [*optional, *self._reading.optional], rereads=self.rereads)
+        part = SourceSet(reading, [], self._settings)
+        part.linkable |= self.linkable
+        for each in self:
+            origin: Origin = "background" if each.origin == "background" else "earlier"
+            part._put(ChunkedSource(each.number, each.source, each.passages, origin))
+        return part
+
+    async def merge(self, part: "SourceSet") -> None:
+        """Adds what one part of deep research found."""
+        self.linkable = part.linkable | self.linkable
+        self.search_notices += part.search_notices
+        for source in part._attempts.values():
+            await self.record(source)
+
+    def for_report(
+        self, footnotes: Sequence[Footnote], documents: Iterable[Document | Quotes] = (), *, with_unused: bool = False
+    ) -> list[Source]:
+        """The sources to list: every pasted link and file, all that was fetched, and earlier ones that were used.
+
+        An older copy of a page is listed too if it is quoted. `with_unused` adds the earlier sources that Claude was
+        sent and made no use of.
+        """
+        found = {page_key(url): unread_link(url, "not_opened") for url in self.due_links} | self._attempts
+        quoted = dict.fromkeys(note.copy_key for note in footnotes if note.status == "found")
+        for key, chunked in self._chunked.items():
+            used = chunked.source.copy_key in quoted or chunked.requested or chunked.scanned
+            if key in self._attempts or used or (with_unused and (chunked.sent or chunked.source.content.pictures)):
+                found[key] = chunked.with_coverage()
+        copies = self._copies | {each.source.copy_key: each.source for each in documents if isinstance(each, Document)}
+        listed = {source.copy_key for source in found.values()}
+        others = [copies[key] for key in quoted if key in copies and key not in listed]
+        return [*found.values(), *others, *self._reading.refused]
+
+    def _put(self, chunked: ChunkedSource) -> ChunkedSource:
+        self._chunked[page_key(chunked.source.url)] = chunked
+        self.had_earlier_text |= chunked.origin == "earlier" and bool(chunked.passages)
+        return chunked
+
+    def _set_reading_list(self, reading: ReadingList) -> None:
+        self._reading = reading
+        self._pasted = {page_key(url) for url in reading.links}
+        rewrites = ((url, rewrite_of(url, self._settings)) for url in reading.links)
+        self._rewritten_from = {page_key(rewrite.url): url for url, rewrite in rewrites if rewrite}
+        self.linkable |= {page_key(url): url for url in (*reading.links, *(source.url for source in reading.kept))}
+
+    def _failed_pasted(self) -> int:
+        tried = (*self._attempts.values(), *self._reading.refused)
+        return sum(source.pasted for source in tried if source.status == "failed")

@@ -1,0 +1,1 @@
+"""Claude's tools: the server tools that Anthropic runs, and the client tools that we run."""
