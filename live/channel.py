@@ -1,4 +1,4 @@
-"""The one Slack channel that the checks post in, and what is heard from Slack meanwhile."""
+"""The one Slack channel that the checks post in, and the events that Slack sends meanwhile."""
 
 import asyncio
 from contextlib import asynccontextmanager
@@ -39,13 +39,15 @@ async def refusal_of(attempt):
 
 
 class Channel:
+    """The test channel. It remembers every message posted, so that `clear` can delete them."""
+
     def __init__(self, channel_id, api, settings, person):
         self.id, self.api, self.person = channel_id, api, person
         self._settings = settings
         self._posts = []
 
     async def post(self, message, **options):
-        """Shielded, so that after an interruption `clear` still learns what to remove."""
+        """Posts a message and returns its ts. It is shielded, so that `clear` gets the ts after an interruption too."""
         call = self.api.call("chat.postMessage", attempts=1, channel=self.id, **message, **options)
         self._posts.append(asyncio.ensure_future(call))
         return (await asyncio.shield(self._posts[-1]))["ts"]
@@ -54,7 +56,7 @@ class Channel:
         return await self.post(message_of(paragraph(Span(text))), **options)
 
     async def clear(self):
-        """Replies go before their parent, which would otherwise leave a tombstone."""
+        """Deletes the posts, newest first, since a parent deleted before its replies leaves a tombstone."""
         left = 0
         while self._posts:
             (posted,) = await asyncio.gather(asyncio.shield(self._posts[-1]), return_exceptions=True)
@@ -91,7 +93,7 @@ class Channel:
             await client.close()
 
     async def after(self, instruction, heard):
-        """What Slack sends once the person has done as they are told."""
+        """Shows the person an instruction, and returns the payload that Slack sends when they follow it."""
         payload = asyncio.ensure_future(heard.get())
         skip = asyncio.ensure_future(self.person.ask(f"{instruction} [Enter to skip]"))
         try:

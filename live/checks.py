@@ -10,12 +10,12 @@ HOLDS, FAILS, UNSETTLED = "holds", "does not hold", "not settled"
 
 
 class Unsettled(FootnoteError):
-    """What was seen says nothing either way."""
+    """Raised by a check whose observations neither confirm nor refute its assumption."""
 
 
 @dataclass(frozen=True)
 class Check:
-    """`run` returns whether the assumption in its docstring holds, and what it saw."""
+    """A test of one assumption, stated in the docstring of `run`, which returns whether it holds and what it saw."""
 
     run: Callable
     part: str
@@ -30,28 +30,30 @@ class Check:
         return self.run.__doc__.partition("\n")[0]
 
 
-async def settle(check, bench):
+async def run_check(check, target):
+    """Returns the verdict and what was seen. `target` is the services for Claude, or the channel for Slack."""
     try:
-        holds, seen = await check.run(bench)
+        holds, seen = await check.run(target)
     except Exception as error:
         return UNSETTLED, cause_of(error)
     return HOLDS if holds else FAILS, seen
 
 
 def cause_of(error):
-    """A library's own text can quote an address or a token, so only its type is given."""
+    """Describes an error. Of a library's only the type is given, since its text can quote an address or a token."""
     if not isinstance(error, FootnoteError):
         return f"{type(error).__name__} was raised"
     detail = getattr(error, "detail", "") if str(error) in ("rejected", "too_large") else ""
     return f"{error}: {one_line(detail, 300)}" if detail else str(error)
 
 
-async def as_the_stand_in(cases, rule, refusal):
+async def matches_stand_in(cases, rule, refusal):
     """Whether the service refuses just those `cases` that the stand-in's `rule` does."""
     holds, seen = True, []
     for label, case in cases.items():
         refused = await refusal(case)
         differs = bool(refused) != bool(rule(case))
         holds &= not differs
-        seen.append(f"{label}: {f'refused ({refused})' if refused else 'accepted'}" + ", unlike the stand-in" * differs)
+        outcome = f"refused ({refused})" if refused else "accepted"
+        seen.append(f"{label}: {outcome}, unlike the stand-in" if differs else f"{label}: {outcome}")
     return holds, "; ".join(seen)

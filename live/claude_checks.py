@@ -8,10 +8,11 @@ from PIL import Image
 from bot.content import Picture
 from bot.errors import ResearchError
 from bot.research.claude import prompts
-from bot.research.library import reading_tool
-from bot.research.request.blocks import picture_blocks, result_block, text_block
-from live.checks import Check, Unsettled, as_the_stand_in, cause_of
-from live.turns import asking, inquiry_of, tools_by_name, whole_turn
+from bot.research.request.blocks import picture_blocks, text_block
+from bot.research.tools import read_source
+from bot.research.tools.client import ToolResult, result_block
+from live.checks import Check, Unsettled, cause_of, matches_stand_in
+from live.turns import context_of, request_of, tools_by_name, whole_turn
 from tests.standins.claude_rules import request_error
 
 KEY_WORDS, NAMES, ABSENT = (f"https://www.rfc-editor.org/rfc/rfc{number}.txt" for number in (2119, 2606, 0))
@@ -44,17 +45,19 @@ def _picture(side):
 
 
 async def _limits(services, cases):
-    inquiry = inquiry_of(prompts.PROBE, services)
-    requests = {label: asking([*blocks, text_block(prompts.PROBE)], max_tokens=64) for label, blocks in cases.items()}
-    return await as_the_stand_in(requests, request_error, lambda request: refusal_of(inquiry.ask(request)))
+    context = context_of(services)
+    requests = {
+        label: request_of([*blocks, text_block(prompts.PROBE)], max_tokens=64) for label, blocks in cases.items()
+    }
+    return await matches_stand_in(requests, request_error, lambda request: refusal_of(context.ask(request)))
 
 
 async def _fetching(services, words, *documents, system="Do exactly as you are asked.", tokens=_CUT_TOKENS):
     """The turn's blocks, and the result for each URL that Claude tried."""
-    inquiry = inquiry_of(words, services)
-    fetch = tools_by_name(inquiry)["web_fetch"] | {"max_uses": 4, "max_content_tokens": tokens}
+    context = context_of(services)
+    fetch = tools_by_name(context)["web_fetch"] | {"max_uses": 4, "max_content_tokens": tokens}
     fetch["url_sources"]["server_tool_results"] = {"type": "none"}  # It may name only a tool that is declared.
-    blocks, _ = await whole_turn(inquiry, asking([*documents, text_block(words)], system=system, tools=[fetch]))
+    blocks, _ = await whole_turn(context, request_of([*documents, text_block(words)], system=system, tools=[fetch]))
     urls = {block.id: block.input.get("url") for block in blocks if block.type == "server_tool_use"}
     return blocks, {urls[block.tool_use_id]: block.content for block in blocks if block.type == "web_fetch_tool_result"}
 
@@ -116,18 +119,18 @@ async def token_size(services):
 async def container(services):
     """A turn that used the sandbox cannot go on without its container, even with no work pending."""
     words = (
-        f"In your sandbox, fetch {NAMES} and print its first line. Once that is done, call {reading_tool.NAME} on it."
+        f"In your sandbox, fetch {NAMES} and print its first line. Once that is done, call {read_source.NAME} on it."
     )
-    inquiry = inquiry_of(words, services)
-    request = asking(words, tools=list(tools_by_name(inquiry, filtering=True).values()))
-    blocks, _ = await whole_turn(inquiry, request)
+    context = context_of(services)
+    request = request_of(words, tools=list(tools_by_name(context, filtering=True).values()))
+    blocks, _ = await whole_turn(context, request)
     work = {block.id for block in blocks if block.type == "server_tool_use" and "code_execution" in block.name}
     calls = [block for block in blocks if block.type == "tool_use"]
     if not (work and calls) or work - {getattr(block, "tool_use_id", None) for block in blocks}:
         raise Unsettled("Claude did not finish work in the sandbox and then call the reading tool")
-    results = [result_block(call.id, reading_tool.Reading()) for call in calls]
+    results = [result_block(call.id, ToolResult()) for call in calls]
     turns = [*request["messages"], {"role": "assistant", "content": blocks}, {"role": "user", "content": results}]
-    refused = await refusal_of(inquiry.ask(request | {"messages": turns, "max_tokens": 64}))
+    refused = await refusal_of(context.ask(request | {"messages": turns, "max_tokens": 64}))
     if refused and "container" not in refused:
         raise Unsettled(refused)
     return bool(refused), refused or "the turn went on without its container"

@@ -2,7 +2,7 @@
 
 from bot.citations.statements import prose_in
 from bot.report import Report
-from bot.research.claude import forms
+from bot.research.claude import structured
 from bot.research.claude.cost import Meter
 from bot.research.review.second_reader import read_again
 
@@ -10,7 +10,7 @@ JUDGE_SHARE = 0.1  # of a question's cap
 
 
 def counted(report):
-    """Headings are left out, or the side that writes more of them would seem to cite less."""
+    """Counts statements and quotes. Headings are left out, or the side that writes more would seem to cite less."""
     statements = [each for prose in prose_in(report.answer) if not prose.is_heading for each in prose.statements()]
     return {
         "statements": len(statements),
@@ -24,16 +24,17 @@ async def judged(report, services):
     """A fresh second reading, which is not told whose answer it is. Empty if none could be made."""
     meter = Meter(services.settings, JUDGE_SHARE * services.settings.question_cap)
 
-    async def fund(need):
+    async def get_meter(need):
         return meter if need <= meter.left else None
 
     bare = Report(**{name: getattr(report, name) for name in ("question", "language", "answer", "footnotes")})
-    read = await read_again(bare, services, fund)
+    read = await read_again(bare, services, get_meter)
     reading = read.second_reading
     if not reading or reading.status != "made":
         return {}
     # "supported" and "no_claim" both leave no mark on a report, so only the reply itself tells them apart.
-    findings = {each.statement: each.finding for each in forms.OPINION.read(services.claude.replies[-1]).judgements}
+    opinion = structured.OPINION.parse(services.claude.replies[-1])
+    findings = {each.statement: each.finding for each in opinion.judgements}
     claims = reading.judged - sum(findings.get(number + 1) == "no_claim" for number in range(reading.statements))
     return {
         "claims": claims,

@@ -1,4 +1,4 @@
-"""Whoever is at the terminal."""
+"""Prompts for the person at the terminal."""
 
 import asyncio
 import os
@@ -8,11 +8,13 @@ from live.checks import Unsettled
 
 
 class Person:
+    """The person running the checks. `present` is false if there is no terminal."""
+
     def __init__(self):
         self.present = bool(sys.stdin) and sys.stdin.isatty()
 
     async def ask(self, prompt):
-        """Unlike `input`, it can be cancelled, and Slack is heard meanwhile."""
+        """Reads a line. Unlike `input`, it can be cancelled and does not block Slack's events."""
         print(prompt, end=" ", flush=True)
         loop, typed = asyncio.get_running_loop(), asyncio.Event()
         loop.add_reader(sys.stdin, typed.set)

@@ -23,7 +23,7 @@ It stops at that budget. A request cannot be capped once it is sent, so the last
 
 
 def read_options(arguments=None):
-    listed = "\n".join(f"  {c.name:<18}{c.assumption}{' (needs you)' * c.needs_person}" for c in CHECKS)
+    listed = "\n".join(f"  {c.name:<18}{c.assumption}{' (needs you)' if c.needs_person else ''}" for c in CHECKS)
     parser = argparse.ArgumentParser(
         prog="python -m live",
         description="Settle what the stand-ins assume, then compare Footnote with plain Claude. Asks before spending.",
@@ -46,8 +46,10 @@ def read_options(arguments=None):
 
 @dataclass(frozen=True)
 class Plan:
+    """The checks and questions of a run, its budget, and the notices shown before asking for consent."""
+
     checks: list
-    omitted: list  # of checks, each with its reason
+    omitted: list  # pairs of a check and the reason why it cannot run
     questions: list
     budget: float
     notices: list

@@ -12,7 +12,7 @@ _REAL = {"Claude": ("api.anthropic.com",), "Slack": ("slack.com", "slack-gov.com
 
 
 def stand_in_warning(settings):
-    """A gateway cannot be told from a stand-in, so it gets the warning too."""
+    """A warning if Claude or Slack is not at its real address. A gateway looks the same, so it gets one too."""
     hosts = {"Claude": host_of(settings.anthropic_base_url), "Slack": host_of(settings.slack_api_url)}
     if not (others := [f"{name} is at {host}" for name, host in hosts.items() if host not in _REAL[name]]):
         return ""
@@ -23,13 +23,15 @@ def stand_in_warning(settings):
 
 
 class Results:
-    def __init__(self, settings, purse):
+    """The verdicts and answers of a run, saved as one JSON file."""
+
+    def __init__(self, settings, budget):
         self.path = Path("build/live") / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}.json"
         self.checks, self.questions = [], []
-        self._settings, self._purse = settings, purse
+        self._settings, self._budget = settings, budget
 
     def without_secrets(self, text):
-        """A gateway's error can repeat the request's headers."""
+        """Removes tokens and keys, since a gateway's error can repeat the request's headers."""
         for _, value in self._settings:
             if isinstance(value, SecretStr):
                 text = text.replace(value.get_secret_value(), "[secret]")
@@ -45,12 +47,12 @@ class Results:
         found = {
             "warning": stand_in_warning(self._settings),
             "settings": self._settings.model_dump(include={"model", "fast_model", "question_cap", "downloads"}),
-            "budget": self._purse.budget,
-            "spent": self._purse.spent,
+            "budget": self._budget.limit,
+            "spent": self._budget.spent,
             "checks": self.checks,
             "questions": self.questions,
         }
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_suffix(".part")
-        draft.write_text(self.without_secrets(json.dumps(found, ensure_ascii=False, indent=2)), "utf-8", "replace")
-        draft.replace(self.path)
+        temporary = self.path.with_suffix(".part")
+        temporary.write_text(self.without_secrets(json.dumps(found, ensure_ascii=False, indent=2)), "utf-8", "replace")
+        temporary.replace(self.path)

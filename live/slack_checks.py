@@ -6,7 +6,7 @@ from bot.errors import SlackError
 from bot.render.slack.blocks import block_kit
 from bot.text.spans import Block, Span
 from live.channel import message_of, paragraph, refusal_of
-from live.checks import Check, Unsettled, as_the_stand_in
+from live.checks import Check, Unsettled, matches_stand_in
 from tests.standins.slack_rules import BLOCK_BYTES, message_error
 from tests.standins.slack_service import PAGE, RATES
 
@@ -14,7 +14,7 @@ _SITE = "https://example.com/"
 
 
 async def _limits(channel, messages):
-    return await as_the_stand_in(messages, message_error, lambda message: refusal_of(channel.post(message)))
+    return await matches_stand_in(messages, message_error, lambda message: refusal_of(channel.post(message)))
 
 
 async def _pages(channel, replies, limit):

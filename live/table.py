@@ -16,11 +16,11 @@ _NO_DOWNLOADS = (
 
 
 def table(questions, settings):
-    """Of the questions that both sides have been through."""
+    """The comparison table, for the questions that both sides have attempted."""
     columns = [_figures([entry[name] for entry in questions]) for name in SIDES]
     rows = [("", *SIDES), *((label, *(column[label] for column in columns)) for label in columns[0])]
     lines = [f"{label:<42}" + "".join(f"{cell:>18}" for cell in cells) for label, *cells in rows]
-    notes = [_NOTES.format(judge=settings.fast_model), *[_NO_DOWNLOADS] * (not settings.downloads)]
+    notes = [_NOTES.format(judge=settings.fast_model), *([] if settings.downloads else [_NO_DOWNLOADS])]
     return "\n".join([*lines, "", *notes])
 
 

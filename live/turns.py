@@ -1,11 +1,13 @@
-"""Requests of our own making, within the cap and the deadline of one question."""
+"""Requests that the checks build themselves, sent within the cap and the deadline of one question."""
 
 from bot.errors import ResearchError
 from bot.question import Post, Question
 from bot.render.phrases import language_of
+from bot.research.claude.client import raise_if_refused
 from bot.research.claude.cost import Meter
-from bot.research.inquiry import Inquiry, unless_refused
-from bot.research.request.tools import TOOLSETS, Limits, tools_of
+from bot.research.context import Audience, Deadline, RunContext
+from bot.research.tools.registry import CLIENT_TOOLS
+from bot.research.tools.server import ServerTools, ToolLimits
 
 _RESUMES = 5
 
@@ -14,30 +16,33 @@ def question_of(text):
     return Question(post=Post(text=text), language=language_of(text))
 
 
-def unwatched(progress):
+def ignore_progress(progress):
     pass
 
 
-def inquiry_of(text, services):
-    return Inquiry(question_of(text), services, unwatched, Meter(services.settings))
+def context_of(services):
+    deadline = Deadline.after(services.settings.deadline_seconds)
+    return RunContext(services, Audience("", outsiders_see=False), Meter(services.settings), deadline, ignore_progress)
 
 
-def tools_by_name(inquiry, *, filtering=False):
-    """As Footnote declares them."""
-    settings = inquiry.settings.model_copy(update={"dynamic_filtering": filtering})
-    return {tool["name"]: tool for tool in tools_of(TOOLSETS[0], settings, Limits(0, inquiry.meter.tool_uses()))}
+def tools_by_name(context, *, filtering=False):
+    """The tool definitions, as Footnote declares them."""
+    server_tools = ServerTools(context.settings.model_copy(update={"dynamic_filtering": filtering}))
+    definitions = server_tools.definitions(ToolLimits(0, context.meter.tool_uses()))
+    return {tool["name"]: tool for tool in (*definitions, *(tool.definition for tool in CLIENT_TOOLS.values()))}
 
 
-def asking(content, **fields):
+def request_of(content, **fields):
     return {"messages": [{"role": "user", "content": content}], **fields}
 
 
-async def whole_turn(inquiry, request):
+async def whole_turn(context, request):
     """The blocks and the stop reason, with pauses resumed."""
     blocks, opening = [], request["messages"]
     for _ in range(1 + _RESUMES):
-        message = await inquiry.ask(request)
-        blocks = [*blocks, *unless_refused(message)]
+        message = await context.ask(request)
+        raise_if_refused(message)
+        blocks = [*blocks, *message.content]
         if message.stop_reason != "pause_turn":
             return blocks, message.stop_reason
         request = request | {"messages": [*opening, {"role": "assistant", "content": blocks}]}

@@ -12,7 +12,7 @@ from live.run import run
 
 
 class Scripted(Person):
-    """`answers` maps words of a prompt to what is typed, or to what is done in Slack. Other prompts are skipped."""
+    """A person whose `answers` map words of a prompt to what they type or do in Slack. Other prompts are skipped."""
 
     def __init__(self, answers):
         self.present, self._answers = answers is not None, answers

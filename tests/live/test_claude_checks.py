@@ -20,7 +20,7 @@ SCRIPTS = {
         [search("x", SPEC), fetch(SPEC), say("Six", NOTE), say(", nine", RULE), say(" and 25.", IDLE)],
     ],
     "closing-request": [[say("At 6:15.", NOTE)]],
-    "form-requests": [[fill(parts=[])], [fill(texts=[], evidence=[], claims=[], more=False)]],
+    "structured-requests": [[fill(parts=[])], [fill(texts=[], evidence=[], claims=[], more=False)]],
     "url-in-document": [[fetch(KEY_WORDS), fetch(NAMES)]],
     "exact-url": [list(map(fetch, VARIANTS))],
     "document-order": [[*map(fetch, (ABSENT, KEY_WORDS, NAMES)), say("One", NOTE), say("Two", READS)]],
@@ -45,7 +45,7 @@ async def test_every_check_holds_on_the_stand_in(live, claude):
     done = await live("--only claude --yes")
     assert [verdict for verdict, _ in done.checks.values()] == [HOLDS] * 10, done.out
     assert done.checks["research-request"][1].endswith("read_source, web_fetch, web_search; 3 of 3 quotes found")
-    assert done.checks["form-requests"][1] == "scan: read; plan: read; split: read; opinion: read"
+    assert done.checks["structured-requests"][1] == "scan: read; plan: read; split: read; opinion: read"
     assert done.status == 0
     assert len(claude.mistakes) == 5  # the container, two titles and two sets of images
     claude.mistakes.clear()
@@ -80,10 +80,10 @@ async def test_checks_do_not_hold_for_other_numbering_and_another_cut(live, clau
 
 async def test_rejected_requests_do_not_hold_and_the_key_is_not_shown(live, claude):
     claude.will_refuse(400, "invalid_request_error", f"url_sources is unknown to {API_KEY}", times=3)
-    done = await live("--only research-request closing-request form-requests --yes")
+    done = await live("--only research-request closing-request structured-requests --yes")
     assert [verdict for verdict, _ in done.checks.values()] == [FAILS] * 3
     assert done.checks["research-request"][1] == "request 1 was rejected: url_sources is unknown to [secret]"
-    assert done.checks["form-requests"][1].endswith("split: unreadable; opinion: read")
+    assert done.checks["structured-requests"][1].endswith("split: unreadable; opinion: read")
     assert API_KEY not in done.out + str(done.saved)
 
 
@@ -93,7 +93,7 @@ async def test_nothing_is_settled_when_claude_does_not_try(live):
 
 
 async def test_checks_go_on_after_one_raises_and_a_bad_key_settles_nothing(live, monkeypatch):
-    monkeypatch.setattr("live.request_checks.Exchange", None)
+    monkeypatch.setattr("live.request_checks.AgentLoop", None)
     done = await live("--only research-request title-length --yes", ANTHROPIC_API_KEY="sk-ant-wrong")
     assert done.checks == {
         "research-request": (UNSETTLED, "TypeError was raised"),

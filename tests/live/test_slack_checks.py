@@ -51,7 +51,9 @@ async def test_checks_do_not_hold_on_a_slack_with_other_rules(live, slack, monke
 
     monkeypatch.setattr(slack, "_conversations_replies", parent_once)
     monkeypatch.setattr(slack_service, "PAGE", 1_000)
-    monkeypatch.setattr(slack_service, "message_error", lambda sent: "msg_blocks_too_long" * (len(str(sent)) > 9_000))
+    monkeypatch.setattr(
+        slack_service, "message_error", lambda sent: "msg_blocks_too_long" if len(str(sent)) > 9_000 else ""
+    )
     slack.faults["chat.postMessage"].extend([None] * 20 + ["429"])
     done = await live(f"--only slack {IN_C1}")
     assert list(verdicts(done).values()) == [UNSETTLED] * 5 + [FAILS] * 7, done.out
