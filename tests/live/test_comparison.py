@@ -57,7 +57,7 @@ async def test_plain_claude_gets_only_the_question_and_direct_search_and_is_resu
 
 
 async def test_plain_claudes_quotes_count_as_found_once_the_look_up_finds_them(live, monkeypatch):
-    async def finding(report, services, *, private):
+    async def finding(report, services, audience):
         assert [(note.status, note.url, bool(note.link)) for note in report.footnotes] == [("snippet", FORUM, True)]
         return report.model_copy(update={"footnotes": [report.footnotes[0].model_copy(update={"status": "found"})]})
 

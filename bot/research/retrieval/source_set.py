@@ -130,7 +130,7 @@ class SourceSet:
         return len(pictures) <= _MOST_PICTURES and sum(len(picture.data) for picture in pictures) <= _PICTURE_CHARS
 
     async def record(self, source: Source, *, replace: bool = False) -> ChunkedSource | None:
-        """Keeps a result unless one as good is known. Returns it in passages if it was kept and is readable."""
+        """Keeps the result of reading a page, unless one as good is known. If kept and readable, it is returned."""
         key = page_key(source.url)
         source.pasted = source.pasted or key in self._pasted
         known, self._copies[source.copy_key] = self._attempts.get(key), source

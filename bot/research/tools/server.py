@@ -60,10 +60,38 @@ class ServerTools:
     @property
     def filtering(self) -> bool:
         """Whether Claude is to call web fetch from its sandbox."""
-        return _is_filtering(TOOLSETS[self._step], self.settings)
+        return self.settings.dynamic_filtering and self._step == 0
 
     def definitions(self, limits: ToolLimits) -> list[ToolUnionParam]:
-        return _definitions(TOOLSETS[self._step], self.settings, limits)
+        toolset, settings = TOOLSETS[self._step], self.settings
+        # Newer versions default to calls from a sandbox, and answers written that way carry no citations.
+        shared: dict[str, Any] = {"allowed_callers": ["direct"]} if toolset is TOOLSETS[0] else {}
+        if settings.allowed_domains:
+            shared["allowed_domains"] = settings.allowed_domains
+        if settings.blocked_domains:
+            shared["blocked_domains"] = settings.blocked_domains
+        search = {"type": toolset.search, "name": "web_search", "max_uses": limits.beyond_links(_SEARCHES)}
+        from_search = {"type": "only", "tools": [{"type": "tool_reference", "name": "web_search"}]}
+        fetch: dict[str, Any] = {
+            "type": toolset.fetch,
+            "name": "web_fetch",
+            "max_uses": limits.links + limits.beyond_links(_FETCHES_BEYOND_LINKS),
+            "max_content_tokens": page_tokens(settings),
+            "citations": {"enabled": True},
+            # By default a page's own links may be fetched too, and the choice among them can spell out a secret.
+            "url_sources": {
+                "user_input": {"type": "all"},
+                "client_tool_results": {"type": "none"},
+                "server_tool_results": from_search if toolset.search else {"type": "none"},
+            },
+        }
+        if limits.skip_cache and toolset is TOOLSETS[0]:  # The basic version has no such switch.
+            fetch["use_cache"] = False
+        search, fetch = search | shared, fetch | shared
+        if self.filtering:  # Claude reads only what its code prints, so the page need not be cut.
+            fetch["allowed_callers"] = ["code_execution_20260120"]
+            del fetch["max_content_tokens"]
+        return [cast(ToolUnionParam, tool) for tool in (search, fetch) if tool["type"]]
 
     def reset(self) -> None:
         """Goes back to the newest tools. Dropped domains stay dropped."""
@@ -89,38 +117,3 @@ class ServerTools:
             raise ResearchError("domains_closed")
         self.settings = self.settings.model_copy(update={"allowed_domains": still_open})
         return True
-
-
-def _is_filtering(toolset: Toolset, settings: Settings) -> bool:
-    return settings.dynamic_filtering and toolset is TOOLSETS[0]
-
-
-def _definitions(toolset: Toolset, settings: Settings, limits: ToolLimits) -> list[ToolUnionParam]:
-    # Newer versions default to calls from a sandbox, and answers written that way carry no citations.
-    shared: dict[str, Any] = {"allowed_callers": ["direct"]} if toolset is TOOLSETS[0] else {}
-    if settings.allowed_domains:
-        shared["allowed_domains"] = settings.allowed_domains
-    if settings.blocked_domains:
-        shared["blocked_domains"] = settings.blocked_domains
-    search = {"type": toolset.search, "name": "web_search", "max_uses": limits.beyond_links(_SEARCHES)}
-    from_search = {"type": "only", "tools": [{"type": "tool_reference", "name": "web_search"}]}
-    fetch: dict[str, Any] = {
-        "type": toolset.fetch,
-        "name": "web_fetch",
-        "max_uses": limits.links + limits.beyond_links(_FETCHES_BEYOND_LINKS),
-        "max_content_tokens": page_tokens(settings),
-        "citations": {"enabled": True},
-        # By default a page's own links may be fetched too, and the choice among them can spell out a secret.
-        "url_sources": {
-            "user_input": {"type": "all"},
-            "client_tool_results": {"type": "none"},
-            "server_tool_results": from_search if toolset.search else {"type": "none"},
-        },
-    }
-    if limits.skip_cache and toolset is TOOLSETS[0]:  # The basic version has no such switch.
-        fetch["use_cache"] = False
-    search, fetch = search | shared, fetch | shared
-    if _is_filtering(toolset, settings):  # Claude reads only what its code prints, so the page need not be cut.
-        fetch["allowed_callers"] = ["code_execution_20260120"]
-        del fetch["max_content_tokens"]
-    return [cast(ToolUnionParam, tool) for tool in (search, fetch) if tool["type"]]
