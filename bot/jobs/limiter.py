@@ -18,7 +18,7 @@ class ConcurrencyLimiter:
     def __init__(self, slots: int) -> None:
         self._slots = slots
         self._everyone = FairLimiter(slots)
-        self._per_person = FairLimiter(sys.maxsize, per_person=max(slots * 4 // 5, 1))
+        self._per_person = FairLimiter(sys.maxsize, per_person=slots - slots // 5)
         self._suspects = FairLimiter(_SUSPECTS_AT_ONCE)
 
     @asynccontextmanager

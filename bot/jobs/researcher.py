@@ -19,7 +19,7 @@ from bot.report import Report
 from bot.request import ResearchRequest
 from bot.research.agent import research, review
 from bot.research.claude.cost import Meter
-from bot.research.inquiry import OnProgress
+from bot.research.context import Audience, OnProgress
 from bot.research.services import Services
 from bot.settings import Settings
 from bot.store.jobs import Job
@@ -69,7 +69,8 @@ class Researcher:
         assert isinstance(request, ResearchRequest)
         if stored.signal or attempt_number > _REVIEW_ATTEMPTS:
             return report.not_read("stopped" if stored.signal else "failed")
-        work = review(report, self.services, partial(self._fund, request), private=not request.question.outsiders_see)
+        audience = Audience(request.user, request.question.outsiders_see)
+        work = review(report, self.services, partial(self._fund, request), audience)
         try:
             reviewed = await self.signals.interruptible(job, work) or report.not_read("stopped")
         except Exception:

@@ -59,14 +59,14 @@ class Reader:
         self._open_file = open_file
         self._downloader = Downloader(settings)
         self._temp_files = TempFiles()
-        self.extractor = Extractor(self._temp_files)
+        self._extractor = Extractor(self._temp_files)
 
     async def close(self) -> None:
         await self._downloader.close()
-        await self.extractor.close()
+        await self._extractor.close()
 
     async def file(self, file: Attachment, *, asker: str = "") -> Source:
-        self.extractor.warm()
+        self._extractor.warm()
         try:
             content = await self._file_content(file, asker, file.size)
         except ReservationExceeded:  # Slack understated the size.
@@ -76,6 +76,10 @@ class Reader:
         # A permalink opens Slack's preview, which takes no anchor. A browser opens a PDF on the disk at its page.
         content.anchors = "words" if file.url.startswith("file:") and content.unit == "page" else "none"
         return with_content(unread_file(file).model_copy(update={"retrieved_at": datetime.now(UTC)}), content)
+
+    async def pdf(self, data: bytes, *, asker: str = "") -> Content:
+        """Extract a PDF that is already in memory, as one that web fetch returned."""
+        return await self._extractor.extract(data, asker=asker, media_type="application/pdf")
 
     async def link(
         self,
@@ -103,7 +107,7 @@ class Reader:
                 body = await cleanup.enter_async_context(self._temp_files.create(asker, None))
                 response = await self._download_to(body, target, private)
             name = _file_name(url, response)
-            content = await self.extractor.extract_file(
+            content = await self._extractor.extract_file(
                 body,
                 asker=asker,
                 name=name,
@@ -118,7 +122,7 @@ class Reader:
                 if url := await self._open_file(file, body):
                     async with self._downloader.open(url, private=False, crawling=False) as response:
                         await save_body(response, body)
-            return await self.extractor.extract_file(body, asker=asker, name=file.name, media_type=file.media_type)
+            return await self._extractor.extract_file(body, asker=asker, name=file.name, media_type=file.media_type)
 
     async def _download_now(
         self, url: str, private: bool, asker: str, probing: bool, begun: Callable[[], None], cleanup: AsyncExitStack
@@ -141,7 +145,7 @@ class Reader:
                 probing = False
                 limit.reschedule(deadline)
                 begun()
-                self.extractor.warm()
+                self._extractor.warm()
                 body = await cleanup.enter_async_context(self._temp_files.create(asker, _size_of(response), hang_up))
                 await body.write(opening)
                 await save_body(response, body)

@@ -96,7 +96,7 @@ async def test_full_disk_is_named_and_its_space_is_given_back(reader, public, mo
     url = public.serve("/a.txt", TEXT, "text/plain")
     with monkeypatch.context() as patch:
         patch.setattr(tempfile, "TemporaryFile", lambda **_: Path("/dev/full").open("w+b"))  # noqa: SIM115
-        for job in (reader.file(attachment("a.txt")), reader.link(url, private=False), reader.extractor.extract(b"a")):
+        for job in (reader.file(attachment("a.txt")), reader.link(url, private=False), reader.pdf(b"a")):
             with pytest.raises(SourceError, match="no_space"):
                 await job
     assert (await reader.file(attachment("a.txt"))).text == TEXT
