@@ -16,8 +16,14 @@ from bot.text.spans import Block
 
 _CODE = r"(?<!`)(`++)(?:[^`]++|(?!\1(?!`))`++){1,200}+\1"
 _STARS = re.compile(rf"{_CODE}|\\\*(?!\*)|(?P<stars>\*+)")
-_NO_OPENING = re.compile(r"[A-Za-z0-9)\]}^\\]\*|/\*(?!\*\w)|\w\(\*(?!\*)|.?\*(?!\*)[.,;:)\]}/=]")
-_NO_CLOSING = re.compile(r"[(\[{^/\\]\*|[A-Za-z0-9)]\*++(?!s\b)[A-Za-z0-9(]|.\*[A-Za-z0-9]")
+_NO_OPENING = re.compile(
+    r"[A-Za-z0-9)\]}^\\]\*(?!\*[^\W\x00-\u024f\u0370-\u03ff])"  # Bold may open where the script changes.
+    r"|/\*(?!\*\w)|\w\(\*(?!\*)|.?\*(?!\*)[.,;:)\]}/=]"
+)
+_NO_CLOSING = re.compile(r"[(\[{^/\\]\*|[A-Za-z0-9)]\*(?!s\b)[A-Za-z0-9(]|.\*[A-Za-z0-9]")
+_WITHIN_WORD = re.compile(r"[A-Za-z0-9)]\*{2,3}+(?!s\b)[A-Za-z0-9(]")  # **10**x, or a power
+_POWER = re.compile(r"(?<!\w)[a-z]\*\*|[\d)]\*\*\d")
+_POINTER_TYPE = re.compile(r"char|int|float|double|void|\w+_t")
 _ENCLOSED = ('"*"', "'*'", "“*”", "<*>")
 _ESCAPE = re.compile(r"\\(?:[_~]|\*(?!\.\w)|\$(?=\d))")
 _LINE_ESCAPE = re.compile(r"\\[#>+-]|\d{1,9}\\[.)]")
@@ -26,6 +32,10 @@ _WORD_CHARS = 200
 
 _FENCE = re.compile(r"[ >]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+)")
 _ITEM = re.compile(r" *+((?:[-*+]|\d{1,9}[.)]) {1,4})(?=\S)")
+# Signs that would be read as markup: an item's own sign (- + 5%), a plus before a figure, and "# of users".
+_OPENING_SIGN = re.compile(
+    r" {0,3}+(?=\+ [$€£]?\d|# [a-z]++\b)| *+(?:[-*+]|\d{1,9}[.)]) {1,4}+(?=[-+] ++[^\s*+-]|# [a-z]++\b)"
+)
 _TABLE_RULE = re.compile(r"(?=.*\|)[ >|:]*+-[-|: ]*+")
 _CODE_SPAN = re.compile(_CODE)
 _BAR = re.compile(r"(?<!\\)\|")
@@ -79,8 +89,12 @@ def _paired_stars(text: str) -> dict[int, bool]:
         if not run["stars"] or length > 3 or padded[start + 1 : end + 3] in _ENCLOSED:
             continue
         closes = not padded[start + 1].isspace() and not _NO_CLOSING.match(padded, start + 1)
+        if closes and waiting:
+            closes = not _is_operator(text, waiting.get(length, max(waiting.values())), run)
         # Three stars are two and one: ***both** italic* and **bold *both***.
         lengths = [length] if length in waiting else [1, 2] if length == 3 else [3]
+        if length == 3 and waiting.keys() == {2}:  # The third is a footnote's star: **$5 a month***
+            lengths = [2]
         if closes and all(each in waiting for each in lengths):
             paired |= {start: False, **dict.fromkeys((waiting[each] for each in lengths), True)}
             opened = min(waiting[each] for each in lengths)
@@ -89,6 +103,32 @@ def _paired_stars(text: str) -> dict[int, bool]:
         elif not padded[end + 2].isspace() and not _blocks_opening(padded, start + 2):
             waiting[length] = start
     return paired
+
+
+def _is_operator(text: str, opened: int, run: re.Match[str]) -> bool:
+    """Whether stars that could close the emphasis that began at `opened` are those of a power or a C pointer."""
+    start, end = run.span()
+    words = text[opened : min(start, opened + _WORD_CHARS)].lstrip("*").split()
+    if not words:
+        return False
+    if end - start == 1:
+        before = text[max(opened - _WORD_CHARS, 0) : opened].split()[-1:]
+        if len(words) < 3 or not (before and words[0].rstrip(",;").isidentifier() and words[-1].isidentifier()):
+            return False
+        return words[-1] == before[0] or bool(_POINTER_TYPE.fullmatch(before[0]))
+    if not _WITHIN_WORD.match(text, start - 1):
+        return False
+    is_unpacking = text[start - 1].isalpha() and text[end].isalnum() and words[0][0].islower()  # **kwargs or base**2
+    return (len(words) > 1 and (is_unpacking or bool(_POWER.match(text, start - 1)))) or _closes_later(text, end)
+
+
+def _closes_later(text: str, start: int) -> bool:
+    """Whether the next double star outside a word can only close bold, as in **use n**k here**."""
+    for run in _STARS.finditer(text, start, start + _WORD_CHARS):
+        if len(run["stars"] or "") > 1 and not _WITHIN_WORD.match(text, run.start() - 1):
+            before, after = text[run.start() - 1], text[run.end() : run.end() + 1]
+            return before.isalnum() and before.isascii() and not after.isalnum()
+    return False
 
 
 def _blocks_opening(padded: str, at: int) -> bool:
@@ -105,7 +145,7 @@ class _Level(NamedTuple):
 
 
 def _mended(lines: list[str]) -> Iterator[str]:
-    """With each sub-list indented as far as CommonMark asks, and the bars escaped that are no cell's border."""
+    """The lines with each sub-list indented as CommonMark asks, and with signs escaped that only look like markup."""
     levels: list[_Level] = []
     fence, shift, columns = "", 0, 0
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
@@ -114,6 +154,8 @@ def _mended(lines: list[str]) -> Iterator[str]:
             fence = "" if sign and sign[1].startswith(fence) else fence
         elif line.strip():
             line = line.replace("\t", "    ") if _ITEM.match(line.expandtabs(4)) else line
+            if opening := _OPENING_SIGN.match(line):
+                line = f"{opening[0]}\\{line[opening.end() :]}"
             fence, shift = sign[1] if sign else "", _shift_of(line, levels)
             if not columns and _TABLE_RULE.fullmatch(following):
                 columns = _count_cells(following)

@@ -56,6 +56,10 @@ def in_each_format(report):
         r"$\hat{a}_{i} + \hat{b}_{j}$",
         ">>> print(x)",
         "* * * * * backup.sh",
+        "2**10 and 3**4",
+        "Use **kwargs or width**2",
+        "char *p and char* q",
+        "# of users: 5",
     ],
 )
 def test_signs_reach_the_reader_in_every_format(text):
@@ -81,6 +85,11 @@ def test_no_character_is_lost_but_deliberate_markup(words, frame):
         ("***Both** italic* (**API**s)", "BothAPI", "Bothitalic"),
         ('**Pass *args** or *"this"*', "Pass *args", '"this"'),
         ("ה**ספר** **a**/**b**", "ספרab", ""),
+        ("**10**x faster, **$1.2**M and **5**GB", "10$1.25", ""),
+        ("**Section 5**(a) and **Total**(net)", "Section 5Total", ""),
+        ("Python**很好**，使用**Python**3版本", "很好Python", ""),
+        ("**$5/month*** or **Pro plan***: billed annually", "$5/monthPro plan", ""),
+        ("**Use n**k here**", "Use n**k here", ""),
     ],
 )
 def test_deliberate_emphasis_is_kept(text, bold, italic):
@@ -89,6 +98,12 @@ def test_deliberate_emphasis_is_kept(text, bold, italic):
         bold,
         italic,
     ]
+
+
+@pytest.mark.parametrize("item", ["+ 5%", "- 5%", "# of users"])
+@pytest.mark.parametrize("bullet", ["-", "1."])
+def test_sign_that_opens_an_item_is_kept(bullet, item):
+    assert [block.text for block in read_answer(report_saying(f"{bullet} {item}").answer)] == [item]
 
 
 def test_index_that_looks_like_a_footnote_is_set_as_code():
