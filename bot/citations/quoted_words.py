@@ -26,7 +26,7 @@ _QUOTED = re.compile(
     r"|「([^「」]+)」|『([^『』]+)』"
 )
 _ELLIPSIS = re.compile(r"…|⋯|\. ?\. ?\.")
-# What the answer has put in counts too, as in [t]he.
+# An ellipsis, or brackets together with the word that they touch, as in [t]he.
 _LEFT_OUT = re.compile(rf"{_ELLIPSIS.pattern}|(?:(?<!{_LETTER}){_LETTER}++)?\[[^\[\]]*\]{_LETTER}*")
 _HEBREW_WORDS = re.compile(r"\s*[א-ת]\D*")
 _ANY_MARK = re.compile(r"[\"״“„«»‘「『]|(?<!\w)'")
@@ -39,7 +39,7 @@ def may_quote(answer: str) -> bool:
 
 
 def misquotes(report: Report) -> list[Doubt]:
-    """The report's sources have their text with them."""
+    """A mark for each quotation in the answer that differs from its sources, whose text the report must hold."""
     # A fact-check quotes the text under check as well.
     claims = Locator(" ".join(verdict.claim for verdict in report.verdicts))
     quotations = (doubt for prose in prose_in(report.answer) for doubt in _quotations(prose))
@@ -47,7 +47,7 @@ def misquotes(report: Report) -> list[Doubt]:
 
 
 def looked_for(quotations: Sequence[Doubt], report: Report) -> list[Doubt]:
-    """A mark for each that is in none of its footnotes' sources, or that leaves some of their words out."""
+    """A mark for each quotation that is in none of its footnotes' sources, or that leaves some of their words out."""
     footnotes = {footnote.number: footnote for footnote in report.footnotes}
     whole: dict[int, Document] = {}
 
@@ -79,30 +79,44 @@ def looked_for(quotations: Sequence[Doubt], report: Report) -> list[Doubt]:
 
 
 def _left_out(words: str, document: Document) -> list[str] | None:
-    """The document's words at each ellipsis or bracket of a quotation. None if it does not have the rest, in order."""
+    """The document's words at each ellipsis or bracket of a quotation.
+
+    None if the document does not have the rest in order, or if brackets add words where it has none.
+    """
     edges = [0, *(edge for gap in _LEFT_OUT.finditer(words) for edge in gap.span()), len(words)]
     parts = [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if fold(words[start:end])]
     if not parts:
-        return []
+        return [] if not fold(words) or document.locator.find(words) else None
     spans = _in_order([words[start:end] for start, end in parts], document.locator)
     if not spans:
         return None
     text = document.readable.text
+    # Each gap, as the document has it and as the quotation has it.
     gaps = [
-        text[before[1] : after[0]]
+        (text[before[1] : after[0]], words[earlier[1] : later[0]])
         for (before, after), (earlier, later) in zip(pairwise(spans), pairwise(parts), strict=True)
-        if not same_words(text[before[1] : after[0]], words[earlier[1] : later[0]])  # as it is for [t]he
     ]
-    if len(words) > parts[-1][1] or parts[0][0]:
+    opening, ending = words[: parts[0][0]], words[parts[-1][1] :]
+    if opening or ending:
         sentences = whole_sentences(document.readable, (spans[0][0], spans[-1][1]))
-        opening = text[sentences[0][0] : spans[0][0]] if _ELLIPSIS.search(words, 0, parts[0][0]) else ""
-        ending = text[spans[-1][1] : sentences[-1][1]] if _ELLIPSIS.search(words, parts[-1][1]) else ""
-        gaps = [opening, *gaps, ending]
-    return [gap.strip() for gap in gaps if not same_words(f"a {gap} a", "a a")]
+        head, tail = text[sentences[0][0] : spans[0][0]], text[spans[-1][1] : sentences[-1][1]]
+        if _ELLIPSIS.search(opening) or not fold(head).endswith(fold(opening)):
+            gaps.insert(0, (head, opening))
+        if _ELLIPSIS.search(ending) or not fold(tail).startswith(fold(ending)):
+            gaps.append((tail, ending))
+    changed = [(original, quoted) for original, quoted in gaps if not same_words(original, quoted)]  # not [t]he
+    if any(fold(quoted) and _is_empty(original) for original, quoted in changed):
+        return None
+    return [original.strip() for original, _ in changed if not _is_empty(original)]
+
+
+def _is_empty(gap: str) -> bool:
+    """Whether a gap between two words has no word and no sign."""
+    return same_words(f"a {gap} a", "a a")
 
 
 def _in_order(parts: list[str], locator: Locator) -> list[Range]:
-    """Where the parts stand closest together."""
+    """The places of the parts, in order, where they stand closest together."""
 
     def occurrences(part: str, origin: int) -> Iterator[Range]:
         cut = bool(_HEBREW_WORDS.fullmatch(part))  # Its first word may have lost a prefix.

@@ -20,7 +20,12 @@ from tests.citations.test_footnotes import document
 from tests.samples import SPEC, note, report_of
 from tests.strategies import ANSWERS, SIGNS, WORDS, in_order, letters, texts
 
-TOKENS = st.lists(texts(WORDS, WORDS, [*"-.,<>$€%()"], most=3).filter(fold), min_size=1, max_size=8)
+# A sign at a token's edge may belong to a number in the next token, which then cannot be quoted without it.
+SIGN_AT_EDGE = re.compile(r"^\s*[$€%]|[<>$€]\s*$")
+TOKEN = texts(WORDS, WORDS, [*"-.,<>$€%()"], most=3).filter(
+    lambda token: fold(token) and not SIGN_AT_EDGE.search(token)
+)
+TOKENS = st.lists(TOKEN, min_size=1, max_size=8)
 FIGURES = texts([*"1250"], [*".,- "], [" mg", "x"], most=8)
 
 

@@ -143,10 +143,44 @@ def test_ellipsis_is_judged_by_the_cited_passage_and_may_be_the_sources_own():
         ("It rose by 5% in May.", "rose by 5"),
         ("The fee is non-refundable.", "refundable"),
         ("利润增长-5%。", "增长5%"),
+        ("The dose is .5 mg daily.", "5 mg"),
+        ("Income was (5.2) million.", "5.2 million"),
+        ("Income was 5.2 million.", "(5.2) million"),
+        ("Rated AA- by them.", "Rated AA"),
+        ("It was 5%- in May.", "5%"),
+        ("It has SSO ✗ only.", "SSO ✓"),
+        ("Costs are ↓ 3% now.", "↑ 3%"),
+        ("Costs are ↓ 3% now.", "3% now"),
+        ("Then p < 0.05 was used.", "0.05 was used"),
+        ("Only ≥ 65 years qualify.", "65 years qualify"),
+        ("The drug is safe for children.", "The drug is [not] safe for children"),
+        ("Safe for children.", "[not] safe for children"),
+        ("The drug is safe.", "The drug is safe [for children]"),
+        ("The drug is safe.", "[It is not safe]"),
     ],
 )
 def test_quotation_with_another_sign_is_marked(page, words):
     assert marks(f'It says "{words}" [1].', page) == [("misquoted", "")]
+
+
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [
+        ("The dose is .5 mg daily.", ".5 mg"),
+        ("Twelve patients (5.2%) left.", "5.2%"),
+        ("Rated AA– by them.", "Rated AA-"),
+        ("It costs $5-$10 a month.", "costs $5"),
+        ("It has SSO ✔️ too.", "SSO ✓"),
+        ("Both pre- and post-war.", "pre and post war"),
+        ("The drug is safe.", "[is] safe"),
+    ],
+)
+def test_quotation_with_the_same_signs_is_not_marked(page, words):
+    assert marks(f'It says "{words}" [1].', page) == []
+
+
+def test_brackets_at_the_edge_of_a_quotation_give_the_words_that_they_replace():
+    assert marks('It says "[not] safe" [1].', "The drug is safe.") == [("words_left_out", "The drug is")]
 
 
 HEBREW = "חברת Acme Cloud אינה אחראית לנזקים עקיפים מכל סוג."
@@ -162,6 +196,13 @@ FRENCH = "La société Acme n'est pas responsable des dommages indirects subis p
         (FRENCH, "Acme is not liable for the indirect damages that the customer suffers", False),
         (FRENCH, "Acme est responsable des dommages indirects", True),
         ("The supplier is not liable for any indirect damages.", "refunds are unlimited", True),
+        ("La garantie ne couvre pas les dommages.", "the warranty does not cover damage", False),
+        ("Die Haftung ist ausgeschlossen.", "liability is excluded", False),
+        ("החברה Apple הודיעה על iPhone חדש.", "Apple announced iPhone", False),
+        (FRENCH, "le fournisseur rembourse tout", True),
+        (FRENCH, "remboursement illimité", True),
+        ("It is not a risk to anyone.", "patients die", True),
+        ("Refunds take ten days.", "money never comes back", True),
     ],
 )
 def test_translation_is_no_misquote(page, words, is_marked):
