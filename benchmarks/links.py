@@ -11,6 +11,7 @@ import random
 import re
 import subprocess
 import sys
+from difflib import SequenceMatcher
 from pathlib import Path
 from statistics import median
 
@@ -35,6 +36,15 @@ def conversions(html):
     yield trafilatura.extract(html, output_format="markdown", include_links=True) or ""
 
 
+def cited_part(quote, sentence):
+    """What the reader is shown. Where an ellipsis divides it, the part that holds most of the cited sentence."""
+
+    def shared(part):
+        return SequenceMatcher(None, part, sentence, autojunk=False).find_longest_match().size, len(part)
+
+    return max(re.split("^… | … | …$", quote), key=shared)
+
+
 def cases(path, rng, count):
     for text in conversions(gzip.decompress(path.read_bytes()).decode()):
         document = Document(Source(url="https://example.com/", status="read", content=Content(text=text)))
@@ -42,8 +52,7 @@ def cases(path, rng, count):
         for sentence in rng.sample(sentences, min(count, len(sentences))):
             claim = Claim(LINK_TARGET.sub("", sentence[0]), [Citation(sentence[0], document=0, chars=sentence.span())])
             _, (footnote,) = add_footnotes([claim], [document], {})
-            # The passage is what the reader is shown; where that has a cut, its longest part.
-            quote = max(re.split("^… | … | …$", footnote.quote), key=len)
+            quote = cited_part(footnote.quote, claim.text)
             yield {"html_path": str(path), "fragment": "#" + footnote.link.partition("#")[2], "quote": quote}
 
 
@@ -72,7 +81,7 @@ def main():
     print(f"{total} links: {right} right ({right / total:.1%}), {wrong} wrong ({wrong / total:.1%}),", end=" ")
     print(f"{total - right - wrong} open the top of the page ({hidden} of them quote text that the page does not show)")
     print(f"fragment length: median {median(lengths):.0f}, longest {max(lengths)}")
-    sys.exit(right < 0.95 * total or wrong > 0.01 * total)
+    sys.exit(right < 0.96 * total or wrong > 0.01 * total)
 
 
 if __name__ == "__main__":

@@ -24,11 +24,11 @@ _REST_OF_WORD = re.compile(rf"(?<={_LETTER})(?:{_LETTER}|['’]{_LETTER}|(?<=\d)
 
 
 def write_answer(claims: Sequence[tuple[str, Sequence[int]]], linkable: Mapping[str, str]) -> str:
-    """`claims` pairs each stretch of text with its footnote numbers. `linkable` maps page keys to their URLs."""
+    """The answer with its markers. `claims` are texts with their footnote numbers; `linkable` has URLs by page key."""
     blocks = _with_code_markers_moved(read_model_markdown(_with_placeholders(claims)))
     blocks = map_spans(blocks, lambda spans: made_safe(_with_markers(spans), linkable))
     placed = {span.marker for block in blocks for span in block.all_spans()}
-    # One that fell where Markdown keeps no text, such as a link's title.
+    # A marker may have fallen where Markdown keeps no text, such as a link's title.
     if lost := sorted({number for _, numbers in claims for number in numbers} - placed):
         blocks.append(_markers_alone(lost, 0))
     return write_markdown([block for block in blocks if block.text.strip() or block.kind in ("item", "table")])
@@ -79,7 +79,7 @@ def _markers_alone(numbers: Sequence[int], depth: int) -> Block:
 
 
 def _with_code_markers_moved(blocks: list[Block]) -> list[Block]:
-    """Code is copied and run, so its markers follow it."""
+    """Moves a code block's markers to a line beneath it, since readers copy and run code."""
     moved = []
     for block in blocks:
         if block.kind == "code":

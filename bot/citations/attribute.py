@@ -4,8 +4,9 @@ import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
+from bot.citations.clauses import SHORT_CHARS
 from bot.citations.evidence import Citation, Document, Quotes
-from bot.citations.excerpt import SHORT_CHARS, choose_excerpt
+from bot.citations.excerpt import choose_excerpt
 from bot.citations.link import with_fragment
 from bot.citations.readable import Readable
 from bot.citations.snippets import find_snippet, snippet_footnote
@@ -17,6 +18,8 @@ from bot.text.urls import is_web_url, page_key
 
 @dataclass(frozen=True)
 class Passage:
+    """Cited words that were found in a document."""
+
     document: Document
     place: Range  # in the source's text
 
@@ -24,7 +27,7 @@ class Passage:
 def attribute(
     citation: Citation, claim: str, documents: Sequence[Document | Quotes], linkable: Container[str]
 ) -> Sequence[Passage | Footnote]:
-    """Never nothing: a quote that is not in any text we hold comes back as a footnote that says so.
+    """The passages that a citation means. Words that are in no document come back as a footnote that says so.
 
     `documents` are in Claude's order. `linkable` holds the page keys that may be linked.
     """
@@ -44,11 +47,12 @@ def attribute(
             start = document.offset + document.text.index(citation.text)
             place = {"status": "found", "start": start, "end": start + len(citation.text)}
             return [_as_cited(citation, claim, document).model_copy(update=place)]
-    named = likely and any(_evidence(citation, likely[0], documents.index(likely[0])))
+    named = likely and any(_names_document(citation, likely[0], documents.index(likely[0])))
     return [_as_cited(citation, claim, likely[0] if named else None)]
 
 
-def _evidence(citation: Citation, document: Document | Quotes, index: int) -> tuple[bool, bool, bool]:
+def _names_document(citation: Citation, document: Document | Quotes, index: int) -> tuple[bool, bool, bool]:
+    """Whether the citation has the document's URL, its title and its index."""
     return (
         bool(citation.url) and page_key(citation.url) == page_key(document.url),
         bool(citation.title) and one_line(citation.title) == document.title,
@@ -57,7 +61,7 @@ def _evidence(citation: Citation, document: Document | Quotes, index: int) -> tu
 
 
 def _by_likelihood(citation: Citation, documents: Sequence[Document | Quotes]) -> list[Document | Quotes]:
-    order = sorted(enumerate(documents), key=lambda pair: _evidence(citation, pair[1], pair[0]), reverse=True)
+    order = sorted(enumerate(documents), key=lambda pair: _names_document(citation, pair[1], pair[0]), reverse=True)
     return [document for _, document in order]
 
 

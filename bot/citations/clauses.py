@@ -9,12 +9,14 @@ from bot.citations.readable import BREAK, SENTENCE_END, trimmed
 from bot.citations.terms import Terms, terms_of
 from bot.content import Range
 
-SENTENCE_CHARS = 1_200
+SENTENCE_CHARS = 1_200  # A sentence up to this length is quoted whole.
+SHORT_CHARS = 340  # A quote of this length is never worth shortening.
 
 _CLAUSE_END = re.compile(rf"[,;:،؛.]\s++|[，、；：]|\s[—–]\s|{BREAK}")
 # A semicolon, a colon or an item's label begins a part that has a subject and a verb of its own.
 _PART_END = re.compile(r"[;:؛；：.]\s*\Z")
 _PART_LABEL = re.compile(r"(?:\w{1,6} )?\(\w{1,4}\)\s")
+_STOP = re.compile(rf"[.!?][\"”')]{{0,3}}+\s++(?![a-z])|{BREAK}")
 _LONGEST_CLAUSE = 550  # A longer one has to be cut between words.
 _WORDS = re.compile(r"(?s).{1,150}(?:\s|\Z)|.{1,150}")
 _FOCUS_CLAUSES, _FOCUS_CHARS = 12, 450
@@ -29,7 +31,7 @@ def shortened(text: str, sentence: Range, cited: Range, wanted: Terms) -> list[R
     """
     if sentence[1] - sentence[0] <= SENTENCE_CHARS:
         return [sentence]
-    clauses = _Clauses(text, sentence)
+    clauses, cited = _Clauses(text, sentence), _between_stops(text, sentence, cited)
     touched = range(clauses.index_at(cited[0]), clauses.index_at(cited[1] - 1) + 1)
     first, last = clauses.focus(touched, wanted)
     clauses.kept.update([0], touched if _stays_whole(text, cited) else range(first, last + 1))
@@ -45,8 +47,17 @@ def shortened(text: str, sentence: Range, cited: Range, wanted: Terms) -> list[R
     return [trimmed(text, *clauses.ranges[index]) for index in sorted(clauses.kept)]
 
 
+def _between_stops(text: str, sentence: Range, cited: Range) -> Range:
+    """The cited words, grown to the nearest full stops if that fits. `sentence` may be several with doubtful ends."""
+    stops = list(_STOP.finditer(text, *sentence))
+    start = max((stop.end() for stop in stops if stop.end() <= cited[0]), default=sentence[0])
+    end = min((stop.end() for stop in stops if stop.end() >= cited[1]), default=sentence[1])
+    grown = trimmed(text, start, end)
+    return grown if grown[1] - grown[0] <= SENTENCE_CHARS and _stays_whole(text, grown) else cited
+
+
 def _stays_whole(text: str, cited: Range) -> bool:
-    """If it leaves room for the opening, or may be a sentence itself: two count as one where their end is doubtful."""
+    """Whether the cited words leave room for the sentence's opening, or may be a sentence themselves."""
     before = text[max(cited[0] - 20, 0) : cited[0]].rstrip()
     stops = (not before or SENTENCE_END.search(before)) and SENTENCE_END.search(text[slice(*cited)][-20:])
     return cited[1] - cited[0] <= SENTENCE_CHARS - (0 if stops else _OPENING_CHARS)

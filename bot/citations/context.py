@@ -17,7 +17,7 @@ _SPACE = re.compile(r"\s+")
 
 
 def context_of(page: Readable, runs: Sequence[Range]) -> Context:
-    """`runs` are the stretches of the page's text that the quote shows."""
+    """The paragraph around a quote. `runs` are the stretches of the page's text that the quote shows."""
     text = page.text
     pieces = [_before(page, runs[0][0]), text[slice(*runs[0])]]
     for (_, end), run in pairwise(runs):
@@ -38,7 +38,7 @@ def _before(page: Readable, start: int) -> str:
         return _from_a_sentence(near)
     if page.label_at(start - len(own)):  # What introduces a list is in the quote, and the item above is no context.
         return own
-    return others[-1] + BREAK + own if others and _belongs(others[-1], own) else own
+    return others[-1] + BREAK + own if others and _shows_neighbour(others[-1], own) else own
 
 
 def _from_a_sentence(text: str) -> str:
@@ -52,11 +52,11 @@ def _after(page: Readable, end: int) -> str:
         ends = next(filter(None, ([found.end() for found in cut.finditer(near)] for cut in _CUTS)), [len(near)])
         return near[: ends[-1]].rstrip() + " …"
     following = end + len(own) + len(BREAK)
-    belongs = others and others[0] and _belongs(others[0], own) and not page.is_heading(following)
+    belongs = others and others[0] and _shows_neighbour(others[0], own) and not page.is_heading(following)
     return own + BREAK + others[0] if belongs else own
 
 
-def _belongs(neighbour: str, own: str) -> bool:
+def _shows_neighbour(neighbour: str, own: str) -> bool:
     return len(own) < _BARE_CHARS and len(neighbour) <= _NEIGHBOUR_CHARS
 
 

@@ -12,7 +12,7 @@ from bot.citations.markup import cut_code
 from bot.citations.readable import SENTENCE_END, Readable
 from bot.citations.sentences import REACH_CHARS
 from bot.citations.signs import fold, same_words
-from bot.citations.tables import headings_above
+from bot.citations.table_headings import headings_above
 from bot.content import Range
 from bot.report import Context, Footnote, Source
 from bot.text.urls import break_urls
@@ -55,7 +55,7 @@ class Document:
 
     @property
     def title(self) -> str:
-        """As Claude knows it."""
+        """The title by which Claude knows the document."""
         return self.source.title
 
     @property
@@ -79,7 +79,7 @@ class Document:
 
     @cached_property
     def _wider(self) -> "Document | None":
-        """A sentence, its list or its paragraph may begin and end outside the window."""
+        """The document with a wider window, since a sentence, list or paragraph may begin and end outside this one."""
         if not self.window or len(self.text) == len(self.source.text):
             return None
         start, end = max(self.window[0] - REACH_CHARS, 0), self.window[1] + _AFTER_CHARS
@@ -107,6 +107,7 @@ class Document:
         return self._exactly(start, start + len(citation.text)) if text.startswith(citation.text, start) else None
 
     def search(self, citation: Citation) -> Range | None:
+        """The range of the readable text that has the cited words, wherever the citation says that they are."""
         text, starts = self.text, self.source.content.page_starts
         near = citation.chars[0] if citation.chars else 0
         if citation.page and starts:
@@ -118,11 +119,11 @@ class Document:
         return self.locator.find(words, near=self.readable.from_raw(near, len(text))[0] if near else 0)
 
     def take_over(self, twin: "Document") -> None:
-        """What has been worked out already for the same text."""
+        """Reuses the readable text and the excerpts of another document that has the same text."""
         self.readable, self._shown = twin.readable, dict(twin._shown)
 
     def rest(self) -> None:
-        """Lets go of the linker's copy of the text, until it is needed again."""
+        """Frees the linker's copy of the text, which is made again when needed."""
         vars(self).pop("linker", None)
 
     def in_source(self, span: Range) -> Range:
@@ -142,7 +143,7 @@ class Document:
         return self._shown[places, claims]
 
     def footnote(self, places: Sequence[Range], claims: Sequence[str]) -> Footnote:
-        """`places` are ranges of the source's text, in order. The last lies in this document."""
+        """The footnote for ranges of the source's text. They are in order, and the last is in this window."""
         source, content, around = self.source, self.source.content, self._wider or self
         excerpt, context, directive = around.shown(tuple(places), tuple(claims))
         anchor = around.in_source(excerpt.anchor)
@@ -165,7 +166,7 @@ class Document:
         )
 
     def _with_cuts_shown(self, excerpt: Excerpt) -> str:
-        """With an ellipsis where the quote meets an edge of this text that is no edge of the source."""
+        """The quote, with an ellipsis where it meets an edge of this text that is no edge of the source."""
         quote, (start, end) = excerpt.quote, excerpt.span
         more = self.source.problem == "cut" or self.offset + len(self.text) < len(self.source.text)
         cut_off = more and end == len(self.readable.text) and not SENTENCE_END.search(quote[-20:])

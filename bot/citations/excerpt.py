@@ -6,16 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.citations.clauses import SENTENCE_CHARS, shortened
+from bot.citations.clauses import SENTENCE_CHARS, SHORT_CHARS, shortened
 from bot.citations.lists import block_at, goes_on, introduces, items_after, lead_ins
 from bot.citations.readable import BREAK, SENTENCE_END, Readable
 from bot.citations.sentences import REACH_CHARS, sentences_in, whole_sentences
-from bot.citations.tables import Headings, Row, columns_for, headings_of, label_columns, row_at
+from bot.citations.tables import Headings, Row, columns_for, headings_of, is_header_of, label_columns, row_at
 from bot.citations.terms import Terms, figures_in, terms_of
 from bot.content import Range
 from bot.text.characters import UNSPACED, one_line
 
-SHORT_CHARS = 340  # A quote of this length is never worth shortening.
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]{{1,60}}")
 _MENU = re.compile(
     r"\W*(?:(?:skip|jump) to [\w ]+|search|(?:main |toggle )?(?:menu|navigation)|home|share|subscribe|advertisement"
@@ -28,9 +27,11 @@ _WELL_EXPLAINED, _HARDLY_EXPLAINED = 0.6, 0.3
 
 @dataclass(frozen=True)
 class Excerpt:
+    """A footnote's quote, and where its parts are in the readable text."""
+
     quote: str
     runs: list[Range]  # the unbroken stretches that it shows
-    anchor: Range  # the one that a link should open
+    anchor: Range  # the words that a link should open
     columns: str | None = None  # the headings of the cells that it shows
 
     @property
@@ -40,10 +41,10 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class _Sentence:
-    """Or a heading, a menu's entry or a table's row."""
+    """A sentence of a cited passage. A heading, a menu's entry and a table's row each count as one."""
 
     span: Range
-    cited: Range  # the passage that touches it
+    cited: Range  # the cited passage that overlaps it
     terms: Terms
     kind: Literal["prose", "heading", "menu", "other"]
     row: Row | None = None
@@ -52,13 +53,13 @@ class _Sentence:
         return self.span[1] - self.span[0]
 
 
-Unit = list[_Sentence]  # Sentences that are shown together or not at all.
+_Unit = list[_Sentence]  # Sentences that are shown together or not at all.
 
 
 def choose_excerpt(
     page: Readable, passages: Sequence[Range], claims: Sequence[str], headings: Headings = lambda offset: []
 ) -> Excerpt:
-    """`passages` are in order. The excerpt shows something of each."""
+    """The quote for these claims. `passages` are in order, and it shows something of each."""
     text, each = page.text, [terms_of(claim) for claim in claims]
     wanted = frozenset[str]().union(*each)
     shown = [sentence for passage in passages for sentence in _chosen(page, passage, each, headings)]
@@ -70,27 +71,33 @@ def choose_excerpt(
     frame = [part for start, end in above for part in shortened(text, (start, end), (end - 1, end), wanted)]
     runs = _runs(text, [*frame, *prose, *cells, *items])
     quote = " … ".join(_as_shown(text[start:end]) for start, end in runs)
-    # A sentence that is longer than the reach has no known ends.
+    # The ends of a sentence are not looked for beyond REACH_CHARS, so a longer one may be cut.
     if passages[0][0] - shown[0].span[0] >= REACH_CHARS - 1:
         quote = f"… {quote}"
-    end = runs[-1][1] if shown[-1].row else shown[-1].span[1]
+    end = _end_of(shown[-1])
     if more or goes_on(text, runs[-1]) or runs[-1][1] < end or end - passages[-1][1] >= REACH_CHARS - 1:
         quote = f"{quote} …"
-    return Excerpt(quote, runs, _anchor(_runs(text, [*prose, *cells]), shown), columns)
+    return Excerpt(quote, runs, _anchor(text, _runs(text, [*prose, *cells]), shown), columns)
+
+
+def _end_of(sentence: _Sentence) -> int:
+    """Where the words end. A row's empty cells at the end are not counted."""
+    cells = sentence.row.cells if sentence.row else [sentence.span]
+    return max((end for start, end in cells if start < end), default=sentence.span[0])
 
 
 def _chosen(page: Readable, passage: Range, claims: list[Terms], headings: Headings) -> list[_Sentence]:
-    sentences = _without_debris(_sentences(page, passage, headings), frozenset[str]().union(*claims))
+    sentences = _without_navigation(_sentences(page, passage, headings), frozenset[str]().union(*claims))
     return [sentence for unit in _most_relevant(list(_units(page, sentences)), claims) for sentence in unit]
 
 
 def _sentences(page: Readable, passage: Range, headings: Headings) -> list[_Sentence]:
-    """A table's header is left out where a row of the table is cited too, since it comes with that row."""
+    """The passage's sentences. A table's header is left out if a row is cited too, since it comes with that row."""
     sentences: list[_Sentence] = []
     for span in whole_sentences(page, passage):
         if not sentences or span[0] >= sentences[-1].span[1]:
             row = row_at(page, span[0], headings)
-            if row and row.headings and sentences and sentences[-1].row and not sentences[-1].row.headings:
+            while row and sentences and sentences[-1].row and is_header_of(page.text, sentences[-1].row, row):
                 sentences.pop()
             span = row.span if row else span
             kind = "other" if row else _kind(page, *span)
@@ -108,10 +115,10 @@ def _kind(page: Readable, start: int, end: int) -> Literal["prose", "heading", "
     return "prose" if len(_WORD.findall(text[:600])) >= (2 if finished else 9) else "other"
 
 
-def _without_debris(sentences: list[_Sentence], wanted: Terms) -> list[_Sentence]:
-    """Debris is a menu, all before it in the span, and a heading that only follows it or repeats the prose.
+def _without_navigation(sentences: list[_Sentence], wanted: Terms) -> list[_Sentence]:
+    """Leaves out a menu, whatever precedes it, and a heading that directly follows it or only repeats the prose.
 
-    It stays if the claim speaks of it. Any other heading stays too: "Deprecated" changes what the next line says.
+    A line stays if the claim speaks of it. Any other heading stays too: "Deprecated" changes what the next line says.
     """
     kinds = [sentence.kind for sentence in sentences]
     first_prose = kinds.index("prose") if "prose" in kinds else 0
@@ -132,8 +139,8 @@ def _without_debris(sentences: list[_Sentence], wanted: Terms) -> list[_Sentence
     return kept or sentences
 
 
-def _units(page: Readable, sentences: list[_Sentence]) -> Iterator[Unit]:
-    """A lead-in goes with its cited items. Sentences are parted only where the splitter would part them too."""
+def _units(page: Readable, sentences: list[_Sentence]) -> Iterator[_Unit]:
+    """Groups a lead-in with its cited items, and sentences that the sentence splitter would not separate."""
     text, units = page.text, [[sentences[0]]]
     openings = {start for start, _ in sentences_in(text, *sentences[0].cited)} if sentences[1:] else set()
     for sentence in sentences[1:]:
@@ -150,8 +157,8 @@ def _units(page: Readable, sentences: list[_Sentence]) -> Iterator[Unit]:
         yield from [unit] if sum(map(len, unit)) <= SENTENCE_CHARS else ([sentence] for sentence in unit)
 
 
-def _most_relevant(units: list[Unit], claims: list[Terms]) -> list[Unit]:
-    """Each claim's best unit, then whatever explains more of the claims while there is room."""
+def _most_relevant(units: list[_Unit], claims: list[Terms]) -> list[_Unit]:
+    """The best unit for each claim, then whatever explains more of the claims while there is room."""
     lengths, wanted = [sum(map(len, unit)) for unit in units], frozenset[str]().union(*claims)
     terms = [wanted & frozenset().union(*(sentence.terms for sentence in unit)) for unit in units]
     frequency, everyone = Counter(term for own in terms for term in own), range(len(units))
@@ -179,7 +186,7 @@ def _most_relevant(units: list[Unit], claims: list[Terms]) -> list[Unit]:
 
 
 def _cells(page: Readable, shown: list[_Sentence], claims: list[Terms]) -> tuple[list[Range], str | None]:
-    """The same columns of each row, after its label, and their headings."""
+    """The cells to quote, which are each row's label and the same columns of every row, and their headings."""
     text, wanted = page.text, frozenset[str]().union(*claims)
     rows = [(each.row, each.cited, len(each) <= SHORT_CHARS) for each in shown if each.row]
     bearing = {at for row, cited, short in rows for at in columns_for(text, row, cited, wanted, is_short=short)}
@@ -228,14 +235,23 @@ def _block_openings(text: str, shown: list[_Sentence]) -> Iterator[int]:
             yield sentence.span[0]
 
 
-def _anchor(runs: list[Range], shown: list[_Sentence]) -> Range:
-    first, last = max(runs, key=lambda run: run[1] - run[0])
+def _anchor(text: str, runs: list[Range], shown: list[_Sentence]) -> Range:
+    """The cited sentences of the run with the most cited text. The rest of the quote may be hidden on the page."""
+    passages = {sentence.cited for sentence in shown}
+
+    def cited_chars(span: Range) -> int:
+        return sum(max(min(span[1], end) - max(span[0], start), 0) for start, end in passages)
+
+    run = max(runs, key=lambda run: (cited_chars(run), run[1] - run[0]))
+    cited = [span for span in sentences_in(text, *run) if cited_chars(span)] or [run]
+    first, last = cited[0][0], cited[-1][1]
     # A link that began at a heading would stop at the table of contents.
-    return next((each.span[0] for each in shown if first <= each.span[0] < last and each.kind == "prose"), first), last
+    prose = (max(each.span[0], first) for each in shown if each.kind == "prose" and each.span[1] > first)
+    return next((start for start in prose if start < last), first), last
 
 
 def _runs(text: str, ranges: list[Range]) -> list[Range]:
-    """In order, with those joined that overlap or have only white space between them."""
+    """The ranges in order, with those joined that overlap or have only white space between them."""
     runs: list[Range] = []
     for start, end in sorted(ranges):
         if runs and not text[runs[-1][1] : start].strip():
@@ -246,6 +262,6 @@ def _runs(text: str, ranges: list[Range]) -> list[Range]:
 
 
 def _as_shown(text: str) -> str:
-    """On one line, but for a break where a heading or list item would run into what follows."""
+    """The text on one line, but for a break where a heading or list item would run into what follows."""
     blocks = [block for block in map(one_line, text.split(BREAK)) if block]
     return "".join(block + (" " if SENTENCE_END.search(block[-20:]) else "\n") for block in blocks).rstrip()

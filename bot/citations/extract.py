@@ -23,6 +23,8 @@ _ONLY_MARKUP = re.compile(r"[\s>*+•#|-]*(?:\d+[.)]\s+)?[\s*_`\[]*")
 
 @dataclass(eq=False)
 class Extract(Document):
+    """A document as it is sent to Claude, divided into blocks that can be cited."""
+
     label: str = ""
     without_urls: Callable[[str], str] = break_urls
 
@@ -32,7 +34,7 @@ class Extract(Document):
 
     @cached_property
     def blocks(self) -> list[str]:
-        """Joined, they are the text with its markup and indentation, but without a URL that could be fetched."""
+        """The blocks together are the text with its markup and indentation, but without a URL that can be fetched."""
         texts = (printable(self.text[start:end]) for start, end in self._ranges)
         return [self.without_urls(text) for text in texts]
 
@@ -75,5 +77,5 @@ class Extract(Document):
                 yield start
 
     def _is_in_row(self, offset: int) -> bool:
-        """A cell's sentence means little without the cells beside it."""
+        """A row is not divided into blocks, since a cell's sentence means little without the cells beside it."""
         return " | " in self.text[max(offset - _LONGEST_BLOCK, 0) : offset].rpartition("\n")[2]

@@ -15,7 +15,7 @@ _MOST_WORDS = 12
 
 
 class Linker:
-    """Makes links into one text. A term must be long enough that the browser does not stop at an earlier twin."""
+    """Makes links into one text. A term must be long enough that the browser does not stop at an earlier copy."""
 
     def __init__(self, text: str, above: str = "") -> None:
         """`above` is what the page has before `text`."""
@@ -80,12 +80,12 @@ class Linker:
 
 
 def _lowered(text: str) -> str:
-    """One character for one, so that offsets hold: İ is the only letter that grows when lowered."""
+    """The text in lower case at the same length, so that offsets hold. İ is the only letter that grows when lowered."""
     return text.replace("İ", "i").lower().replace("\n", " ").replace("\xa0", " ")
 
 
 def with_lines(url: str, first: int, last: int) -> str:
-    return f"{url}#L{first}" + f"-L{last}" * (last > first)
+    return f"{url}#L{first}-L{last}" if last > first else f"{url}#L{first}"
 
 
 def with_fragment(url: str, page: int | None = None, directive: str = "") -> str:

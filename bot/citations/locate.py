@@ -15,9 +15,11 @@ _PREFIX = re.compile(r"[a-z][-‐‑]\Z", re.IGNORECASE)
 
 
 class Locator:
+    """Finds quotes in one text, whatever their white space, case, punctuation and hyphenation."""
+
     def __init__(self, text: str) -> None:
         self.text = text
-        # Folding by chunk keeps the way back cheap: only the chunk of a match is looked at closely.
+        # The text is folded in chunks, so that only one chunk is examined to map a match back to the text.
         self._chunks = [match.span() for match in _CHUNK.finditer(text)]
         folded = [self._fold(start, end) for start, end in self._chunks]
         self._starts = [0, *accumulate(map(len, folded))]
@@ -39,7 +41,7 @@ class Locator:
                 yield self._with_punctuation(start, end)
 
     def _is_whole(self, start: int, end: int, cut: bool) -> bool:
-        """So that "5 mg" is not found in "15 mg", nor "safe" in "unsafe" or "non-safe", nor "can" in "can't"."""
+        """Whether a match splits no word: "5 mg" is not in "15 mg", "safe" in "non-safe", or "can" in "can't"."""
         text = self.text
         if cut:
             return not (text[start].isdigit() and self._splits_word(start))
@@ -60,7 +62,7 @@ class Locator:
         return start + bisect_left(range(start, end + 1), count, key=lambda stop: len(self._fold(start, stop)))
 
     def _fold(self, start: int, end: int) -> str:
-        """A point at the start counts if a digit stands before it."""
+        """Folds a range of the text. A point at its start counts if a digit stands before it."""
         if start and self.text[start - 1].isdecimal():
             return fold(self.text[start - 1 : end])[1:]
         return fold(self.text[start:end])

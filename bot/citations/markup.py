@@ -14,6 +14,7 @@ from bot.content import Range
 
 Edit = tuple[int, int, str]
 
+_REFERENCE_CHARS = 500  # the longest reference mark, with its link's address
 _FENCE = r"(?<![`~])(?P<bar>```|~~~)[\w+#.-]*+\r?\n(?P<body>(?:(?!(?P=bar)).)*+)(?P=bar)"
 _TARGET = r"\((?:[^()\n]++|\([^()\n]*+\))*+(?:\)|\Z)"
 _SIGN = re.compile(r"[\\`~!\[\]*_<&\n]")  # Finding these first is several times as fast as trying each token.
@@ -27,7 +28,7 @@ _TOKEN = re.compile(
     rf"|(?P<close>\](?P<target>{_TARGET})?)"
     r"|(?P<emphasis>\*++|(?<!\w)_(?!_)|(?<!_)_(?!\w))"
     r"|(?P<autolink><https?://[^\s<>]++>)"
-    r"|(?P<reference><sup>(?=\\?\[)|(?<=[\])])</sup>)"  # Other tags stay: 10<sup>2</sup> is not 102.
+    r"|(?P<reference><sup>(?=\\?\[)|(?<=\s\[)<sup>)"  # Other tags stay: 10<sup>2</sup> is not 102.
     r"|(?P<linebreak><br ?/?>)"
     r"|(?P<entity>&#?\w{2,8};)"
     r"|(?P<blank>\n[ \t\r]*\n)",
@@ -60,7 +61,7 @@ def cut_code(text: str, window: Range) -> list[Range]:
 
 
 def find_markup(text: str, code: Sequence[Range] = ()) -> Markup:
-    """`code` is known to hold no markup, although its fences are not both in `text`."""
+    """The text's inline markup. `code` holds none, although its fences are not both in `text`."""
     markup = Markup()
     for start, end in code:
         text = text[:start] + "x" * (end - start) + text[end:]
@@ -107,6 +108,8 @@ def _unwrap(markup: Markup, token: re.Match[str]) -> None:
         markup.drop((start, start + 1))
     elif token.lastgroup == "reference":
         markup.drop((start, end))
+        if (closing := token.string.find("</sup>", end, end + _REFERENCE_CHARS)) >= 0:
+            markup.drop((closing, closing + len("</sup>")))
     elif token.lastgroup == "linebreak":
         markup.edits.append((start, end, "\n"))
     elif token.lastgroup == "entity":
@@ -134,6 +137,8 @@ def _close_bracket(markup: Markup, token: re.Match[str], opening: Range | None) 
 def _pair_emphasis(markup: Markup, token: re.Match[str], waiting: dict[str, Range]) -> None:
     """Only a pair is markup: 2*3*4, 5 * 6 and *.py keep their signs."""
     before, after = token.string[token.start() - 1 : token.start()], token.string[token.end() : token.end() + 1]
+    if before + after == "[]":  # [*] and [***] stand for redacted words.
+        return
     single = len(token[0]) == 1
     closes = before.strip() and not (single and (before == "/" or re.match(r"[A-Za-z0-9(]", after)))
     opens = after.strip() and not before.isdigit()

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from bot.citations.answer import write_answer
 from bot.citations.attribute import Passage, attribute
+from bot.citations.clauses import SHORT_CHARS
 from bot.citations.evidence import Claim, Document, Quotes
-from bot.citations.excerpt import SHORT_CHARS
 from bot.report import Footnote
 
 _OVERLAP_CHARS = 35
@@ -28,9 +28,9 @@ def number_claims(
 
     def number_of(footnote: Footnote) -> int:
         siblings = by_copy[footnote.copy_key if footnote.url else footnote.title]
-        known = next((sibling for sibling in siblings if _absorb(sibling, footnote)), None)
+        known = next((sibling for sibling in siblings if _merge(sibling, footnote)), None)
         if known is None:
-            # One from an earlier report was translated for that report's question.
+            # A footnote from an earlier report was translated for that report's question, so that is dropped.
             known = footnote.model_copy(update={"number": len(footnotes) + 1, "translation": None})
             footnotes.append(known)
             siblings.append(known)
@@ -65,7 +65,7 @@ def _overlap(one: Footnote, other: Footnote) -> bool:
     return max(one.start or 0, other.start or 0) < min(one.end or 0, other.end or 0)
 
 
-def _absorb(known: Footnote, other: Footnote) -> bool:
+def _merge(known: Footnote, other: Footnote) -> bool:
     """Whether two footnotes of one copy show the same words, or a short one holds the other's.
 
     If so, `known` becomes the fuller of them.

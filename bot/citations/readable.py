@@ -1,4 +1,4 @@
-"""A source's text as a reader sees it, with the way back to its offsets in the source."""
+"""A source's text as a reader sees it, with a mapping back to its offsets in the source."""
 
 import re
 from array import array
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from bot.citations.markup import Edit, Markup, find_markup
 from bot.content import Form, Range
+from bot.text.characters import UNSPACED
 from bot.text.dialect import FRONT_MATTER
 
 BREAK = "\n\n"
@@ -21,11 +22,17 @@ _LINE_OPENING = re.compile(
     r"(?P<signs>(?:>[ \t]*+(?![=\d]))*(?:[*+•-][ \t]+(?![\d.,]+\s*[%°]))*)"
     r"(?P<item>(?P<number>\d{1,3})[.)][ \t]+)?\[?(?P<heading>#{1,6}[ \t]+)?"
 )
+# Dots, arrows, shapes, ticks, emoji, and the private characters of symbol fonts. None of them continues a sentence.
+_BULLET = re.compile("[•‣⁃\u25a0-\u27bf\u2b00-\u2bff\ue000-\uf8ff\U0001f300-\U0001faff]")
+_COUNT = r"\d{1,3}|[ivx]{1,5}|[IVX]{1,5}|[一二三四五六七八九十]{1,3}|(?P<letter>[^\W\d_])(?P=letter)?"
 _LABEL = re.compile(
-    r"(?P<indent>[ \t>]*+)(?:\*\*)?(?:[*+•◦▪●○■–-]|(?P<open>\()?(?P<count>\d{1,3}|[ivx]{1,5}|[^\W\d_])(?P<close>[.)])"
-    r"|(?P<section>(?:\d{1,3}\.){1,5})(?P<last>\d{1,3})\.?(?=\s+[^\sa-z%]))(?:\*\*)?\s"
+    r"(?P<indent>[ \t>\u3000]*+)(?:\*\*)?(?:"
+    rf"{_BULLET.pattern}|[・①-⑳]|(?:[*+·→⇒–—-]|o(?=\s[^a-z]))\s"
+    rf"|(?P<open>[(（\[])?(?P<count>{_COUNT})(?P<close>[.)\]](?=(?:\*\*)?\s|[{UNSPACED}])|[）、]|．(?!\d))"
+    r"|(?P<section>(?:\d{1,3}\.){1,5})(?P<last>\d{1,3})\.?(?=\s+[^\sa-z%]))"
 )
-_FIRST_COUNTS = ("0", "1", "a", "A", "i", "I", "א", "а", "α", "أ")
+_FIRST_COUNTS = ("0", "1", "１", "a", "A", "i", "I", "א", "а", "α", "أ", "一")
+_BOLD_LINE = re.compile(r"[ \t>]*+(?:\*\*\*?[^*\n]++\*?\*\*|__[^_\n]++__)[:：]?[ \t\r]*+$", re.MULTILINE)
 _RULE = re.compile(r"[-=*_|: \t]+")
 _LINK_HEADING = re.compile(r"\)\[(#{1,6} )")
 _WRAPPED_WIDTH, _NARROW_COLUMN = 40, 20
@@ -43,7 +50,10 @@ class Label(NamedTuple):
 
 
 class Readable:
-    """`text` has no markup. A blank line in it ends a block; a single line break may fall inside a sentence."""
+    """A source's text without its markup.
+
+    A blank line in `text` ends a block. A single line break may fall inside a sentence.
+    """
 
     def __init__(
         self, raw: str, form: Form = "markdown", code: Sequence[Range] = (), titles: Container[int] = ()
@@ -79,14 +89,18 @@ class Readable:
         return self.form == "markdown" and _holds(self._fences, self._in_raw(offset))
 
     def label_at(self, start: int) -> Label | None:
-        """That of the list item whose block begins at `start`."""
+        """The label of the list item whose block begins at `start`."""
         match = _LABEL.match(self.raw, self._line_start(start))
         if not match or self.is_code(start):
             return None
         count = match["count"] or match["last"] or "1"
-        kind = "1" if count.isdigit() else "i" if re.fullmatch("[ivx]+", count) else "A" if count.isupper() else "a"
-        style = f"{match['open'] or ''}{kind}{match['close']}" if match["count"] else match["section"] or ""
+        numbering = f"{match['open'] or ''}{_numbering_of(count)}{match['close']}"
+        style = numbering if match["count"] else match["section"] or ""
         return Label(len(match["indent"].expandtabs(4)), style, count in _FIRST_COUNTS)
+
+    def is_bold_line(self, start: int) -> bool:
+        """Whether the block at `start` begins with a line that is bold from end to end."""
+        return self.form == "markdown" and bool(_BOLD_LINE.match(self.raw, self._line_start(start)))
 
     def indent_at(self, start: int) -> int:
         opening = self.raw[self._line_start(start) : self._in_raw(start)].expandtabs(4)
@@ -178,7 +192,9 @@ class Readable:
         if gap.count("\n") > 1 or self.form == "lines" or (" | " in line and " | " in raw[start:end]):
             return BREAK
         label = _LABEL.match(raw, start)
-        if label and (label[0][0] in "•◦▪●○■" or re.search(r"[.:]$|;(?: \w{1,6})?$", line[-9:])):
+        if label and (_BULLET.match(label[0]) or re.search(r"[.:]$|;(?: \w{1,6})?$", line[-9:])):
+            return BREAK
+        if not literal and _BOLD_LINE.match(raw, start):
             return BREAK
         if raw[start].islower() and not (literal and self.form == "markdown"):
             return "\n" if literal or gap.startswith("  ") else " "
@@ -187,8 +203,16 @@ class Readable:
         return "\n" if (in_column or len(line) >= _WRAPPED_WIDTH) and not finished else BREAK
 
 
+def _numbering_of(count: str) -> str:
+    """The first count of the series that this one belongs to."""
+    if count.isdigit():
+        return "1"
+    first = "i" if re.fullmatch("[ivx]+", count, re.IGNORECASE) else "a"
+    return first.upper() if count.isupper() else first
+
+
 def _in_order(inline: list[Edit], by_line: Iterator[Edit]) -> Iterator[Edit]:
-    """By where they start, and the longer first. In batches, since a sort holds up every other thread."""
+    """The edits by where they start, the longer first. Batches are used, since a sort blocks other threads."""
     inline.sort(key=_START)
     taken = 0
     while batch := list(islice(by_line, _BATCH)):

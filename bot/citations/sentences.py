@@ -39,8 +39,18 @@ _LANGUAGES = ("en", "de", "es", "fr", "ru")
 _ABBREVIATION = re.compile(
     r"(?:[^\W\d_]|(?![AEIOUaeiou]|[bBmM]y)[A-Za-z][b-df-hj-np-tv-z]{1,3}|incl|excl|approx|gem|resp)\."
 )
+# A short word with a capital may be any abbreviation (Cal. Civ. Code), and a longer one may be before another such
+# word. Names end in exclamation marks too (Yahoo!). Each pattern is matched with a NUL between the two sides.
+_DOUBTFUL_STOP = re.compile(
+    r"(?<![\w'’])(?=(?P<initial>[^\W\d_]))(?:[\w'’]{1,5}\.\0|\w{6,9}\.\0(?=\w{1,5}\.\s|[\d§])|\w++!\0)"
+)
+_BEFORE_FIGURE = re.compile(r"(?<!\w)[^\W\d_]{1,5}\.\0[\d§$€£]|\.\.\.\0")  # max. 5, and an ellipsis
+_PAGE_NUMBER = re.compile(r"\.(?:\s++(?:-\s?)?\d{1,4}(?:\s?-)?){1,2}\s++(?=(?P<next>[^\W\d_]))")
+_FOOTER_CHARS, _REPEATED_CHARS, _PAGE_CHARS = 250, 40, 8_000
 _FULL_LINE = 40  # characters. A shorter line of wrapped text is a heading or a paragraph's last.
-_FURNITURE_CHARS = 80  # of the running header and the number between a sentence's halves on two pages
+_MARGIN_CHARS = 80  # of the running header and the page number between a sentence's halves on two pages
+_NUMBER_LINE = re.compile(r"\D{0,6}\d{1,4}(?:\D{1,4}\d{1,4})?\W{0,3}")  # 12, - 12 -, Page 3 of 9
+_HAS_STOP = re.compile(r"[.!?؟।](?!\w)|[。！？]")
 _CODE = re.compile(r"[={}\t]")
 
 
@@ -105,27 +115,71 @@ def _ends_sentence(page: Readable, end: int, start: int) -> bool:
         return True
     before, after = text[max(end - _CONTEXT_CHARS, 0) : end], text[start : start + _CONTEXT_CHARS].partition(BREAK)[0]
     block = before.rpartition(BREAK)[2]
-    if BREAK in text[end:start]:
+    at_break = BREAK in text[end:start]
+    if at_break:
         if page.is_heading(end - 1) or page.is_heading(start) or page.label_at(start) or " | " in block + after:
             return True
         if not SENTENCE_END.search(block[-20:]):
-            return not _runs_on(page, before, after)
-        if not (block.endswith(".") and page.may_be_wrapped(end, start)):
-            return True
-    return not after[:1].islower() and not _is_enclosed(block, after) and not _is_abbreviation(block, after)
+            return not _runs_on(page, (end, start), before, after)
+    if _is_in_footer(text, end):
+        return False
+    if at_break and not (block.endswith((".", "!")) and page.may_be_wrapped(end, start)):
+        return True
+    return not (after[:1].islower() or _is_enclosed(block, after) or _is_abbreviation(block, after))
 
 
-def _runs_on(page: Readable, before: str, after: str) -> bool:
+def _is_in_footer(text: str, end: int) -> bool:
+    """Whether the stop before `end` may belong to a page's footer, which can stand in the middle of a sentence.
+
+    A footer ends in a page number. Either the text goes on in lower case after it, or another page has the same footer.
+    """
+    number = _PAGE_NUMBER.search(text, end - 1, end + _FOOTER_CHARS)
+    if not number:
+        return False
+    stop = number.start() + 1
+    words = text[max(stop - _REPEATED_CHARS, 0) : stop]
+    if number["next"].islower() and words[-5:-1].isalpha() and not _is_abbreviation(words, "X"):
+        return True
+    return text.count(words, max(stop - _PAGE_CHARS, 0), stop + _PAGE_CHARS) > 1
+
+
+def _runs_on(page: Readable, gap: Range, before: str, after: str) -> bool:
     """Whether a block without a full stop goes on in the next, as across a page or in double-spaced text."""
-    *above, block = before.split(BREAK)
-    if page.form != "wrapped":
-        is_prose = len(block) >= _FULL_LINE and re.search(r"[\w,]\Z", block) and not _CODE.search(block)
-        return after[:1].islower() and bool(is_prose or block.endswith(","))
+    *above, line = before.split(BREAK)
+    is_words = bool(re.search(r"[\w,]\Z", line[-1:])) and not _CODE.search(line)
+    if after[:1].islower() and (page.form == "wrapped" or line.endswith(",") or (is_words and len(line) >= _FULL_LINE)):
+        return True
+    if page.form == "lines" or any(page.is_code(at) for at in (gap[0] - 1, gap[1])):
+        return False
+    if page.form == "markdown" and _stands_alone(page, (gap[0] - len(line), gap[0])):
+        return False
+    is_prose = len(after) >= _FULL_LINE or bool(_HAS_STOP.search(after))
+    # Text in capitals does not show where a sentence begins.
+    if is_words and line.split()[-1].isupper() and after[:3].isupper():
+        return True
+    if is_words and page.may_be_wrapped(*gap) and (is_prose or _ends_like_prose(line)):
+        return True
+    if page.form == "markdown":
+        line = above[-1] if above and _NUMBER_LINE.fullmatch(line) else line
+        return _ends_like_prose(line) and (is_prose or bool(_NUMBER_LINE.fullmatch(after)))
     skipped = 0
-    while above and len(block) < _FULL_LINE and not SENTENCE_END.search(block):
-        skipped, block = skipped + len(block), above.pop()
-    unfinished = len(block) >= _FULL_LINE and not SENTENCE_END.search(block[-20:])
-    return after[:1].islower() or (unfinished and skipped <= _FURNITURE_CHARS)
+    while above and len(line) < _FULL_LINE and not SENTENCE_END.search(line):
+        skipped, line = skipped + len(line), above.pop()
+    return len(line) >= _FULL_LINE and not SENTENCE_END.search(line[-20:]) and skipped <= _MARGIN_CHARS
+
+
+def _stands_alone(page: Readable, block: Range) -> bool:
+    """Whether a block of Markdown is complete without a full stop, as a link or a bulleted item is."""
+    label = page.label_at(block[0])
+    return page.is_apart(*block) or (label is not None and not label.style)
+
+
+def _ends_like_prose(line: str) -> bool:
+    """Whether a line without a full stop reads as half a sentence: it is long, or is several words in lower case."""
+    words = line.split()
+    if not words or not (line[-1].isalnum() or line[-1] == ",") or _CODE.search(line):
+        return False
+    return len(line) >= _FULL_LINE or (len(words) > 3 and words[-1].islower())
 
 
 def _is_enclosed(before: str, after: str) -> bool:
@@ -133,10 +187,17 @@ def _is_enclosed(before: str, after: str) -> bool:
 
 
 def _is_abbreviation(before: str, after: str) -> bool:
-    """The splitter is shown only a word from each side: given more, it pairs quotation marks wrongly."""
+    """Whether the stop that ends `before` may be that of an abbreviation or a name."""
     word = _LAST_WORD.search(before, max(len(before) - 20, 0))
-    if not word or (_SECTION_NUMBER.match(after) and not _SECTION_WORD.match(word[0])):
+    if _SECTION_NUMBER.match(after) and not (word and _SECTION_WORD.match(word[0])):
         return False
+    both_sides = f"{before[-20:]}\0{after[:20]}"
+    doubtful = _DOUBTFUL_STOP.search(both_sides)
+    if (doubtful and doubtful["initial"].isupper()) or _BEFORE_FIGURE.search(both_sides):
+        return True
+    if not word:
+        return False
+    # The splitter is shown only a word from each side: given more, it pairs quotation marks wrongly.
     following = re.match(r"\w+", after)
     text = f"x {word[0]} {following[0] if following else 'X'} x"
     languages = _LANGUAGES if len(word[0]) <= _SHORT_WORD else _LANGUAGES[:1]

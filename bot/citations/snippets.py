@@ -15,9 +15,9 @@ from bot.content import Range
 from bot.report import Footnote
 from bot.text.characters import one_line
 
-_SEAM = re.compile(r"(?:^|\s)(?:\.\.\.|…|·)(?:\s|$)")
+_SEPARATOR = re.compile(r"(?:^|\s)(?:\.\.\.|…|·)(?:\s|$)")
 _MARKDOWN = re.compile(r"\]\(|\*\*\w[^*]*\*\*|^##+ ")
-_TELLING_LETTERS = 20  # A shorter part, such as a date, could be found anywhere.
+_FEWEST_LETTERS = 20  # A shorter part, such as a date, could be found anywhere.
 _FOUND_SHARE = 0.3
 _NEIGHBOUR_CHARS = 300
 _GROWN_CHARS = 700
@@ -42,7 +42,7 @@ def find_snippet(snippet: str, claim: str, document: Document) -> list[Range]:
     text, cut = _words(snippet)
     if whole := document.locator.find(text, cut=cut):
         return [_grown(document.readable, whole)]
-    parts = [part for part in _SEAM.split(text) if len(fold(part)) >= _TELLING_LETTERS]
+    parts = [part for part in _SEPARATOR.split(text) if len(fold(part)) >= _FEWEST_LETTERS]
     spans: list[Range] = []
     for part in parts:
         if span := document.locator.find(part, near=spans[-1][1] if spans else 0, cut=cut and part is parts[-1]):
@@ -80,7 +80,7 @@ def checked_snippet(footnote: Footnote, claims: Sequence[str], document: Documen
 
 
 def _grown(page: Readable, span: Range) -> Range:
-    """To the ends of its sentences, unless they are too long to quote whole."""
+    """The span extended to the ends of its sentences, unless they are too long to quote whole."""
     sentences = whole_sentences(page, span)
     start, end = sentences[0][0], sentences[-1][1]
     return (start, end) if end - start <= span[1] - span[0] + SENTENCE_CHARS else span
@@ -88,10 +88,10 @@ def _grown(page: Readable, span: Range) -> Range:
 
 def snippet_footnote(citation: Citation, *, linkable: bool) -> Footnote:
     text, cut = _words(citation.text)
-    longest = max(_SEAM.split(text), key=len)
+    longest = max(_SEPARATOR.split(text), key=len)
     link = with_fragment(citation.url, directive=Linker(longest).directive((0, len(longest))))
     return Footnote(
-        quote=re.sub(r"(?<!\S)\.\.\.(?!\S)", "…", text) + " …" * (cut and bool(text)),
+        quote=re.sub(r"(?<!\S)\.\.\.(?!\S)", "…", text) + (" …" if cut and text else ""),
         title=citation.title,
         url=citation.url,
         link=link if linkable else None,

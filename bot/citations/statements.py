@@ -19,6 +19,8 @@ _MARKERS_AFTER_STOP = re.compile(r"[.!?。！？][\"'”’»)]*[ \0]*\0(?=\s*(?
 
 @dataclass(frozen=True)
 class Statement:
+    """A sentence of the answer, or the part of one that its footnotes support."""
+
     text: str
     footnotes: list[int]
     position: int  # of its end, as `Doubt` counts
@@ -48,7 +50,7 @@ class Prose:
 
     @cached_property
     def sentence_ends(self) -> list[int]:
-        """Markers that follow a full stop belong to the sentence before it."""
+        """The offset of each sentence's end. Markers that follow a full stop belong to the sentence before it."""
         text = self.masked
         ends = (end for _, end in sentences_in(text.replace("\0", "X"), 0, len(text)))
         cited = [found.span() for found in _MARKERS_AFTER_STOP.finditer(text)]
@@ -68,7 +70,7 @@ class Prose:
 
 
 def prose_in(answer: str) -> Iterator[Prose]:
-    """In the order of `map_spans`. A table's top row only names its columns."""
+    """The answer's prose in the order of `map_spans`. A table's header cell is left out unless it has a footnote."""
     offset, code = 0, ""
     for block in read_answer(answer):
         if block.kind == "code":

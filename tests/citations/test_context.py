@@ -28,9 +28,9 @@ def shown(text, window=None, form="markdown"):
         (f"It is **not** so that: {IDLE} See [the guide](/g).", f"«It is not so that: {IDLE}» See the guide."),
         (f"Far above.\n\n# Myths\n\n- {IDLE}\n\nNext.\n\nFar below.", f"Far above.\n«Myths\n{IDLE}»\nNext."),
         (f"{'Long. ' * 70}\n\n{IDLE}\n\n{'Long. ' * 70}", f"«{IDLE}»"),
-        (f"Above.\n\n{'Words. ' * 30}{IDLE}", f"{'Words. ' * 30}«{IDLE}»"),
+        (f"Above.\n\n{'It goes on. ' * 20}{IDLE}", f"{'It goes on. ' * 20}«{IDLE}»"),
         (f"Not true:\n\n1. One.\n2. Two.\n3. {IDLE}\n\n# Facts", f"«Not true:»\nOne.\nTwo.\n«{IDLE}»"),
-        (f"It is long. Not true:\n\n- {IDLE}", f"It is long. «Not true:\n{IDLE}»"),
+        (f"It is long. Not true:\n\n- {IDLE}", f"«It is long. Not true:\n{IDLE}»"),
     ],
 )
 def test_quote_stands_in_its_paragraph_and_a_bare_one_between_short_neighbours(text, expected):

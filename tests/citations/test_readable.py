@@ -30,6 +30,8 @@ MARKUP = st.lists(
         ("Match *.py and *.txt, src/*/test/*.js, char *p = *q, \\d+\\.\\d+, arr[i][j](x)", None),
         ("Energy is ![E=mc^2](a.svg) here.", "Energy is … here."),
         ("Fish \\& chips &amp; peas<sup>[3]</sup>", "Fish & chips & peas[3]"),
+        ("See [<sup>a</sup>](#n) and x<sup>(n)</sup>", "See a and x<sup>(n)</sup>"),
+        ("It pays [*] now, [*] later and [***] or [***] last.", None),
         ("A line that is\nwrapped.\nA new paragraph.", "A line that is wrapped.\n\nA new paragraph."),
         ("| a | b |\n| 1 | 2 |", "a | b\n\n1 | 2"),
         ("> ```\n> x\n> ```\n> A [link](/a).", None),

@@ -77,19 +77,19 @@ async def test_longer_sentence_keeps_its_opening_and_the_claims_own_part_and_is_
 @pytest.mark.parametrize(
     ("page", "quote"),
     [
-        ("Intro. These are not covered:\n\n- Fire\n- Floods\n- Theft", "These are not covered: … Floods"),
+        ("Intro. These are not covered:\n\n- Fire\n- Floods\n- Theft", "Intro. These are not covered: … Floods"),
         ("These are not covered:\n* Floods\n* Theft", "These are not covered: Floods"),
         ("## Not covered\n\n1. Fire.\n2. Floods.", "Not covered … Floods."),
-        ("Cover is wide. It excludes these.\n\n- Fire\n\n  Even small ones.\n- Floods", "It excludes these. … Floods"),
+        ("It excludes these.\n\n- Fire\n\n  Even small ones.\n- Floods", "It excludes these. … Floods"),
         ("Terms:\n- Covered\n  - Fire\n- Not covered\n  - War\n  - Floods", "Terms: … Not covered … Floods"),
         ("It excludes:\n\n(a) war:\n\n(i) civil;\n\n(ii) other; and\n\n(b) Floods.", "It excludes: … (b) Floods."),
         ("It excludes:\n\n(a) Floods; and\n\n(b) war.", "It excludes: (a) Floods; and …"),
         ("It excludes these: (a) War is out. (b) Floods are out.", "It excludes these: … (b) Floods are out."),
         ("אלה אינם מכוסים:\n\nא. אש\n\nב. Floods", "אלה אינם מכוסים: … ב. Floods"),
-        ("Not covered:\n\nFire\n\nFloods", "Not covered: … Floods"),
+        ("Not covered:\n\nFire\n\nFloods", "Not covered: Fire\nFloods"),
         ("This is a myth:\n\nIt never rains. Floods are rare.", "This is a myth: … Floods are rare."),
         ("Covered:\n\n- Fire\n\nFloods are rare.", "Floods are rare."),
-        ("Title\n\n1. Scope. All is covered.\n\n2. Water. Floods are not.", "Floods are not."),
+        ("Title\n\n1. Scope. All is covered.\n\n2. Water damage. Floods are not.", "Floods are not."),
     ],
 )
 async def test_item_comes_with_its_lead_in_and_no_other(quoted, page, quote):
@@ -134,9 +134,9 @@ def table(*rows):
 
 async def test_cell_comes_with_its_rows_label_and_its_own_heading(quoted):
     (footnote,) = await quoted(table(TEAM), ("No help at weekends", "Nobody answers at weekends."))
-    assert (footnote.quote, footnote.columns) == (f"Team … {TEAM[4]}", "Support")
-    (footnote,) = await quoted(table(TEAM), ("Team is $12, with 30 days of retention", " | ".join(TEAM)))
-    assert (footnote.quote, footnote.columns) == ("Team | $12 … 30 days", "Plan | Price … Retention")
+    assert (footnote.quote, footnote.columns) == (f"Team … {TEAM[4]} …", "Support")
+    (footnote,) = await quoted(table(WORDY), ("Team is $12, with 30 days of retention", " | ".join(WORDY)))
+    assert (footnote.quote, footnote.columns) == (f"Team | {WORDY[1]} … {WORDY[5]}", "Plan | Price … Retention")
     (footnote,) = await quoted(table(TEAM), ("המסלול הזה זול", " | ".join(TEAM)))
     assert (footnote.quote, footnote.columns) == (" | ".join(TEAM), " | ".join(HEADINGS))
 
@@ -145,7 +145,7 @@ async def test_cell_comes_with_its_rows_label_and_its_own_heading(quoted):
 async def test_cell_of_a_files_wide_table_has_its_label_and_heading(ask, claude, attach, name):
     text = table(WORDY) if name.endswith("md") else "\n".join('"' + '","'.join(row) + '"' for row in [HEADINGS, WORDY])
     claude.will(say("Nobody answers at weekends", "weekends"))
-    assert f"[1] Team … {WORDY[4]}  column: Support\n" in render(await ask(files=[attach(name, text)]), "text")
+    assert f"[1] Team … {WORDY[4]} …  column: Support\n" in render(await ask(files=[attach(name, text)]), "text")
 
 
 async def test_passages_of_different_claims_stay_apart_and_long_quotes_get_their_own_message(ask, claude):
