@@ -34,7 +34,7 @@ def shortened(text: str, sentence: Range, cited: Range, wanted: Terms) -> list[R
     clauses, cited = _Clauses(text, sentence), _between_stops(text, sentence, cited)
     touched = range(clauses.index_at(cited[0]), clauses.index_at(cited[1] - 1) + 1)
     first, last = clauses.focus(touched, wanted)
-    clauses.kept.update([0], touched if _stays_whole(text, cited) else range(first, last + 1))
+    clauses.kept.update([0], touched if _stays_whole(text, sentence, cited) else range(first, last + 1))
     count, part = len(clauses.ranges), clauses.part_start(first)
     colon = next((index for index in reversed(range(first)) if clauses.ends_with_colon(index)), -1)
     clauses.keep(range(part, first), _SIDE_CHARS)
@@ -53,14 +53,15 @@ def _between_stops(text: str, sentence: Range, cited: Range) -> Range:
     start = max((stop.end() for stop in stops if stop.end() <= cited[0]), default=sentence[0])
     end = min((stop.end() for stop in stops if stop.end() >= cited[1]), default=sentence[1])
     grown = trimmed(text, start, end)
-    return grown if grown[1] - grown[0] <= SENTENCE_CHARS and _stays_whole(text, grown) else cited
+    return grown if _stays_whole(text, sentence, grown) else cited
 
 
-def _stays_whole(text: str, cited: Range) -> bool:
+def _stays_whole(text: str, sentence: Range, cited: Range) -> bool:
     """Whether the cited words leave room for the sentence's opening, or may be a sentence themselves."""
     before = text[max(cited[0] - 20, 0) : cited[0]].rstrip()
-    stops = (not before or SENTENCE_END.search(before)) and SENTENCE_END.search(text[slice(*cited)][-20:])
-    return cited[1] - cited[0] <= SENTENCE_CHARS - (0 if stops else _OPENING_CHARS)
+    opens = cited[0] <= sentence[0] or SENTENCE_END.search(before)
+    closes = cited[1] >= sentence[1] or SENTENCE_END.search(text[slice(*cited)][-20:])
+    return cited[1] - cited[0] <= SENTENCE_CHARS - (0 if opens and closes else _OPENING_CHARS)
 
 
 class _Clauses:

@@ -1,7 +1,7 @@
 """What Claude cited, and the documents in which to look for it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bot.citations.context import context_of
@@ -137,10 +137,18 @@ class Document:
             page, offset = self.readable, self.offset
             passages = [page.from_raw(start - offset, end - offset) for start, end in places]
             excerpt = choose_excerpt(page, passages, claims, lambda at: headings_above(self.source, offset + at))
+            excerpt = replace(excerpt, anchor=self._on_cited_page(excerpt.anchor, places))
             by_words = self.source.linkable and self.source.content.anchors == "words"
             directive = self.linker.directive(excerpt.anchor) if by_words else ""
             self._shown[places, claims] = excerpt, context_of(page, excerpt.runs), directive
         return self._shown[places, claims]
+
+    def _on_cited_page(self, anchor: Range, places: Sequence[Range]) -> Range:
+        """A sentence may begin on the page before the cited words. The footnote names and opens the page of those."""
+        content, (start, end) = self.source.content, self.in_source(anchor)
+        page = content.page_at(next((first for first, last in places if last > start), start))
+        top = content.page_starts[page - 1] if page else 0
+        return self.readable.from_raw(top - self.offset, end - self.offset) if start < top < end else anchor
 
     def footnote(self, places: Sequence[Range], claims: Sequence[str]) -> Footnote:
         """The footnote for ranges of the source's text. They are in order, and the last is in this window."""

@@ -148,3 +148,9 @@ def test_link_opens_the_cited_words_and_not_what_the_quote_grew_into():
         table("A | B", f"{'Home, ' * 90} | It is dry. It rains. {filler(1, 9)}".replace("\n", " ")), "It rains."
     )
     assert footnote.link == f"{SPEC}#:~:text=It%20rains."
+
+
+def test_sentence_across_two_pages_has_the_page_of_the_cited_words():
+    text = "Prices are fixed. In no event is\n1\nthe seller liable."
+    footnote = footnote_in(Content(text=text, form="wrapped", page_starts=[0, text.index("the")]), "seller liable")
+    assert (footnote.quote[:11], footnote.page) == ("In no event", 2)
