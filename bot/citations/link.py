@@ -27,6 +27,8 @@ class Linker:
         if not stretches:
             return ""
         start = self._opening(stretches[0])
+        if self._text.startswith("[", start[0]) and "]" not in self._text[slice(*span)]:  # left over from a link
+            start = min(start[0] + 1, start[1] - 1), start[1]
         end = self._closing([word for word in stretches[-1] if word[0] >= start[1]], after=start[1])
         if end and len(stretches) == 1 and not self._text[start[1] : end[0]].strip():
             start, end = (start[0], end[1]), None

@@ -127,7 +127,8 @@ def _above_list(page: Readable, above: Iterator[Range], item: Label, *, needs_co
             return [*between, block]
         if not (is_sibling or is_nested):
             if item.may_be_first or (not other and (colon or page.is_bold_line(block[0]))):
-                return [*between, block] if colon or not (needs_colon or page.is_apart(*block)) else []
+                is_prose = not (page.is_apart(*block) or (_is_row(page.text, block) and not other))
+                return [*between, block] if colon or (is_prose and not needs_colon) else []
             # After a paragraph between two items, the numbers may be those of sections and not of a list.
             needs_colon = needs_colon or not other
         if not (other or is_nested) or (precedes_item and (colon or _may_end_in_heading(page.text, block))):

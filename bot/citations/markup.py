@@ -28,7 +28,8 @@ _TOKEN = re.compile(
     rf"|(?P<close>\](?P<target>{_TARGET})?)"
     r"|(?P<emphasis>\*++|(?<!\w)_(?!_)|(?<!_)_(?!\w))"
     r"|(?P<autolink><https?://[^\s<>]++>)"
-    r"|(?P<reference><sup>(?=\\?\[)|(?<=\s\[)<sup>)"  # Other tags stay: 10<sup>2</sup> is not 102.
+    # A reference mark, and the page number after one. Other tags stay: 10<sup>2</sup> is not 102.
+    r"|(?P<reference><sup>(?=\\?\[)|(?<=\s\[)<sup>|(?<=[\])]</sup>)<sup>)"
     r"|(?P<linebreak><br ?/?>)"
     r"|(?P<entity>&#?\w{2,8};)"
     r"|(?P<blank>\n[ \t\r]*\n)",

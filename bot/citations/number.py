@@ -70,7 +70,9 @@ def _merge(known: Footnote, other: Footnote) -> bool:
 
     If so, `known` becomes the fuller of them.
     """
-    if (known.status, known.page, known.columns) != (other.status, other.page, other.columns):
+    # A sentence that runs across two pages may be cited on either.
+    same_words = known.status == "found" and known.quote == other.quote
+    if (known.status, known.columns) != (other.status, other.columns) or (known.page != other.page and not same_words):
         return False
     if known.status == "found" and not _overlap(known, other):
         return False

@@ -197,7 +197,8 @@ class Readable:
         if not literal and _BOLD_LINE.match(raw, start):
             return BREAK
         if raw[start].islower() and not (literal and self.form == "markdown"):
-            return "\n" if literal or gap.startswith("  ") else " "
+            # The page keeps a line break in code, after two spaces, and in indented text, so a link must not cross it.
+            return "\n" if literal or gap.startswith("  ") or gap.endswith("    ") else " "
         in_column = self.form == "wrapped" and len(line) >= max(_NARROW_COLUMN, (end - start) * 3 // 4)
         finished = SENTENCE_END.search(line[-12:]) or _holds(self._links, previous[1] - 1)
         return "\n" if (in_column or len(line) >= _WRAPPED_WIDTH) and not finished else BREAK

@@ -138,7 +138,9 @@ def _is_in_footer(text: str, end: int) -> bool:
         return False
     stop = number.start() + 1
     words = text[max(stop - _REPEATED_CHARS, 0) : stop]
-    if number["next"].islower() and words[-5:-1].isalpha() and not _is_abbreviation(words, "X"):
+    # One number within a line may also begin a sentence, as in "12 issues cost £9", so only its own stop is in doubt.
+    stands_apart = "\n" in number[0] or len(number[0].split()) > 2
+    if number["next"].islower() and (stands_apart or stop == end):
         return True
     return text.count(words, max(stop - _PAGE_CHARS, 0), stop + _PAGE_CHARS) > 1
 

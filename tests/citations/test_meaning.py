@@ -154,3 +154,18 @@ def test_sentence_across_two_pages_has_the_page_of_the_cited_words():
     text = "Prices are fixed. In no event is\n1\nthe seller liable."
     footnote = footnote_in(Content(text=text, form="wrapped", page_starts=[0, text.index("the")]), "seller liable")
     assert (footnote.quote[:11], footnote.page) == ("In no event", 2)
+
+
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [
+        ("It is wrapped\n    here and floods", "It%20is%20wrapped,here%20and%20floods"),
+        ("[It floods.", "It%20floods."),
+    ],
+)
+def test_link_has_no_line_break_or_bracket_that_the_page_may_lack(page, words):
+    assert footnote_in(page, "floods").link == f"{SPEC}#:~:text={words}"
+
+
+def test_row_of_a_table_is_no_lead_in():
+    assert footnote_in(table("A | B", "One | Two") + "\n\n- Floods", "Floods").quote == "Floods"
