@@ -100,14 +100,23 @@ def _left_out(words: str, document: Document) -> list[str] | None:
     if opening or ending:
         sentences = whole_sentences(document.readable, (spans[0][0], spans[-1][1]))
         head, tail = text[sentences[0][0] : spans[0][0]], text[spans[-1][1] : sentences[-1][1]]
-        if _ELLIPSIS.search(opening) or not fold(head).endswith(fold(opening)):
+        # An ellipsis that the document has in the same place leaves nothing out.
+        cut_before = _ELLIPSIS.search(opening) and not _has_ellipsis_at(text, spans[0][0])
+        cut_after = _ELLIPSIS.search(ending) and not _has_ellipsis_at(text, spans[-1][1])
+        if cut_before or not fold(head).endswith(fold(opening)):
             gaps.insert(0, (head, opening))
-        if _ELLIPSIS.search(ending) or not fold(tail).startswith(fold(ending)):
+        if cut_after or not fold(tail).startswith(fold(ending)):
             gaps.append((tail, ending))
     changed = [(original, quoted) for original, quoted in gaps if not same_words(original, quoted)]  # not [t]he
     if any(fold(quoted) and _is_empty(original) for original, quoted in changed):
         return None
     return [original.strip() for original, _ in changed if not _is_empty(original)]
+
+
+def _has_ellipsis_at(text: str, offset: int) -> bool:
+    """Whether one stands between the two words on either side of the offset."""
+    before, after = re.split(r"\w", text[max(offset - 6, 0) : offset]), re.split(r"\w", text[offset : offset + 6])
+    return bool(_ELLIPSIS.search(before[-1] + after[0]))
 
 
 def _is_empty(gap: str) -> bool:

@@ -173,6 +173,7 @@ def test_quotation_with_another_sign_is_marked(page, words):
         ("It has SSO ✔️ too.", "SSO ✓"),
         ("Both pre- and post-war.", "pre and post war"),
         ("The drug is safe.", "[is] safe"),
+        ("He said well… it works.", "said well…"),
     ],
 )
 def test_quotation_with_the_same_signs_is_not_marked(page, words):
