@@ -15,7 +15,7 @@ _MOST_WORDS = 12
 
 
 class Linker:
-    """Makes links into one text. A term must be long enough that the browser does not stop at an earlier twin."""
+    """Makes links into one text. A term must be long enough that the browser does not stop at an earlier copy."""
 
     def __init__(self, text: str, above: str = "") -> None:
         """`above` is what the page has before `text`."""
@@ -27,6 +27,8 @@ class Linker:
         if not stretches:
             return ""
         start = self._opening(stretches[0])
+        if self._text.startswith("[", start[0]) and "]" not in self._text[slice(*span)]:  # left over from a link
+            start = min(start[0] + 1, start[1] - 1), start[1]
         end = self._closing([word for word in stretches[-1] if word[0] >= start[1]], after=start[1])
         if end and len(stretches) == 1 and not self._text[start[1] : end[0]].strip():
             start, end = (start[0], end[1]), None
@@ -80,12 +82,12 @@ class Linker:
 
 
 def _lowered(text: str) -> str:
-    """One character for one, so that offsets hold: İ is the only letter that grows when lowered."""
+    """The text in lower case at the same length, so that offsets hold. İ is the only letter that grows when lowered."""
     return text.replace("İ", "i").lower().replace("\n", " ").replace("\xa0", " ")
 
 
 def with_lines(url: str, first: int, last: int) -> str:
-    return f"{url}#L{first}" + f"-L{last}" * (last > first)
+    return f"{url}#L{first}-L{last}" if last > first else f"{url}#L{first}"
 
 
 def with_fragment(url: str, page: int | None = None, directive: str = "") -> str:
