@@ -61,7 +61,11 @@ class Run:
         return fault
 
     def slack_fault(self, method):
-        return self.draw(SLACK_FAULTS, "Slack") if method.startswith(("chat.", "conversations.", "files.complete")) else None
+        return (
+            self.draw(SLACK_FAULTS, "Slack")
+            if method.startswith(("chat.", "conversations.", "files.complete"))
+            else None
+        )
 
     def claude_reply(self, request):
         number = max(map(int, re.findall(r"Question (\d+)", user_text(request))))
@@ -139,7 +143,9 @@ class Run:
             bot = self.chance.choice(awake)
             if not self.frozen and self.chance.random() < FREEZES:
                 bot.process.send_signal(signal.SIGSTOP)
-                self.frozen[bot] = threading.Timer(FROZEN_SECONDS[len(self.bots)], bot.process.send_signal, [signal.SIGCONT])
+                self.frozen[bot] = threading.Timer(
+                    FROZEN_SECONDS[len(self.bots)], bot.process.send_signal, [signal.SIGCONT]
+                )
                 self.frozen[bot].start()
                 self.faults["freezes"] += 1
             else:

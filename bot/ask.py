@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.errors import ResearchError, SettingsError
-from bot.language.parsing import language_of, mode_in
+from bot.language.parsing import language_of, split_mode
 from bot.language.wording import Words
 from bot.question import Post, Progress, Question
 from bot.render.formats import render
@@ -38,7 +38,7 @@ async def ask(text: str, names: Sequence[str], format_name: str, mode: Mode | No
     if format_name == "docx" and sys.stdout.isatty():
         raise SettingsError("A Word file cannot be shown in a terminal. Add: > report.docx")
     if question.mode == "deep" and settings.anthropic_api_key:
-        console.print(Text(words("progress.deep", **settings.caps_in_words)))
+        console.print(Text(words("progress.deep", **settings.formatted_caps)))
 
     def show(progress: Progress) -> None:
         console.print(Text(progress_line(progress, words), style="dim"))
@@ -48,7 +48,7 @@ async def ask(text: str, names: Sequence[str], format_name: str, mode: Mode | No
             with console.status(words("progress.started")):
                 report = await reviewed_report(question, services, show)
         except ResearchError as error:
-            console.print(Text(words(f"failure.{error.failure}", **settings.caps_in_words)))
+            console.print(Text(words(f"failure.{error.failure}", **settings.formatted_caps)))
             return 1
         _print(report, format_name)
     return 0
@@ -66,7 +66,7 @@ def _print(report: Report, format_name: str) -> None:
 
 def _question(written: str, names: Sequence[str], mode: Mode | None, files: NamedFiles) -> Question:
     """Build a question from the command line's text and the links and files named after it."""
-    prefixed, text = mode_in(written)
+    prefixed, text = split_mode(written)
     mode = mode or prefixed
     if mode == "check" and os.path.isfile(text):  # as in: footnote ask --check draft.docx
         text, names = "", [text, *names]

@@ -77,7 +77,7 @@ Failure = Literal[
 
 
 class FootnoteError(Exception):
-    pass
+    """The base of these errors. Their messages hold no text from users or pages, so they may be logged."""
 
 
 class SettingsError(FootnoteError):

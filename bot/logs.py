@@ -16,7 +16,7 @@ _SECRET = re.compile(r"(?:xox[a-z]|xapp|sk-ant)-[\w.-]+|(?<=ticket=)[\w-]+|(?<=:
 
 
 # The id of the request that the current task is working on. It is added to each log line.
-about: ContextVar[str] = ContextVar("about", default="")
+current_request_id: ContextVar[str] = ContextVar("current_request_id", default="")
 # The keys of a log call's `extra` that are written out.
 _FIELDS = ("question", "kind", "outcome", "footnotes", "seconds", "dollars", "jobs", "replica")
 
@@ -35,7 +35,7 @@ class RedactingFormatter(logging.Formatter):
         return "".join(traceback.format_tb(frames)) + f"{kind.__name__}{detail}"
 
     def format(self, record: logging.LogRecord) -> str:
-        fields = {"question": about.get()} if about.get() else {}
+        fields = {"question": current_request_id.get()} if current_request_id.get() else {}
         fields |= {name: getattr(record, name) for name in _FIELDS if hasattr(record, name)}
         moment = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         message = _SECRET.sub("[secret]", record.getMessage())

@@ -1,4 +1,4 @@
-"""What goes into research, and the steps that it tells of on its way."""
+"""The input of research, and the progress that research reports."""
 
 from typing import Literal
 
@@ -8,6 +8,8 @@ from bot.report import Mode, Report
 
 
 class Attachment(BaseModel):
+    """A file that comes with a message, or is named on the command line."""
+
     name: str
     url: str = Field(description="Its Slack permalink, or a file: URL.")
     id: str = ""
@@ -37,6 +39,8 @@ class Post(BaseModel):
 
 
 class Question(BaseModel):
+    """What research is given: the message that asks, the conversation before it, and who will see the answer."""
+
     post: Post
     asker: str = Field(default="", description="The Slack id of whoever asks. People take turns at what is scarce.")
     language: str = "en"

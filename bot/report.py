@@ -171,7 +171,7 @@ class Report(BaseModel):
     parts: list[Part] = []
 
     @property
-    def awaits_reading(self) -> bool:
+    def second_reading_pending(self) -> bool:
         """Whether the second reading is still to come."""
         return bool(self.second_reading and self.second_reading.status == "pending")
 
@@ -208,6 +208,10 @@ class Report(BaseModel):
         kept = {"question", "language", "mode", "footnotes", "sources", "cost_usd", "seconds", "written_at"}
         return Report(answer="", notices=["withdrawn"], **{name: getattr(self, name) for name in kept})
 
-    def not_read(self, status: Literal["failed", "stopped", "capped"]) -> "Report":
+    def without_second_reading(self, status: Literal["failed", "stopped", "capped"]) -> "Report":
         """A copy whose pending second reading has ended with `status`, without a result."""
-        return self.model_copy(update={"second_reading": SecondReading(status=status)}) if self.awaits_reading else self
+        return (
+            self.model_copy(update={"second_reading": SecondReading(status=status)})
+            if self.second_reading_pending
+            else self
+        )

@@ -96,7 +96,7 @@ def _build_jobs(
 ) -> _Jobs:
     requests, actions = Requests(database, settings.concurrency), Actions(database, settings.concurrency)
     changes, ledger, signals = Changes(database), Ledger(database, replica), SignalWatcher(requests)
-    progress = ProgressMessages(settings.caps_in_words["deep_cap"])
+    progress = ProgressMessages(settings.formatted_caps["deep_cap"])
     feedback = FirstFeedback(api, me, requests, changes, progress, tasks)
     buttons = Buttons(settings, api, me, requests, actions, changes, feedback, tasks)
 

@@ -214,7 +214,7 @@ class Settings(BaseSettings):
         return [getattr(self, name).get_secret_value() for name in names]
 
     @property
-    def caps_in_words(self) -> dict[str, str]:
+    def formatted_caps(self) -> dict[str, str]:
         """Each spending cap formatted as dollars, keyed by its placeholder in the catalogues."""
         return {
             name: f"${getattr(self, name):,.2f}" for name in ("question_cap", "deep_cap", "daily_cap", "monthly_cap")

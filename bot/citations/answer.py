@@ -8,7 +8,7 @@ from dataclasses import replace
 from bot.text.characters import printable
 from bot.text.from_markdown import read_answer
 from bot.text.model_markdown import read_model_markdown
-from bot.text.safe import made_safe
+from bot.text.safe import sanitised
 from bot.text.spans import Block, Span, map_spans, marker_span, split_span
 from bot.text.to_markdown import write_markdown
 
@@ -26,7 +26,7 @@ _REST_OF_WORD = re.compile(rf"(?<={_LETTER})(?:{_LETTER}|['’]{_LETTER}|(?<=\d)
 def write_answer(claims: Sequence[tuple[str, Sequence[int]]], linkable: Mapping[str, str]) -> str:
     """The answer with its markers. `claims` are texts with their footnote numbers; `linkable` has URLs by page key."""
     blocks = _with_code_markers_moved(read_model_markdown(_with_placeholders(claims)))
-    blocks = map_spans(blocks, lambda spans: made_safe(_with_markers(spans), linkable))
+    blocks = map_spans(blocks, lambda spans: sanitised(_with_markers(spans), linkable))
     placed = {span.marker for block in blocks for span in block.all_spans()}
     # A marker may have fallen where Markdown keeps no text, such as a link's title.
     if lost := sorted({number for _, numbers in claims for number in numbers} - placed):

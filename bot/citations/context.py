@@ -7,12 +7,12 @@ from itertools import accumulate, pairwise
 from bot.citations.readable import BREAK, Readable
 from bot.content import Range
 from bot.report import Context
-from bot.text.characters import printable
+from bot.text.characters import SPACED_STOPS, WIDE_STOPS, printable
 
 SIDE_CHARS = 600
 # A quote that is nearly all of its paragraph gets those beside it too.
 _BARE_CHARS, _NEIGHBOUR_CHARS = 120, 300
-_CUTS = [re.compile(pattern) for pattern in (r"[.!?؟।][\"'”’»)]*\s+|[。！？]", r"\s+")]
+_CUTS = [re.compile(pattern) for pattern in (rf"[{SPACED_STOPS}][\"'”’»)]*\s+|[{WIDE_STOPS}]", r"\s+")]
 _SPACE = re.compile(r"\s+")
 
 

@@ -15,7 +15,7 @@ from bot.citations.signs import fold, same_words
 from bot.citations.table_headings import headings_above
 from bot.content import Range
 from bot.report import Context, Footnote, Source
-from bot.text.urls import break_urls
+from bot.text.urls import defang_urls
 
 _AFTER_CHARS = 5_000  # how far beyond a window a sentence's end is looked for
 
@@ -200,7 +200,7 @@ class Quotes:
 
     @property
     def title(self) -> str:
-        return break_urls(self.footnotes[0].title)
+        return defang_urls(self.footnotes[0].title)
 
     @property
     def url(self) -> str:
@@ -208,7 +208,7 @@ class Quotes:
 
     @cached_property
     def blocks(self) -> list[str]:
-        return [break_urls(footnote.quote) for footnote in self.footnotes]
+        return [defang_urls(footnote.quote) for footnote in self.footnotes]
 
     def confirm(self, citation: Citation) -> list[Footnote]:
         cited = slice(*citation.blocks or (0, 0))

@@ -13,7 +13,7 @@ from bot.citations.sentences import sentences_in
 from bot.citations.signs import same_words
 from bot.content import Range
 from bot.text.characters import one_line, printable
-from bot.text.urls import break_urls
+from bot.text.urls import defang_urls
 
 _LONGEST_BLOCK = 700
 _TITLE_CHARS = 480
@@ -26,11 +26,11 @@ class Extract(Document):
     """A document as it is sent to Claude, divided into blocks that can be cited."""
 
     label: str = ""
-    without_urls: Callable[[str], str] = break_urls
+    without_urls: Callable[[str], str] = defang_urls
 
     @cached_property
     def title(self) -> str:
-        return one_line(break_urls(one_line(self.label)), _TITLE_CHARS)
+        return one_line(defang_urls(one_line(self.label)), _TITLE_CHARS)
 
     @cached_property
     def blocks(self) -> list[str]:

@@ -143,8 +143,8 @@ def _in_order(parts: list[str], locator: Locator) -> list[Range]:
 
 
 def _is_whole(source: Source | None, footnote: Footnote) -> bool:
-    held = source is not None and source.problem in (None, "passages")
-    return held and footnote.status != "snippet"
+    has_text = source is not None and source.problem in (None, "passages")
+    return has_text and footnote.status != "snippet"
 
 
 def _quotations(prose: Prose) -> Iterator[Doubt]:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from bot.citations.markup import Edit, Markup, find_markup
 from bot.content import Form, Range
-from bot.text.characters import UNSPACED
+from bot.text.characters import STOPS, UNSPACED
 from bot.text.dialect import FRONT_MATTER
 
 BREAK = "\n\n"
-SENTENCE_END = re.compile(r"(?:[.!?؟।。！？:：])[\"'”’»)\]」』）]*(?:\[\w{1,3}\])*$")
+SENTENCE_END = re.compile(rf"[{STOPS}:：][\"'”’»)\]」』）]*(?:\[\w{{1,3}}\])*$")
 
 _LINE = re.compile(r"\S(?:[^\r\n\f]*\S)?")
 # A sign before a number is the number's: >65 years, - 5%.

@@ -12,13 +12,14 @@ from sentencex import get_sentence_boundaries
 
 from bot.citations.readable import BREAK, SENTENCE_END, Readable, trimmed
 from bot.content import Range
+from bot.text.characters import SPACED_STOPS, WIDE_STOPS
 
 REACH_CHARS = 20_000  # how far from a passage its sentence's ends, and its list's lead-in, are looked for
 _WINDOW_CHARS, _STEP_CHARS = 5_000, 1_000
 _INSIDE_NAME = re.compile(r"(?<![a-z]{2})\.[A-Za-z]|\.[A-Z][a-z]*[A-Z(_.]")  # .NET, os.Open()
 
 _CLOSERS = r"[\"'”’»)\]」』）]{0,4}+(?:\[\w{1,3}\]){0,9}+"
-_POSSIBLE_END = re.compile(rf"[.!?؟।]{_CLOSERS}(\s++)|[。！？]{_CLOSERS}(\s*+)|({BREAK}\s*+)")
+_POSSIBLE_END = re.compile(rf"[{SPACED_STOPS}]{_CLOSERS}(\s++)|[{WIDE_STOPS}]{_CLOSERS}(\s*+)|({BREAK}\s*+)")
 _CONTEXT_CHARS = 400
 # What is still open before a full stop, and what closes it after: brackets, and quotation marks.
 _ENCLOSURES = [
@@ -50,7 +51,7 @@ _FOOTER_CHARS, _REPEATED_CHARS, _PAGE_CHARS = 250, 40, 8_000
 _FULL_LINE = 40  # characters. A shorter line of wrapped text is a heading or a paragraph's last.
 _MARGIN_CHARS = 80  # of the running header and the page number between a sentence's halves on two pages
 _NUMBER_LINE = re.compile(r"\D{0,6}\d{1,4}(?:\D{1,4}\d{1,4})?\W{0,3}")  # 12, - 12 -, Page 3 of 9
-_HAS_STOP = re.compile(r"[.!?؟।](?!\w)|[。！？]")
+_HAS_STOP = re.compile(rf"[{SPACED_STOPS}](?!\w)|[{WIDE_STOPS}]")
 _CODE = re.compile(r"[={}\t]")
 
 

@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from bot.citations.sentences import sentences_in
-from bot.text.characters import one_line
+from bot.text.characters import STOPS, one_line
 from bot.text.from_markdown import read_answer
 from bot.text.spans import Block, Span, plain
 
 _MARKERS = re.compile(r"(?:(?<! ) ++)?\0(?: *+\0)*")
 _BEFORE_WORDS = re.compile(r"^[.,;:!?)”’]+(?:\s|$)")
-_MARKERS_AFTER_STOP = re.compile(r"[.!?。！？][\"'”’»)]*[ \0]*\0(?=\s*(?:$|[^\s\0.,;:a-z]))")
+_MARKERS_AFTER_STOP = re.compile(rf"[{STOPS}][\"'”’»)]*[ \0]*\0(?=\s*(?:$|[^\s\0.,;:a-z]))")
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from bot.errors import SlackError
 from bot.jobs.feedback import FirstFeedback
 from bot.jobs.tasks import Tasks
-from bot.language.parsing import said_in
+from bot.language.parsing import normalised_words
 from bot.render.slack.buttons import AGAIN, CONTEXT, DEEPER, EXPORT, NEXT, PREVIOUS, STOP
 from bot.render.slack.messages import reply_message
 from bot.render.slack.view import context_view, dialog
@@ -74,7 +74,7 @@ class Buttons:
             return "not_allowed"
         if shortcut.on_own_message:
             return "own_message"
-        if not (said_in(post.text) or post.links or post.files or post.forwards):
+        if not (normalised_words(post.text) or post.links or post.files or post.forwards):
             return "nothing_to_check"
         return None if await self._start(request) else "checked"
 
@@ -120,7 +120,7 @@ class Buttons:
         fields = {"kind": "export", "user": press.user, "subject": request.id, "language": report.language}
         if not await self._start(ExportRequest.model_validate(request.origin() | fields)):
             return "exported"
-        return "export_waits" if report.awaits_reading else None
+        return "export_waits" if report.second_reading_pending else None
 
     async def _show_context(self, press: Press, request: ResearchRequest, report: Report) -> Notice:
         async def show() -> None:

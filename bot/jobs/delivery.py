@@ -53,13 +53,13 @@ def ignoring_permanent_errors() -> Iterator[None]:
 
 
 def _messages(report: Report, request: Request, settings: Settings) -> list[Message]:
-    buttons = report_buttons(report, request, settings.caps_in_words["deep_cap"])
+    buttons = report_buttons(report, request, settings.formatted_caps["deep_cap"])
     return report_messages(report, follow_up=not request.direct, buttons=buttons)
 
 
 async def post_failure(failure: Failure, replies: Replies, settings: Settings) -> None:
     request = replies.request
-    message = reply_message(f"failure.{failure}", request.language, **settings.caps_in_words)
+    message = reply_message(f"failure.{failure}", request.language, **settings.formatted_caps)
     # The thread does not show who pressed a button, and so whose cap it is.
     if failure == "daily_cap" and isinstance(request, ResearchRequest) and request.action:
         await replies.tell_asker(message)

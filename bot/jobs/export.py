@@ -48,8 +48,8 @@ class Exporter:
         while (
             (stored := await retry(partial(self.requests.get, request_id))) and stored.report and not stored.forgotten
         ):
-            if not stored.report.awaits_reading or stored.finished:
-                return stored.report.not_read("failed")
+            if not stored.report.second_reading_pending or stored.finished:
+                return stored.report.without_second_reading("failed")
             await asyncio.sleep(_POLL_SECONDS)
         return None
 

@@ -68,14 +68,14 @@ class Researcher:
         request = stored.request
         assert isinstance(request, ResearchRequest)
         if stored.signal or attempt_number > _REVIEW_ATTEMPTS:
-            return report.not_read("stopped" if stored.signal else "failed")
+            return report.without_second_reading("stopped" if stored.signal else "failed")
         audience = Audience(request.user, request.question.outsiders_see)
         work = review(report, self.services, partial(self._fund, request), audience)
         try:
-            reviewed = await self.signals.interruptible(job, work) or report.not_read("stopped")
+            reviewed = await self.signals.interruptible(job, work) or report.without_second_reading("stopped")
         except Exception:
             logger.exception("The report could not be reviewed")
-            return report.not_read("failed")
+            return report.without_second_reading("failed")
         metrics.DOLLARS.inc(max(reviewed.cost_usd - report.cost_usd, 0))
         return reviewed
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from bot.errors import SlackError, StoreError
-from bot.logs import about
+from bot.logs import current_request_id
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Tasks:
 
 
 async def _logged(request_id: str, work: Awaitable[object]) -> None:
-    about.set(request_id)
+    current_request_id.set(request_id)
     try:
         await work
     except Exception:

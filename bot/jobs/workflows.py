@@ -16,7 +16,7 @@ from bot.jobs.attempt import Attempt, Attempts
 from bot.jobs.engine import delete_ended_jobs, wake_queue
 from bot.jobs.export import Exporter
 from bot.jobs.tasks import Tasks, retry
-from bot.logs import about
+from bot.logs import current_request_id
 from bot.store.changes import Changes
 from bot.store.jobs import QUEUE, Job, Workflow
 
@@ -75,7 +75,7 @@ class Workflows:
         async def workflow(request_id: str) -> None:
             if self._stopping and name == "answer":
                 raise asyncio.CancelledError  # DBOS keeps a cancelled task's job as it is, to be recovered.
-            about.set(request_id)
+            current_request_id.set(request_id)
             task, context = self.tasks.add_current(), assert_current_dbos_context()
             task.add_done_callback(lambda _: wake_queue())  # for the next job of its conversation
             if attempt := await self.attempts.open(Job(context.workflow_id, request_id, context.owner_xid or "")):

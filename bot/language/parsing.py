@@ -38,12 +38,12 @@ def language_of(*texts: str, default: str = DEFAULT_LANGUAGE) -> str:
     return best
 
 
-def said_in(text: str) -> str:
+def normalised_words(text: str) -> str:
     """Normalise `text` for comparison: lower-case words, without punctuation or emoji (:like_this: in Slack)."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r":[a-z0-9_+-]+:|<3", " ", text.casefold())))
 
 
-def mode_in(text: str) -> tuple[Mode, str]:
+def split_mode(text: str) -> tuple[Mode, str]:
     """Split a question into the mode that its prefix asks for, as in "check: …", and the remaining text."""
     if match := _MODE_PREFIX.match(text):
         for mode in ("check", "deep"):
@@ -60,10 +60,10 @@ def _keywords(kind: str) -> set[str]:
 
 def is_help(text: str) -> bool:
     """Whether `text` is only a request for help, in any language that has a catalogue."""
-    return said_in(text) in _keywords("help")
+    return normalised_words(text) in _keywords("help")
 
 
 def is_thanks(text: str) -> bool:
     """Whether `text` says thanks and nothing else, in any language that has a catalogue."""
-    words, thanks = set(said_in(text).split()), _keywords("thanks")
+    words, thanks = set(normalised_words(text).split()), _keywords("thanks")
     return words <= thanks | _keywords("around_thanks") and bool(words & thanks or _THANKING_EMOJI.search(text))

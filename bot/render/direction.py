@@ -5,15 +5,15 @@ Slack's blocks have no field for direction, so the direction has to be written i
 
 import re
 
+from bot.text.characters import RIGHT_TO_LEFT
 from bot.text.spans import Span, cut_spans, plain
 
 RLM, LRM = "\u200f", "\u200e"  # Unicode's right-to-left and left-to-right marks
 RLI, LRI, PDI = "\u2067", "\u2066", "\u2069"  # These open an isolate in each direction, and close one.
-_RTL = "\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\u0750-\u077f\ufb1d-\ufdc7\ufe70-\ufefc"
-_RTL_LETTER = re.compile(f"[{_RTL}]")
+_RTL_LETTER = re.compile(f"[{RIGHT_TO_LEFT}]")
 # A Latin name, perhaps with a version, followed by punctuation, a figure and a right-to-left unit: "Corio: 5 שנים".
 _NAME_BEFORE_FIGURE = re.compile(
-    rf"[A-Za-z][\d.)+# ]{{0,12}}?(?=(?:[:;] |(?<=[A-Za-z]), | [-–—] | \()[$€£₪+−-]?\d[\W\d]{{0,20}}[{_RTL}])"
+    rf"[A-Za-z][\d.)+# ]{{0,12}}?(?=(?:[:;] |(?<=[A-Za-z]), | [-–—] | \()[$€£₪+−-]?\d[\W\d]{{0,20}}[{RIGHT_TO_LEFT}])"
 )
 
 

@@ -49,7 +49,7 @@ async def review(report: Report, services: Services, get_meter: MeterFactory, au
     if checked is not report and (unchecked := [doubt for doubt in report.doubts if doubt.kind == "words_unchecked"]):
         others = [doubt for doubt in report.doubts if doubt not in unchecked]
         checked.doubts = others + await in_thread(looked_for, unchecked, checked)
-    return await read_again(checked, services, get_meter) if checked.awaits_reading else checked
+    return await read_again(checked, services, get_meter) if checked.second_reading_pending else checked
 
 
 async def reviewed_report(question: Question, services: Services, on_progress: OnProgress) -> Report:

@@ -13,7 +13,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.errors import SlackError
 from bot.metrics import SLACK_ERRORS
-from bot.slack.pacing import Lane
+from bot.slack.pacing import RateLimit
 
 Json = dict[str, Any]
 
@@ -29,6 +29,8 @@ _PAGE = 200
 
 @dataclass(frozen=True)
 class Identity:
+    """The bot's own user and workspace, as Slack reports them."""
+
     user_id: str
     bot_id: str
     team_id: str
@@ -47,9 +49,11 @@ class Identity:
 
 
 class SlackApi:
+    """Calls Web API methods, and raises SlackError for whatever goes wrong."""
+
     def __init__(self, client: AsyncWebClient) -> None:
         self.client = client
-        self._lanes: dict[tuple[str, str], Lane] = {}
+        self._limits: dict[tuple[str, str], RateLimit] = {}
 
     async def call(
         self,
@@ -66,8 +70,8 @@ class SlackApi:
         body: Json = {"json": arguments} if arguments.keys() & {"blocks", "view"} else {"params": arguments}
         # Posts are limited by channel, and the other methods each for the whole workspace.
         key = method, arguments["channel"] if method == "chat.postMessage" else ""
-        lane = self._lanes.get(key) or self._lanes.setdefault(key, Lane())
-        async with lane.place(wait=wait) as turn:
+        limit = self._limits.get(key) or self._limits.setdefault(key, RateLimit())
+        async with limit.queue(wait=wait) as turn:
             while True:
                 await turn()
                 if before:
@@ -79,7 +83,7 @@ class SlackApi:
                 except (aiohttp.ClientError, TimeoutError):
                     code, pause = UNREACHABLE, 0.0
                 SLACK_ERRORS.labels(method, code).inc()
-                lane.close_for(pause)
+                limit.close_for(pause)
                 if code == UNREACHABLE and (failures := failures + 1) < attempts:
                     await asyncio.sleep(0.5 * failures)
                 elif code != "ratelimited" or not wait or (waited := waited + pause) > _PATIENCE_SECONDS:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from bot.language.parsing import is_help, is_thanks, language_of, mode_in, said_in
+from bot.language.parsing import is_help, is_thanks, language_of, normalised_words, split_mode
 from bot.question import Post, Question
 from bot.request import ResearchRequest, ShortReply
 from bot.settings import Settings
@@ -162,9 +162,9 @@ def _request(message: Json, event: Json, me: Identity) -> Asked | None:
         return None
     post, thread_ts = read_post(message, channel, me), message.get("thread_ts") or ts
     written = post.text
-    mode, post.text = mode_in(post.text)
+    mode, post.text = split_mode(post.text)
     thanks = mode == "answer" and is_thanks(post.text)
-    post.text = post.text if said_in(post.text) else ""  # A lone question mark or emoji counts as no text.
+    post.text = post.text if normalised_words(post.text) else ""  # A lone question mark or emoji counts as no text.
     kind = _kind(post, thanks, in_thread=thread_ts != ts)
     language = language_of(*(part.text for part in post.with_forwards()), written)
     origin: Json = {"channel": channel, "ts": ts, "thread_ts": thread_ts, "user": user, "direct": direct}

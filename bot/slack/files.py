@@ -9,7 +9,7 @@ from yarl import URL
 from bot.errors import Problem, SourceError
 from bot.question import Attachment
 from bot.slack.api import SlackApi
-from bot.text.urls import SLACK_DOMAINS, is_under
+from bot.text.urls import SLACK_DOMAINS, is_in_domains
 from bot.transfer import MOST_REDIRECTS, TIMEOUT, TempFile, as_written, redirect_of, save_body
 
 _DELIVERY_DOMAINS = ("slack-edge.com", "slack-files.com")  # Slack's too, but they need no token.
@@ -25,7 +25,7 @@ class SlackFiles:
     def __init__(self, api: SlackApi, *, downloads: bool) -> None:
         """If `downloads` is off and the API's URL is not Slack's own, no other host is contacted."""
         self._client = api.client
-        self._may_use_other_hosts = downloads or is_under(api.client.base_url, SLACK_DOMAINS)
+        self._may_use_other_hosts = downloads or is_in_domains(api.client.base_url, SLACK_DOMAINS)
 
     async def open(self, file: Attachment, destination: TempFile) -> str | None:
         """Download the file to `destination`. If it is kept outside Slack, return its URL instead."""
@@ -61,7 +61,7 @@ class SlackFiles:
         raise SourceError("not_accessible")
 
     def _is_in(self, url: URL, domains: Sequence[str]) -> bool:
-        return self._may_use_other_hosts and url.scheme == "https" and is_under(str(url), domains)
+        return self._may_use_other_hosts and url.scheme == "https" and is_in_domains(str(url), domains)
 
 
 def _is_login_page(file: Attachment, body: TempFile, response: aiohttp.ClientResponse) -> bool:

@@ -1,4 +1,4 @@
-"""Keeping Slack's Retry-After, for everyone who shares the limit."""
+"""Honouring Slack's Retry-After, for all the calls of this process that share the limit."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from bot.errors import SlackError
 
 
-class Lane:
+class RateLimit:
     """One rate limit. While it is open, calls go side by side. Once it has closed, they go one at a time, in order."""
 
     def __init__(self) -> None:
@@ -23,9 +23,9 @@ class Lane:
         self._closed_until = max(self._closed_until, asyncio.get_running_loop().time() + seconds)
 
     @asynccontextmanager
-    async def place(self, *, wait: bool) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+    async def queue(self, *, wait: bool) -> AsyncIterator[Callable[[], Awaitable[None]]]:
         """Yields what to await before each try. Without `wait`, a call gives way to all that do wait."""
-        async with AsyncExitStack() as held:
+        async with AsyncExitStack() as stack:
             queued = False
 
             async def turn() -> None:
@@ -35,8 +35,8 @@ class Lane:
                         raise SlackError("ratelimited")
                     queued = True
                     self._waiting += 1
-                    held.callback(self._leave)
-                    await held.enter_async_context(self._turns)
+                    stack.callback(self._leave)
+                    await stack.enter_async_context(self._turns)
                 while (seconds := self._remaining()) > 0:  # noqa: ASYNC110 - another call's refusal can extend it
                     await asyncio.sleep(seconds)
 

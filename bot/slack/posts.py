@@ -9,7 +9,7 @@ from typing import Any
 from bot.question import Attachment, Post
 from bot.slack.api import Identity, Json
 from bot.text.characters import encodable, one_line
-from bot.text.urls import SLACK_DOMAINS, find_addresses, find_urls, host_of, is_under, is_web_url, path_key
+from bot.text.urls import SLACK_DOMAINS, find_addresses, find_urls, host_of, is_in_domains, is_web_url, path_key
 
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _CODE_BLOCK = re.compile(r"```.*?```", re.DOTALL)
@@ -90,7 +90,7 @@ def _forward(attachment: Json, carrier: Post, me: Identity) -> Post:
     post.files = [] if carrier.from_bot else post.files
     original = str(attachment.get("from_url") or attachment.get("original_url"))
     genuine = not carrier.from_bot and _PERMALINK.fullmatch(original)
-    post.url = original if genuine and is_under(original, [*SLACK_DOMAINS, host_of(me.url)]) else carrier.url
+    post.url = original if genuine and is_in_domains(original, [*SLACK_DOMAINS, host_of(me.url)]) else carrier.url
     return post
 
 

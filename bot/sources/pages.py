@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from bot.errors import Problem
 from bot.settings import Settings
+from bot.text.characters import STOPS
 from bot.text.dialect import FRONT_MATTER
 from bot.text.urls import host_of
 
@@ -18,7 +19,7 @@ _SAMPLE = 5_000
 _LINK = re.compile(r"!?\[[^\[\]]*+\]\([^()]*+\)")
 _MARKUP = re.compile(r"\]\([^()]*+\)|[\[*_#]")
 _INVISIBLE = re.compile(r"<(script|style|svg)\b(?:[^<]++|<(?!/\1))*+|<[^<>]*+>?", re.IGNORECASE)
-_SENTENCE = re.compile(r"[^\n.!?。！？]++[.!?。！？]*")
+_SENTENCE = re.compile(rf"[^\n{STOPS}]++[{STOPS}]*")
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -121,5 +122,5 @@ def reached_limit(text: str, token_limit: int) -> bool:
     """Whether web fetch probably cut the text. It is an estimate: one recorded cut came at 3.4 characters a token."""
     extra_bytes = len(text.encode(errors="replace")) - len(text)
     tokens = (len(text) + extra_bytes) / _CHARS_PER_TOKEN
-    ends_well = text.rstrip().endswith((".", "!", "?", "。"))
+    ends_well = text.rstrip().endswith(tuple(STOPS))
     return tokens >= token_limit * (0.9 if ends_well else 0.7)

@@ -13,12 +13,12 @@ from itertools import pairwise
 from typing import TypeVar
 
 from bot.content import Content, Range
-from bot.text.characters import UNSPACED
+from bot.text.characters import SPACED_STOPS, UNSPACED, WIDE_STOPS
 
 T = TypeVar("T")
 
 PASSAGE_CHARS = 1_000
-_SENTENCE_END = re.compile(r"(?s).*(?:\n\s*\n|[.!?؟।][\"”’)]?\s(?![a-z])|[。！？][」』）]?)")
+_SENTENCE_END = re.compile(rf"(?s).*(?:\n\s*\n|[{SPACED_STOPS}][\"”’)]?\s(?![a-z])|[{WIDE_STOPS}][」』）]?)")
 _LINE_END, _WORD_END = re.compile(r"(?s).*\n"), re.compile(r"(?s).*\s")
 _UNSPACED = UNSPACED + "\uac00-\ud7af"  # Korean has spaces, but joins its particles to short words.
 _WORD = re.compile(rf"(([{_UNSPACED}])+|[^\s{_UNSPACED}]+)")

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from bot.errors import Problem
 from bot.settings import Settings
-from bot.text.urls import SLACK_DOMAINS, host_of, is_under, is_web_url
+from bot.text.urls import SLACK_DOMAINS, host_of, is_in_domains, is_web_url
 
 _LONGEST_FETCHED = 250  # web fetch's limit
 _LONGEST_URL = 2_900  # Slack takes no link of more than 3,000 characters.
@@ -32,10 +32,10 @@ def refusal_of(url: str, settings: Settings) -> Problem | None:
     """Why neither web fetch nor our downloader may read the URL, or None if it is allowed."""
     if not is_web_url(url):
         return "invalid_url"
-    if is_under(url, SLACK_DOMAINS) and _SLACK_CONTENT.match(urlsplit(url).path):
+    if is_in_domains(url, SLACK_DOMAINS) and _SLACK_CONTENT.match(urlsplit(url).path):
         return "slack_link"
-    allowed = not settings.allowed_domains or is_under(url, settings.allowed_domains)
-    if not allowed or is_under(url, settings.blocked_domains):
+    allowed = not settings.allowed_domains or is_in_domains(url, settings.allowed_domains)
+    if not allowed or is_in_domains(url, settings.blocked_domains):
         return "domain_rule"
     if _is_one_time(url):
         return "one_time_link"

@@ -45,7 +45,7 @@ class Changes:
             if reworded and isinstance(stored.request, ResearchRequest):
                 update_request(db, stored.id, stored.request, reworded=True)
             researching = stored.in_line and not stored.outcome
-            reading = not stored.finished and stored.report is not None and stored.report.awaits_reading
+            reading = not stored.finished and stored.report is not None and stored.report.second_reading_pending
             if researching or reading:
                 _signal(db, stored, "stopped")
             return researching or reading

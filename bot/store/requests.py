@@ -129,7 +129,7 @@ class Requests:
             row, values = _owned_row(db, job), dict[str, object](crashes=stored.crashes)
             report = outcome if isinstance(outcome, Report) and not row.signal else None
             # The second reading keeps the reservation, or it would wait for whoever reserved the money meanwhile.
-            if not (report and report.awaits_reading):
+            if not (report and report.second_reading_pending):
                 release(db, stored.id)
             if row.signal == "edited":
                 values |= {"signal": None, "restarted": True}

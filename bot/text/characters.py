@@ -1,9 +1,17 @@
-"""Removes characters that are unsafe to show or to store, such as terminal controls and lone surrogates."""
+"""Classes of characters, and the removal of those that are unsafe to show or to store."""
 
 import re
 
 # Scripts that put no spaces between words, for a character class.
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+CHINESE_AND_JAPANESE = "\u3040-\u30ff\u3400-\u9fff"
+UNSPACED = f"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff{CHINESE_AND_JAPANESE}"
+# The punctuation and full-width forms that go with Chinese and Japanese.
+FULL_WIDTH = "\u3001-\u303f\uff01-\uff9f"
+# The letters of Hebrew, Arabic, Syriac and Thaana.
+RIGHT_TO_LEFT = "\u05d0-\u05f4\u0620-\u064a\u066e-\u06d5\u06fa-\u07a5\ufb1d-\ufdfb\ufe70-\ufefc"
+# The signs that can end a sentence: those that a space follows, and the full-width ones, which none does.
+SPACED_STOPS, WIDE_STOPS = ".!?؟।", "。！？"
+STOPS = SPACED_STOPS + WIDE_STOPS
 # Terminal controls, the overrides that reorder a line, lone surrogates, and the two that delimit our own markers.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufdd0\ufdd1]")
 

@@ -7,8 +7,11 @@ from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.rules_block import StateBlock, blockquote, hr, list_block
 from markdown_it.rules_inline import StateInline, emphasis
 
+from bot.text.characters import FULL_WIDTH, UNSPACED
+
 FRONT_MATTER = re.compile(r"\A\s*---\r?\n(?=[\w-]+:).*?\n---", re.DOTALL)  # Claude's web fetch adds it to a page.
-_UNSPACED = re.compile("[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]")
+_HANGUL = "\uac00-\ud7af"  # Korean has spaces, but none before a word's particles.
+_UNSPACED = re.compile(f"[{UNSPACED}{FULL_WIDTH}{_HANGUL}]")
 # Lines that only look like a quotation, a rule or a list: >50%, a Python prompt, a crontab entry.
 _LITERAL_LINE = re.compile(r">(?:[=>]| ?[$€£]?\d)|\* \* (?!\*$)")
 _MAX_NESTING = 60  # The parser drops text nested 100 deep, so past this depth > and - are read as plain text.

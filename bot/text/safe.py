@@ -12,7 +12,7 @@ _INDEXED_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.]*+(?<!\.)\Z")
 _LONGEST_NAME = 60
 
 
-def made_safe(spans: list[Span], linkable: Mapping[str, str]) -> list[Span]:
+def sanitised(spans: list[Span], linkable: Mapping[str, str]) -> list[Span]:
     """Sanitise spans. `linkable` maps page keys to the only URLs that may be linked."""
     spans = [span._replace(text=printable(span.text), url=linkable.get(page_key(span.url or ""))) for span in spans]
     safe: list[Span] = []

@@ -56,7 +56,7 @@ def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").rstrip(".") if is_web_url(url) else ""
 
 
-def is_under(url: str, domains: Iterable[str]) -> bool:
+def is_in_domains(url: str, domains: Iterable[str]) -> bool:
     """Whether the URL's host is one of `domains` or a subdomain of one."""
     host = host_of(url).encode("idna").decode()
     return any(host == domain or host.endswith(f".{domain}") for domain in domains)
@@ -153,7 +153,7 @@ def without_links(text: str) -> str:
     return strip_urls(text, hosts=False).replace("[link]", " ")
 
 
-def break_urls(text: str) -> str:
+def defang_urls(text: str) -> str:
     """Defang every URL in `text`, as in https[://]example[.]com, so that it cannot be fetched.
 
     Nothing is removed, because the URL may be the data that was asked about, and where it ends is only a guess.
@@ -165,9 +165,9 @@ def break_urls(text: str) -> str:
         glued |= "://" in address and bool(re.match(r"[\w.-]", text[start - 1 : start]))
     broken = "".join([*pieces, text[done:]])
     # Breaking name.ws://a at its :// leaves the host name.ws, which needs a second pass.
-    return break_urls(broken) if glued else broken
+    return defang_urls(broken) if glued else broken
 
 
-def mend_urls(text: str) -> str:
-    """Undo `break_urls`."""
+def refang_urls(text: str) -> str:
+    """Undo `defang_urls`."""
     return text.replace("[://]", "://").replace("[.]", ".")

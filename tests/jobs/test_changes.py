@@ -24,7 +24,7 @@ def test_stop_ends_the_stream_and_counts_an_estimate_but_only_for_the_asker(bot,
     question = stalled(slack, claude)
     progress = slack.progress(question)
     slack.press(progress, user="UOTHER")
-    assert (slack.whisper(), claude.streaming) == ("Only the person who asked can do that.", 1)
+    assert (slack.ephemeral(), claude.streaming) == ("Only the person who asked can do that.", 1)
 
     slack.press(progress)
     assert [shown(reply) for reply in slack.answer(question)] == ["Stopped."]
@@ -32,7 +32,7 @@ def test_stop_ends_the_stream_and_counts_an_estimate_but_only_for_the_asker(bot,
     ((dollars, ceiling),) = bot.rows("select dollars, ceiling from spending")
     assert (dollars > 0.01, ceiling) == (True, 0)
     slack.press(progress)
-    assert slack.whisper() == "The research has already ended."
+    assert slack.ephemeral() == "The research has already ended."
 
 
 def test_waiting_question_is_told_so_and_can_be_stopped_before_its_turn(bot, slack, claude):
@@ -86,10 +86,10 @@ def test_edit_after_the_answer_offers_once_to_answer_the_latest_words(bot, slack
     assert len(claude.requests) == 1
 
     slack.press(offer, user="UOTHER")
-    assert "Only the person" in slack.whisper()
+    assert "Only the person" in slack.ephemeral()
     slack.press(offer)
     slack.press(offer)
-    assert "already taken up" in slack.whisper()
+    assert "already taken up" in slack.ephemeral()
     wait_for(lambda: bot.is_idle() and offer not in slack.replies(question))
     assert (len(slack.replies(question)), len(claude.requests)) == (2, 2)
     assert user_text(claude.requests[1]).endswith("How much?</question>")
@@ -221,7 +221,7 @@ def test_lists_bind_questions_and_buttons(footnote, slack, claude):
     footnote.kill()
     footnote.serve(FOOTNOTE_ALLOWED_CHANNELS="dm")
     slack.press(slack.replies(question)[1])
-    assert "An admin has limited" in slack.whisper()
+    assert "An admin has limited" in slack.ephemeral()
     assert "An answer." in shown(slack.answer(slack.say("Why?", "D1"))[0])
     assert "How?" not in json.dumps(claude.requests)
 

@@ -38,7 +38,7 @@ def direct_thread(slack):
 def test_shortcut_checks_a_message_in_its_thread_once_at_the_askers_cost(bot, slack, claude, message):
     slack.fact_check(message)
     slack.fact_check(message, "UOTHER")
-    assert slack.whisper().startswith("I've already checked this message")
+    assert slack.ephemeral().startswith("I've already checked this message")
     (report,) = slack.answer(message)
     assert VERDICT in shown(report)
     assert (list(buttons(report)), len(claude.requests)) == (["context", "export"], 2)
@@ -127,17 +127,17 @@ def test_fact_check_is_refused_at_the_daily_cap(footnote, slack, claude, message
     slack.fact_check(message)
     slack.answer(message)
     slack.fact_check(slack.write(CLAIM))
-    assert ("your daily spending cap" in slack.whisper(), len(claude.requests)) == (True, 2)
+    assert ("your daily spending cap" in slack.ephemeral(), len(claude.requests)) == (True, 2)
 
 
 def test_shortcut_that_cannot_be_followed_gets_a_private_reply(footnote, slack, claude, message):
     footnote.serve(FOOTNOTE_ALLOWED_CHANNELS="C1")
     slack.fact_check(message, team="TOTHER")
-    assert slack.whisper().startswith("I only answer people from the organisation")
+    assert slack.ephemeral().startswith("I only answer people from the organisation")
     slack.fact_check(slack.write(":tada:"))
-    assert slack.whisper() == "This message has no text or file to check."
+    assert slack.ephemeral() == "This message has no text or file to check."
     slack.fact_check(slack.write("My report", user=BOT))
-    assert slack.whisper().startswith("I don't fact-check my own messages")
+    assert slack.ephemeral().startswith("I don't fact-check my own messages")
     slack.closed["C2"] = "channel_not_found"
     slack.fact_check(slack.write(CLAIM, "C2"))
     assert shown(direct_thread(slack)).startswith("An admin has limited")
@@ -186,7 +186,7 @@ def test_in_an_enterprise_a_sibling_workspace_may_use_the_shortcut_and_another_o
     slack.enterprise = "EHOME"
     footnote.serve()
     slack.fact_check(message, "USTRANGER", "TOTHER")
-    assert slack.whisper().startswith("I only answer people from the organisation")
+    assert slack.ephemeral().startswith("I only answer people from the organisation")
     slack.fact_check(message, team="TSIBLING")
     assert VERDICT in shown(slack.answer(message)[0])
 

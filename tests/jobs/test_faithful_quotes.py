@@ -87,7 +87,7 @@ def test_words_that_were_edited_away_or_deleted_are_not_sent_and_leave_the_store
     if change == "edited":
         assert b"hunter2" not in bot.on_disk()
         slack.press(slack.replies(root)[-1], "export")
-        assert "edited, deleted or blocked" in slack.whisper()
+        assert "edited, deleted or blocked" in slack.ephemeral()
     text, sent = follow_up(bot, slack, root, say("Idling is short", IDLE))
     assert ("hunter2" in sent, b"hunter2" in bot.on_disk(), f"[1] {IDLE}" in text) == (False, False, True)
     assert ("in the vault" in sent) == change.startswith("edited")
@@ -147,3 +147,17 @@ def test_quotes_of_a_domain_that_has_been_blocked_are_no_longer_sent(bot, slack,
     bot.serve(FOOTNOTE_BLOCKED_DOMAINS="example.org")
     text, sent = follow_up(bot, slack, question, say("Twice", READS))
     assert ("25 seconds" in sent, b"25 seconds" in bot.on_disk(), f"[1] {READS}" in text) == (False, False, True)
+
+
+def test_change_that_slack_does_not_mark_as_an_edit_is_noticed_and_a_new_name_is_no_change(bot, slack, claude):
+    root = slack.write("About staging.")
+    remark = slack.write(f"{SECRET} Ask <@UASKER>.", thread_ts=root["ts"])
+    slack.edit(remark, f"{SECRET} Do ask <@UASKER>.", tell=False)
+    follow_up(bot, slack, root, say("It is hunter2", SECRET))
+    slack.people["UASKER"] = "Another Name"
+    bot.kill()
+    assert "It is hunter2" in follow_up(bot.serve(), slack, root)[1]
+
+    stored = next(message for message in slack.messages["C1"] if message["ts"] == remark["ts"])
+    stored.update(text="Redacted. Do ask <@UASKER>.", edited=None)
+    assert "hunter2" not in follow_up(bot, slack, root)[1]

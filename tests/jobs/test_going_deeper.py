@@ -33,7 +33,7 @@ def test_button_shows_its_cap_and_gives_one_deep_report_at_the_pressers_cost(bot
     claude.otherwise = deep_script()
     slack.press(report, "deeper", "UOTHER")
     slack.press(report, "deeper")
-    assert slack.whisper().startswith("I've already taken this question deeper")
+    assert slack.ephemeral().startswith("I've already taken this question deeper")
     wait_for(bot.is_idle)
     deep = slack.replies(question)[2]
     assert (DEEP in shown(deep), list(buttons(deep)), len(claude.requests)) == (True, ["context", "export"], 6)

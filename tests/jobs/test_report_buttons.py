@@ -65,7 +65,7 @@ def test_attached_files_quotes_are_shown_page_by_page_and_stay_text(bot, slack, 
 
 def test_dialog_that_slack_will_not_open_is_explained(bot, slack, asked):
     slack.send(pressed(asked()[1], "context") | {"trigger_id": "trigger-0"})
-    assert slack.whisper() == "I couldn't open the quotes. Please press the button again."
+    assert slack.ephemeral() == "I couldn't open the quotes. Please press the button again."
 
 
 def test_export_waits_for_the_second_reading_and_gives_one_file_even_through_a_crash(footnote, slack, claude):
@@ -78,7 +78,7 @@ def test_export_waits_for_the_second_reading_and_gives_one_file_even_through_a_c
     wait_for(lambda: claude.readings)
     slack.press(report, "export")
     slack.press(report, "export", "UOTHER")
-    assert {slack.whisper()[:22], slack.whisper()[:22]} == {"I'll put the Word file", "The Word file is alrea"}
+    assert {slack.ephemeral()[:22], slack.ephemeral()[:22]} == {"I'll put the Word file", "The Word file is alrea"}
     footnote.kill()
     assert not files_in(slack, question)
 
@@ -104,7 +104,7 @@ def test_export_can_be_had_again_after_a_failure_or_once_its_file_is_deleted(bot
     question, report = asked()
     slack.scopes.remove("files:write")
     slack.press(report, "export")
-    assert "add the files:write scope" in slack.whisper()
+    assert "add the files:write scope" in slack.ephemeral()
     slack.scopes.add("files:write")
     for count in (1, 2):
         slack.press(report, "export")
@@ -122,18 +122,18 @@ def test_buttons_are_refused_to_those_who_may_not_and_on_an_expired_report(footn
     question, report = asked()
     for action in ALL:
         slack.press(report, action, "UOTHER")
-        assert slack.whisper().startswith("An admin has limited")
+        assert slack.ephemeral().startswith("An admin has limited")
         slack.press(report, action, "UGUEST", "TOTHER")
-        assert slack.whisper().startswith("I only answer people from the organisation")
+        assert slack.ephemeral().startswith("I only answer people from the organisation")
         slack.press({**report, "channel": "C2"}, action)
-        assert slack.whisper().startswith("I no longer have this report")
+        assert slack.ephemeral().startswith("I no longer have this report")
     wait_for(footnote.is_idle)
     footnote.kill()
     footnote.serve(FOOTNOTE_RETENTION_DAYS="0.000000001")
     wait_for(lambda: not footnote.rows("select 1 from questions"))
     for action in ALL:
         slack.press(report, action)
-        assert slack.whisper().startswith("I no longer have this report")
+        assert slack.ephemeral().startswith("I no longer have this report")
     assert (slack.views, slack.replies(question), len(claude.requests)) == ([], [report], 1)
 
 
@@ -148,7 +148,7 @@ def test_words_that_were_edited_away_are_sent_out_again_only_by_their_author(bot
     slack.edit(question, words)
     for action in ("export", "deeper"):
         slack.press(report, action, "UOTHER")
-        assert slack.whisper().startswith("The question has been edited since this report")
+        assert slack.ephemeral().startswith("The question has been edited since this report")
     slack.press(report, "export")
     wait_for(lambda: files_in(slack, question))
 
@@ -158,6 +158,6 @@ def test_file_that_is_deleted_while_the_export_waits_is_not_quoted_in_it(bot, sl
     claude.reading_faults.append(lambda usual: replace(usual, hold=threading.Event()))
     question = slack.mention("How long?", files=[file := slack.upload("limits.txt", IDLE.encode())])
     slack.press(slack.report(question), "export")
-    slack.whisper()
+    slack.ephemeral()
     slack.send(envelope({"type": "file_deleted", "file_id": file["id"]}))
-    assert (slack.whisper()[:28], files_in(slack, question)) == ("I no longer have this report", [])
+    assert (slack.ephemeral()[:28], files_in(slack, question)) == ("I no longer have this report", [])

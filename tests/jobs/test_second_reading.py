@@ -86,13 +86,13 @@ def test_asker_can_stop_the_reading(bot, slack, claude, pending):
     question, report = pending()
     stale = dict(report)
     slack.press(report, "stop", "UOTHER")
-    assert slack.whisper().startswith("Only the person who asked")
+    assert slack.ephemeral().startswith("Only the person who asked")
     slack.press(report, "stop")
     wait_for(lambda: bot.is_idle() and not claude.streaming)
     assert slack.replies(question) == [report]
     assert "The second reading was not made: it was stopped." in shown(report)
     slack.press(stale, "stop")
-    assert slack.whisper() == "The research has already ended."
+    assert slack.ephemeral() == "The research has already ended."
 
 
 def test_deleting_the_question_ends_the_reading_and_stores_nothing_again(bot, slack, claude, pending):

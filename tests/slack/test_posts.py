@@ -6,7 +6,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.language.parsing import mode_in
+from bot.language.parsing import split_mode
 from bot.request import parse_request
 from bot.slack.posts import read_post
 from tests.samples import GUIDE, SPEC
@@ -57,7 +57,7 @@ def test_pasted_link_is_read_exactly_among_its_words(before, label, after, url):
 
 @given(texts(["check", "Deep", "בדוק"], [*":：*_`, "], WORDS, most=6))
 def test_mode_takes_only_its_own_word(text):
-    mode, rest = mode_in(text)
+    mode, rest = split_mode(text)
     taken = text.rstrip().removesuffix(rest)
     assert rest == text if mode == "answer" else letters(taken) in ("check", "Deep", "בדוק")
 

@@ -86,9 +86,9 @@ class Slack(Service):
         """The first message of the latest report, as soon as it is posted."""
         return wait_for(lambda: [message for message in self.replies(event) if part_of(message) == "report-0"])[-1]
 
-    def whisper(self):
+    def ephemeral(self):
         """The words of the next message that only one person sees."""
-        return shown(wait_for(lambda: self.whispers).pop(0))
+        return shown(wait_for(lambda: self.ephemerals).pop(0))
 
     def progress(self, event):
         return wait_for(lambda: self.replies(event))[0]

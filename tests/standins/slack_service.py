@@ -63,7 +63,7 @@ class Service(Server):
         self.downloads = []
         self.people = {PERSON: "The Asker"}
         self.enterprise = None  # whose members are all the people above
-        self.whispers = []  # ephemeral messages
+        self.ephemerals = []  # ephemeral messages
         self.views = []  # dialogs, as each is now
         self.closed = {}  # by channel, the error for a bot that is not in it or may not post there
         self.sockets = []
@@ -252,7 +252,7 @@ class Service(Server):
             )
 
     def _chat_postephemeral(self, arguments):
-        self.whispers.append(arguments)
+        self.ephemerals.append(arguments)
         return message_error(arguments) or {}
 
     def _chat_update(self, arguments):

@@ -67,11 +67,14 @@ def test_old_reports_keep_their_buttons_files_and_spending(upgraded, slack, clau
 
     exported, _, offer = slack.replies(first_in(slack, "C5"))
     slack.press(exported, "export")
-    assert slack.whisper().startswith("The Word file is already")
+    assert slack.ephemeral().startswith("The Word file is already")
     slack.press(offer)
     wait_for(lambda: user_text(claude.requests[-1]).endswith("Really?</question>") and upgraded.is_idle())
 
     claude.otherwise = deep_script()
     slack.press(report, "deeper")
     wait_for(upgraded.is_idle)
-    assert ("Streams last a minute" in shown(deep := slack.replies(question)[-1]), "export" in buttons(deep)) == (True, True)
+    assert ("Streams last a minute" in shown(deep := slack.replies(question)[-1]), "export" in buttons(deep)) == (
+        True,
+        True,
+    )

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 
-from bot.text.urls import break_urls, find_addresses, find_urls, mend_urls, page_key, strip_urls
+from bot.text.urls import defang_urls, find_addresses, find_urls, page_key, refang_urls, strip_urls
 from tests.strategies import SIGNS, WORDS, texts
 
 
@@ -48,20 +48,20 @@ def test_spellings_of_one_page_share_a_key_but_another_query_does_not():
     ],
 )
 def test_broken_urls_lose_no_character_and_leave_nothing_to_fetch(text):
-    assert (mend_urls(break_urls(text)), list(find_addresses(break_urls(text)))) == (text, [])
-    assert "1[.]5" not in break_urls(text)
+    assert (refang_urls(defang_urls(text)), list(find_addresses(defang_urls(text)))) == (text, [])
+    assert "1[.]5" not in defang_urls(text)
 
 
 @given(texts(WORDS, SIGNS, ["https://", "HTTP://", "evil", ".com", "www.", "/x", "?q", "10.0.0.1", ":80", "[.]", "@"]))
 def test_any_text_is_left_with_nothing_to_fetch(text):
     assert all(text.startswith(address, start) for start, address in find_addresses(text))
-    assert mend_urls(break_urls(text)) == text or "[.]" in text or "[://]" in text
-    for safe in (strip_urls(text), break_urls(text)):
+    assert refang_urls(defang_urls(text)) == text or "[.]" in text or "[://]" in text
+    for safe in (strip_urls(text), defang_urls(text)):
         assert list(find_addresses(safe)) == []
 
 
 def test_cutting_a_scheme_off_leaves_no_host_before_it():
-    assert break_urls("secret.ws://a") == "secret[.]ws[://]a"
+    assert defang_urls("secret.ws://a") == "secret[.]ws[://]a"
 
 
 def test_host_is_found_after_many_labels_without_a_top_level_domain():

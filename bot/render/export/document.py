@@ -14,7 +14,7 @@ from bot.render.quotes import Quote, QuoteGroup, groups_of
 from bot.report import Report
 from bot.text.characters import one_line, printable
 from bot.text.spans import Block, Span, map_spans, plain, with_separator
-from bot.text.urls import SLACK_DOMAINS, is_under, page_key
+from bot.text.urls import SLACK_DOMAINS, is_in_domains, page_key
 
 _TITLE_CHARS = 160
 _NOT_XML = re.compile("[\ufffe\uffff]")
@@ -143,7 +143,7 @@ def _private_sources(report: Report) -> dict[str, str]:
 
 def _private_kind(url: str, private: dict[str, str]) -> str | None:
     """Return "file" or "message" for a private link, else None. Any Slack permalink counts as private."""
-    on_slack = _SLACK_PATHS.get(urlsplit(url).path[1:].partition("/")[0]) if is_under(url, SLACK_DOMAINS) else None
+    on_slack = _SLACK_PATHS.get(urlsplit(url).path[1:].partition("/")[0]) if is_in_domains(url, SLACK_DOMAINS) else None
     return private.get(page_key(url), on_slack)
 
 

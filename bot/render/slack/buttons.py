@@ -36,7 +36,7 @@ def report_buttons(report: Report, request: Request, deep_cap: str) -> list[Json
         names = {"title": "title", "text": "text", "confirm": "yes", "deny": "no"}
         confirm = {field: label(f"button.deeper_{name}", words, deep_cap=deep_cap) for field, name in names.items()}
         buttons.append(button(DEEPER, request.id, words, deep_cap=deep_cap) | {"confirm": confirm})
-    if report.awaits_reading:
+    if report.second_reading_pending:
         buttons.append(button(STOP, request.id, words))
     return [actions(buttons)] if buttons else []
 

@@ -26,6 +26,8 @@ _SECTION_BYTES = 2_800
 
 @dataclass(frozen=True)
 class Message:
+    """One Slack message, ready to be posted."""
+
     preview: str  # for notifications and screen readers
     blocks: list[Json]
     content: Sequence[Block] = field(default=(), repr=False)

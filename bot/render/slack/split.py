@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from bot.text.characters import SPACED_STOPS, WIDE_STOPS
 from bot.text.spans import Block, Row, Span
 
 # Slack has refused 11,341 characters. Whether it counts bytes, or URLs, is undocumented, so both count here.
@@ -14,7 +15,8 @@ _URL_BYTES = 2_900
 _SPAN_BYTES = 12  # room for direction marks
 _REPEATED_BYTES = 600  # A longer column name is given once, and not in every row of a list.
 _TABLE_ROWS, _TABLE_COLUMNS = 100, 20
-_BREAK_POINTS = [re.compile(pattern) for pattern in (r"(?s).*\n", r"(?s).*(?:[.!?] |[。！？])", r"(?s).*\s")]
+_AFTER_SENTENCE = re.compile(rf"(?<=[{SPACED_STOPS}] )|(?<=[{WIDE_STOPS}\n])")
+_BREAK_POINTS = [re.compile(f"(?s).*(?:{end})") for end in (r"\n", _AFTER_SENTENCE.pattern, r"\s")]
 
 
 def split_text(text: str, limit: int) -> Iterator[str]:
@@ -94,9 +96,9 @@ def _split_spans(spans: list[Span]) -> Iterator[list[Span]]:
     run: list[Span] = []
     size = 0
     for span in spans:
-        for sentence in re.split(r"(?<=[.!?] )|(?<=[。！？\n])", span.text):
+        for sentence in _AFTER_SENTENCE.split(span.text):
             for piece in (span._replace(text=text) for text in split_text(sentence, _PIECE_BYTES)):
-                at_break = bool(run) and not piece.marker and run[-1].text.endswith((". ", "? ", "! ", "。", "\n"))
+                at_break = run and not piece.marker and _AFTER_SENTENCE.match(run[-1].text, len(run[-1].text))
                 if run and size + _size([piece]) > _PIECE_BYTES * (1 if at_break else 2):
                     yield run
                     run, size = [], 0

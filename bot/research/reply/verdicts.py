@@ -15,8 +15,9 @@ from bot.citations.signs import fold
 from bot.citations.terms import terms_of
 from bot.report import Finding, Footnote, Source, Verdict
 from bot.research.reply.claims import without_narration
+from bot.text.characters import STOPS
 from bot.text.from_markdown import read_markdown
-from bot.text.safe import made_safe
+from bot.text.safe import sanitised
 from bot.text.spans import Block, Span
 from bot.text.to_markdown import write_markdown
 from bot.text.urls import path_key
@@ -24,7 +25,7 @@ from bot.text.urls import path_key
 _TAG = re.compile(r"<claim\b([^<>]*)>")
 _EDGE = re.compile(rf"{_TAG.pattern}|</claim>|\n[^\S\n]*+\n\s*+(?P<item>[-*\d])?")
 _VERDICT = re.compile(rf"verdict\W+((?a:{'|'.join(get_args(Finding))}))(?![\w ]*\w)", re.IGNORECASE)
-_SENTENCE = re.compile(r"[^\n.!?。]+")
+_SENTENCE = re.compile(rf"[^\n{STOPS}]+")
 _COPY_SHARE = 0.6
 
 
@@ -71,7 +72,7 @@ def parse_verdicts(
     for claim, each in zip(claims, kept, strict=True):
         own = list(islice(pieces, len(each.explanation)))
         explanation = read_markdown(write_answer(own, linkable))
-        blocks.append(Block("heading", made_safe([Span(claim)], {}), number=3))
+        blocks.append(Block("heading", sanitised([Span(claim)], {}), number=3))
         blocks += [replace(block, kind="paragraph") if block.kind == "heading" else block for block in explanation]
         numbers = sorted({number for _, numbers in own for number in numbers})
         verdicts.append(Verdict(claim=claim, verdict=each.verdict, reached=each.reached, footnotes=numbers))

@@ -1,6 +1,6 @@
 """A question, its history and its sources as messages for Claude.
 
-Web fetch opens any URL in a user message, so all text passes through `strip_urls` or `break_urls` on its way in.
+Web fetch opens any URL in a user message, so all text passes through `strip_urls` or `defang_urls` on its way in.
 """
 
 import re
@@ -25,7 +25,7 @@ from bot.text.characters import one_line, printable
 from bot.text.from_markdown import read_answer
 from bot.text.spans import Span, map_spans
 from bot.text.to_markdown import write_markdown
-from bot.text.urls import break_urls, find_urls, mend_urls, page_key, strip_urls, without_links
+from bot.text.urls import defang_urls, find_urls, page_key, refang_urls, strip_urls, without_links
 
 _HISTORY_CHARS = 100_000
 _BROKEN = re.compile(r"(?<![\w-])(?:[\w-]*+\[(?:\.|://)\])++[\w-]*")
@@ -76,9 +76,9 @@ class Conversation:
         for extract in prompt_context.extracts:
             writer.attach(extract)
         for name, picture in prompt_context.pictures:
-            writer.content += picture_blocks(break_urls(name), picture)
+            writer.content += picture_blocks(defang_urls(name), picture)
         if prompt_context.catalogue:
-            writer.say(escape_tags(break_urls(printable("\n".join([prompts.SOURCES, *prompt_context.catalogue])))))
+            writer.say(escape_tags(defang_urls(printable("\n".join([prompts.SOURCES, *prompt_context.catalogue])))))
         writer.post("question", self.question_post())
         writer.say(escape_tags(strip_urls(self._remark)))
         for heading, urls in ((prompts.DUE_LINKS, links.due), (prompts.OPTIONAL_LINKS, links.optional)):
@@ -180,7 +180,7 @@ def restore_addresses(answer: str, documents: Sequence[Document | Quotes], quest
         yield from (post.text for post in question.all_posts)
 
     def whole(match: re.Match[str]) -> str:
-        return match[0] if any(match[0] in text for text in texts()) else mend_urls(match[0])
+        return match[0] if any(match[0] in text for text in texts()) else refang_urls(match[0])
 
     return _BROKEN.sub(whole, answer) if "[" in answer else answer
 

@@ -32,7 +32,7 @@ async def read_again(report: Report, services: Services, get_meter: MeterFactory
     request = _request(report, statements, services.settings.fast_model)
     meter = await get_meter(Meter(services.settings).estimate(request))
     if not meter:
-        return report.not_read("capped")
+        return report.without_second_reading("capped")
     spent = meter.dollars
     deadline = asyncio.get_running_loop().time() + min(_SECONDS, services.settings.deadline_seconds)
     try:
@@ -42,7 +42,7 @@ async def read_again(report: Report, services: Services, get_meter: MeterFactory
     finally:
         await meter.record()
     report = report.model_copy(update={"cost_usd": round(report.cost_usd + meter.dollars - spent, 6)})
-    return _with_opinion(report, statements, opinion) if opinion else report.not_read("failed")
+    return _with_opinion(report, statements, opinion) if opinion else report.without_second_reading("failed")
 
 
 def _statements(report: Report) -> Iterator[Statement]:
@@ -97,7 +97,7 @@ def _evidence(footnote: Footnote) -> Iterator[str]:
 def _with_opinion(report: Report, statements: Sequence[Statement], opinion: structured.Opinion) -> Report:
     judged = {each.statement: each for each in opinion.judgements if 1 <= each.statement <= len(statements)}
     if not judged:
-        return report.not_read("failed")
+        return report.without_second_reading("failed")
     found = (_doubt(report, statements[number - 1], judgement) for number, judgement in judged.items())
     doubts = [*report.doubts, *filter(None, found)]
     translations = {each.footnote: each.text for each in opinion.translations}

@@ -5,11 +5,15 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
+from bot.text.characters import SPACED_STOPS, WIDE_STOPS
+
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EXPONENT = re.compile(r"[^\W\d]|[-+−–].+|(?!\[).*\d.*")  # and not the "th" of 4th, a ® or a [1]
 # A sentence, or as much of one as any quote would show.
-_STRETCH = re.compile(r"\S.{0,120}?(?:[.!?](?=\s)|[。！？]|$)|\S.{0,120}(?<=\S)(?=\s)|\S.{0,120}", re.MULTILINE)
+_STRETCH = re.compile(
+    rf"\S.{{0,120}}?(?:[{SPACED_STOPS}](?=\s)|[{WIDE_STOPS}]|$)|\S.{{0,120}}(?<=\S)(?=\s)|\S.{{0,120}}", re.MULTILINE
+)
 
 _SYMBOL = (
     " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλµνοπθρστυϖωξψζ{|}∼",

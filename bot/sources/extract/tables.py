@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 SEPARATOR = " | "
+_LONE_BAR = re.compile(r"(?<!\S)\|(?!\S)")
 _ROWS_SEARCHED = 30
 _LONGEST_NAME = 80
 _FIGURE = re.compile(r"\W*+\d[\W\d]*+")
@@ -25,8 +26,11 @@ class TableRow(NamedTuple):
 
 
 def row_line(cells: Iterable[str]) -> str:
-    """The cells joined into one line. Empty cells keep their place, except at the end."""
-    values = [" ".join(cell.split()) for cell in cells]
+    """The cells joined into one line. Empty cells keep their place, except at the end.
+
+    A lone bar within a cell becomes a broken bar, or it would move the later cells under the wrong headings.
+    """
+    values = [_LONE_BAR.sub("¦", text) if "|" in (text := " ".join(cell.split())) else text for cell in cells]
     while values and not values[-1]:
         values.pop()
     return SEPARATOR.join(values)

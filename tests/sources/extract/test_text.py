@@ -102,7 +102,8 @@ def test_page_has_its_title_and_outline():
         ("<del>9<b>00</b></del><ins>700</ins> <s>a</s>", ["[struck out: 900] 700 [struck out: a]"]),
         ("<div style='text-decoration: line-through'><p>A<p>B</div>C", ["[struck out: A]", "[struck out: B]", "C"]),
         ("<s>One. Two.</s>", ["[struck out: One.] [struck out: Two.]"]),
-        ("<table><tr><td rowspan=2>A<td>1<tr><td>2<tr><td>B<td>3</table>", ["| A | 1 |", "|  | 2 |", "| B | 3 |"]),
+        ("<table><tr><td rowspan=2>A<td>1<tr><td>2<tr><td>B<td>3</table>", ["| A | 1 |", "| A | 2 |", "| B | 3 |"]),
+        ("<table><tr><td>EU | US<td>20</table>", ["| EU ¦ US | 20 |"]),
         (
             "<table><tr><td><img alt=Logo>SSO<td><img alt=Yes><td><svg aria-label=No></svg></table>",
             ["| SSO | Yes | No |"],

@@ -6,24 +6,28 @@ from bot.content import Range
 from bot.sources.extract.tables import TableRow, row_line
 
 _WIDEST_CELL = 100
+_LONGEST_REPEATED = 80  # characters of a cell that spans rows. A longer one is no label.
 
 
 class TableBuilder:
-    """Collects the rows of one HTML table, and pads them for cells that span rows or columns."""
+    """Collects the rows of one HTML table, with a cell that spans rows repeated in each."""
 
     def __init__(self) -> None:
         self.rows: list[TableRow] = []
         self.places: list[Range] = []  # of the rows in the text
         self._cells: list[str] = []
         self._heads: list[bool] = []  # for each cell that has text, whether it is a <th>
-        self._spans: dict[int, int] = {}  # by column, the first row that a cell above no longer covers
+        # By column, the first row that a cell above no longer covers, and that cell's text.
+        self._spans: dict[int, tuple[int, str]] = {}
 
     def add_cell(self, cell: LexborNode, text: str) -> None:
-        while self._spans.get(len(self._cells), 0) > len(self.rows):
-            self._cells.append("")
+        while (above := self._spans.get(len(self._cells))) and above[0] > len(self.rows):
+            self._cells.append(above[1])
         columns = min(number(cell, "colspan") or 1, _WIDEST_CELL)
         if (rows := number(cell, "rowspan") or 1) > 1:
-            self._spans |= dict.fromkeys(range(len(self._cells), len(self._cells) + columns), len(self.rows) + rows)
+            first, end = len(self._cells), len(self.rows) + rows
+            self._spans |= dict.fromkeys(range(first, first + columns), (end, ""))
+            self._spans[first] = end, text if len(text) <= _LONGEST_REPEATED else ""
         self._cells += [text, *[""] * (columns - 1)]
         if text.strip():
             self._heads.append(cell.tag == "th")

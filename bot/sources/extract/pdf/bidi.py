@@ -4,7 +4,9 @@ import re
 import unicodedata
 from functools import cache
 
-RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d5\u06fa-\u07a5\ufb1d-\ufdfb\ufe70-\ufefc]")
+from bot.text.characters import RIGHT_TO_LEFT
+
+RTL_LETTER = re.compile(f"[{RIGHT_TO_LEFT}]")
 MIRRORED = dict(zip("()[]{}<>«»‹›≤≥", ")(][}{><»«›‹≥≤", strict=True))
 
 # These match a line's shape, which has one character for each of its clusters: see `_shape`.

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from pypdfium2 import PdfTextPage, raw
 
-from bot.sources.extract.pdf.bidi import MIRRORED, RIGHT_TO_LEFT, to_logical
+from bot.sources.extract.pdf.bidi import MIRRORED, RTL_LETTER, to_logical
 
 _LINE = re.compile("[^\r\n\ufffe\x02]+[\ufffe\x02]?")
 _MIDDLE = attrgetter("middle")
@@ -41,7 +41,7 @@ class _Glyph(NamedTuple):
 
 def in_logical_order(page: PdfTextPage) -> str:
     text: str = page.get_text_range()
-    if text.isascii() or not RIGHT_TO_LEFT.search(text):
+    if text.isascii() or not RTL_LETTER.search(text):
         return text
     lines = _lines(page)
     shown = [_as_shown(line) if _is_reordered(line) else None for line in lines]
@@ -103,15 +103,15 @@ def _are_level(one: _Glyph, other: _Glyph) -> bool:
 
 def _unmirrored(line: str) -> Iterator[str]:
     """Undo PDFium's mirroring of each bracket that comes after a right-to-left letter."""
-    mirrored = bool(RIGHT_TO_LEFT.match(next(filter(str.isalpha, line), "")))
+    mirrored = bool(RTL_LETTER.match(next(filter(str.isalpha, line), "")))
     for character in line:
         if character.isalpha():
-            mirrored = bool(RIGHT_TO_LEFT.match(character))
+            mirrored = bool(RTL_LETTER.match(character))
         yield MIRRORED.get(character, character) if mirrored else character
 
 
 def _has_right_to_left(line: list[_Glyph]) -> bool:
-    return any(RIGHT_TO_LEFT.match(glyph.text) for glyph in line)
+    return any(RTL_LETTER.match(glyph.text) for glyph in line)
 
 
 def _is_reordered(line: list[_Glyph]) -> bool:

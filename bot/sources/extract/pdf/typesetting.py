@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import partial
 
+from bot.text.characters import CHINESE_AND_JAPANESE, FULL_WIDTH, WIDE_STOPS
+
 _GLYPH_FORM = re.compile("[\u2e80-\u2fd5\ufb00-\ufdfb\ufe70-\ufefc]")
 # Fonts draw these radicals and their ideographs with one glyph. Unlike the Kangxi radicals, they have no normal form.
 _RADICALS = str.maketrans(
@@ -15,9 +17,9 @@ _WORD = re.compile(r"[^\W\d]+")
 _LONGEST_WORD = 40
 
 # Chinese and Japanese, which put no space between words. Korean does.
-_UNSPACED = re.compile("[\u3001-\u30fa\u30fc-\u30ff\u3400-\u9fff\uff01-\uff9f]")
+_UNSPACED = re.compile(f"(?!\u30fb)[{CHINESE_AND_JAPANESE}{FULL_WIDTH}]")
 _ITEM = re.compile(r"[^\w「『（(“、。，]|\d+[.)．）]|[(（]\w{1,3}[)）]|第\s*\w{1,5}\s*[条條章節节]\s|[①-⑳]")
-_SENTENCE_END = re.compile(r"[。！？：][)）」』]*$")
+_SENTENCE_END = re.compile(rf"[{WIDE_STOPS}：][)）」』]*$")
 _SHORTEST_FULL_LINE = 20
 
 
