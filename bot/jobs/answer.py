@@ -38,35 +38,10 @@ class Answerer:
     progress: ProgressMessages
     fallback: DirectMessageFallback
 
-    async def research(self, attempt: Attempt) -> None:
-        """Gives a question its outcome, while its progress message follows the work."""
-        stored, replies = attempt.stored, attempt.replies
-        if not isinstance(stored.request, ResearchRequest) or not stored.in_line:
-            return
-        if replies.in_doubt:
-            await retry(replies.read_back)
-        if replies.orphaned:
-            await self._record_deletion(attempt)
-            return
-        async with self.progress.following(replies, stale=replies.had_doubt or bool(stored.waits_for)) as on_progress:
-            attempt.stored = await self.researcher.research(attempt.job, stored, on_progress)
-
-    async def post(self, attempt: Attempt) -> None:
-        """Posts the reply, and leaves what remains to a job that does not hold up the conversation."""
-        stored, replies = attempt.stored, attempt.replies
-        delivered = await retry(partial(deliver, stored, replies, self.settings))
-        if replies.orphaned:
-            await self._record_deletion(attempt)
-        elif stored.signal == "cannot_post" or (replies.shut_out and not delivered and not stored.signal):
-            await self.fallback.fall_back(stored)
-        await self.progress.settle(replies)
-        forget = attempt.is_action and not delivered
-        if delivered or replies.had_doubt or PROGRESS in replies.posted:
-            workflow: Workflow = "review" if delivered else "tidy"
-            posts = Posts(replies.posted, _showing_report(replies), replies.had_doubt)
-            await retry(partial(self.requests.pass_on, attempt.job, workflow, posts, forget=forget))
-        else:
-            await retry(partial(self.requests.finish, attempt.job, forget=forget))
+    async def research_and_post(self, attempt: Attempt) -> None:
+        """One step: the saved report is the checkpoint between the two, and one of DBOS's would delay the post."""
+        await self._research(attempt)
+        await self._post(attempt)
 
     async def review(self, attempt: Attempt) -> None:
         """Edits the checked snippets and the second reading into the posted report, and tidies up."""
@@ -90,6 +65,36 @@ class Answerer:
             await retry(replies.delete_copies)
             await retry(partial(self.progress.remove, replies))
         await retry(partial(self.requests.finish, attempt.job, _showing_report(replies)))
+
+    async def _research(self, attempt: Attempt) -> None:
+        """Gives a question its outcome, while its progress message follows the work."""
+        stored, replies = attempt.stored, attempt.replies
+        if not isinstance(stored.request, ResearchRequest) or not stored.in_line:
+            return
+        if replies.in_doubt:
+            await retry(replies.read_back)
+        if replies.orphaned:
+            await self._record_deletion(attempt)
+            return
+        async with self.progress.following(replies, stale=replies.had_doubt or bool(stored.waits_for)) as on_progress:
+            attempt.stored = await self.researcher.research(attempt.job, stored, on_progress)
+
+    async def _post(self, attempt: Attempt) -> None:
+        """Posts the reply, and leaves what remains to a job that does not hold up the conversation."""
+        stored, replies = attempt.stored, attempt.replies
+        delivered = await retry(partial(deliver, stored, replies, self.settings))
+        if replies.orphaned:
+            await self._record_deletion(attempt)
+        elif stored.signal == "cannot_post" or (replies.shut_out and not delivered and not stored.signal):
+            await self.fallback.fall_back(stored)
+        await self.progress.settle(replies)
+        forget = attempt.is_action and not delivered
+        if delivered or replies.had_doubt or PROGRESS in replies.posted:
+            workflow: Workflow = "review" if delivered else "tidy"
+            posts = Posts(replies.posted, _showing_report(replies), replies.had_doubt)
+            await retry(partial(self.requests.pass_on, attempt.job, workflow, posts, forget=forget))
+        else:
+            await retry(partial(self.requests.finish, attempt.job, forget=forget))
 
     async def _revise(self, attempt: Attempt, report: Report) -> None:
         replies = attempt.replies

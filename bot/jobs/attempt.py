@@ -1,4 +1,4 @@
-"""What every workflow does around its steps: loading its request, checking that it still owns it, and failing."""
+"""What every workflow does around its step: loading its request, checking that it still owns it, and failing."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -10,6 +10,7 @@ from bot.errors import OwnershipLostError, SlackError
 from bot.jobs.delivery import post_failure
 from bot.jobs.feedback import FirstFeedback
 from bot.jobs.tasks import retry
+from bot.logs import current_request_id
 from bot.request import ExportRequest, ResearchRequest
 from bot.settings import Settings
 from bot.slack.api import Identity, SlackApi
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Attempt:
-    """One execution of a workflow, with what its steps share in memory."""
+    """One execution of a workflow, with its request and the messages posted for it."""
 
     job: Job
     number: int  # More than 1 after a crash or a restart.
@@ -39,6 +40,9 @@ class Attempt:
         return isinstance(request, ExportRequest) or (isinstance(request, ResearchRequest) and bool(request.action))
 
 
+Step = Callable[[Attempt], Awaitable[None]]
+
+
 @dataclass(frozen=True)
 class Attempts:
     """Opens attempts, and runs their steps."""
@@ -50,7 +54,25 @@ class Attempts:
     feedback: FirstFeedback
     progress: ProgressMessages
 
-    async def open(self, job: Job) -> Attempt | None:
+    async def run(self, job: Job, step: Step) -> None:
+        """Runs a workflow's step. It lets none of the step's errors out, since DBOS would store their text."""
+        current_request_id.set(job.request_id)
+        if not (attempt := await self._open(job)):
+            return
+        try:
+            try:
+                await step(attempt)
+            except OwnershipLostError:
+                raise
+            except Exception:
+                logger.exception("A request could not be handled, and is given up")
+                await self._give_up(attempt)
+        except OwnershipLostError:
+            logger.warning("Another replica has taken the question over")
+            with suppress(SlackError):
+                await attempt.replies.retract()
+
+    async def _open(self, job: Job) -> Attempt | None:
         """Returns None if the request has passed to another job."""
         await self.feedback.wait_for_local(job.request_id)
         opened = await retry(partial(self.requests.open, job))
@@ -66,37 +88,20 @@ class Attempts:
             stored.request,
             stored.posted or {},
             in_doubt=stored.in_doubt or number > 1,
-            before_post=partial(self.check_may_post, job),
+            before_post=partial(self._check_may_post, job),
             before_delete=lambda ts: self.requests.remove_reference(
                 stored.id, message_item(stored.request.channel, ts)
             ),
         )
         return Attempt(job, number, stored, replies)
 
-    async def check_may_post(self, job: Job) -> None:
+    async def _check_may_post(self, job: Job) -> None:
         """Raises if the job has been given to another worker, or if its request's message has been deleted."""
         signals = await self.requests.signals([job])
         if job not in signals:
             raise OwnershipLostError
         if signals[job] == "deleted":
             raise SlackError(QUESTION_DELETED)
-
-    async def guarded(self, step: Callable[[Attempt], Awaitable[None]], attempt: Attempt) -> bool:
-        """Runs a step, and returns whether the next may follow. No error gets out, since DBOS would store its text."""
-        try:
-            try:
-                await step(attempt)
-                return True
-            except OwnershipLostError:
-                raise
-            except Exception:
-                logger.exception("A request could not be handled, and is given up")
-                await self._give_up(attempt)
-        except OwnershipLostError:
-            logger.warning("Another replica has taken the question over")
-            with suppress(SlackError):
-                await attempt.replies.retract()
-        return False
 
     async def _give_up(self, attempt: Attempt) -> None:
         """A bug would only recur, and would hold up the rest of the conversation."""

@@ -37,7 +37,9 @@ async def running_engine(database: Path | str, replica: str) -> AsyncIterator[No
         config["db_engine_kwargs"] = {"connect_args": dict(POSTGRES_TIMEOUTS)}
     DBOS(config=config)
     try:
-        DBOS.launch()
+        # From a thread, so that DBOS runs workflows on an event loop of its own. It starts them one at a time, each
+        # after a turn of that loop, and under load a turn of the bot's loop is slow.
+        await asyncio.to_thread(DBOS.launch)
         await DBOS.register_queue_async(
             QUEUE, partition_concurrency=1, polling_interval_sec=_POLL_SECONDS, on_conflict="always_update"
         )

@@ -28,10 +28,9 @@ class Tasks:
         task.add_done_callback(lambda _: work.close())  # It may be cancelled before it has begun.
         return task
 
-    def add_current(self) -> asyncio.Task[Any]:
-        task = asyncio.current_task()
-        assert task
-        return self._add(task)
+    def add_current(self) -> None:
+        if task := asyncio.current_task():
+            self._add(task)
 
     async def drain(self, seconds: float) -> None:
         """Gives the tasks so long to end, then cancels the rest."""

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Collection
-from contextvars import Context
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -43,8 +42,7 @@ def enqueue(db: sa.Connection, workflow: Workflow, request_id: str, *, partition
         "queue_partition_key": partition or job_id,
         "app_version": VERSION,
     }
-    # In an empty context, since DBOS refuses this call from within a workflow.
-    Context().run(_client(db.engine).enqueue_in_transaction, db, options, request_id)
+    _client(db.engine).enqueue_in_transaction(db, options, request_id)
     return job_id
 
 

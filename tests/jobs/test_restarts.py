@@ -139,7 +139,7 @@ def test_job_engine_holds_only_ids_and_its_ended_jobs_are_deleted(bot, slack, cl
     jobs = "select name, serialization from workflow_status where name != 'expiry' order by name"
     wait_for(lambda: bot.rows(jobs) == [("answer", "portable_json"), ("review", "portable_json")])
     wait_for(lambda: not bot.rows("select 1 from workflow_status where status != 'SUCCESS'"))
-    assert ("research",) in bot.rows("select function_name from operation_outputs")
+    assert ("answer",) in bot.rows("select function_name from operation_outputs")
     tables = {name for (name,) in bot.rows("select name from sqlite_master where type = 'table'")} - set(
         metadata.tables
     )
