@@ -173,7 +173,12 @@ class Settings(BaseSettings):
     deadline_seconds: float = _setting(
         "FOOTNOTE_DEADLINE_SECONDS", 300, "The longest that one question's research may take, retries included.", gt=0
     )
-    concurrency: int = _setting("FOOTNOTE_CONCURRENCY", 50, "Questions researched at once by one process.", ge=1)
+    concurrency: int = _setting(
+        "FOOTNOTE_CONCURRENCY",
+        50,
+        "Questions researched at once by one process. One person gets at most four fifths.",
+        ge=1,
+    )
     database_url: Annotated[str, AfterValidator(_database)] = _setting(
         "FOOTNOTE_DATABASE_URL",
         "",

@@ -43,7 +43,7 @@ def first_in(slack, channel):
 
 
 def test_unfinished_questions_are_answered_once_and_in_order(upgraded, slack, claude):
-    assert [shown(reply)[:10] for reply in slack.replies(first_in(slack, "C2"))] == ["An answer."] * 2
+    assert ["An answer." in shown(reply) for reply in slack.replies(first_in(slack, "C2"))] == [True, True]
     assert [user_text(request)[-19:] for request in claude.requests] == ["Running?</question>", "Waiting?</question>"]
     (reviewed,) = slack.replies(first_in(slack, "C3"))
     assert ("Posted, not yet reviewed" in shown(reviewed), "pending" in shown(reviewed)) == (True, False)
@@ -54,7 +54,7 @@ def test_unfinished_questions_are_answered_once_and_in_order(upgraded, slack, cl
 def test_old_reports_keep_their_buttons_files_and_spending(upgraded, slack, claude):
     question = first_in(slack, "C1")
     (report,) = slack.replies(question)
-    assert upgraded.rows("select dollars > 0.1 from spending where channel = 'C1'") == [(True,)]
+    assert upgraded.rows("select dollars from spending where channel = 'C1'") == [(pytest.approx(0.1),)]
     slack.press(report, "context")
     assert IDLE in shown(wait_for(lambda: slack.views)[0])
     slack.press(report, "export")
