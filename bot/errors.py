@@ -117,4 +117,4 @@ class StoreFullError(StoreError):
 
 
 class OwnershipLostError(FootnoteError):
-    """This process was declared dead, and its job has been given to another worker."""
+    """This process was declared dead, and its job has been given to another replica."""

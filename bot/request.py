@@ -55,7 +55,7 @@ class ResearchRequest(_WithQuestion):
     kind: Literal["question"] = "question"
     action: Action | None = None
     repeat: int = Field(default=0, description="How many times the same action has been asked for before.")
-    late: bool = Field(default=False, description="Slack had to send it again, so it may have been deleted since.")
+    late: bool = Field(default=False, description="Made by a retry or a button, so the message may be gone by now.")
     successor: str = Field(default="", description="The id of the request that took over, in a direct message.")
 
     @property

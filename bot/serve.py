@@ -31,7 +31,7 @@ from bot.slack.files import SlackFiles
 from bot.slack.history import History
 from bot.slack.listener import Listener
 from bot.slack.progress import ProgressMessages
-from bot.slack.tokens import check_bot_token, check_scopes, check_way_in
+from bot.slack.tokens import check_bot_token, check_event_transport, check_scopes
 from bot.status import Health, serving_port
 from bot.store.actions import Actions
 from bot.store.changes import Changes
@@ -116,7 +116,7 @@ def _build_jobs(
 
 async def _checked(settings: Settings) -> Identity:
     me = await check_bot_token(settings.require("slack_bot_token")[0], settings.slack_api_url)
-    await check_way_in(settings)
+    await check_event_transport(settings)
     for check in (lambda: check_scopes(me), lambda: settings.require("anthropic_api_key")):
         try:
             check()

@@ -8,7 +8,9 @@ from itertools import accumulate, islice
 from bot.citations.signs import fold, signs_agree
 from bot.content import Range
 
-_CHUNK = re.compile(r".{1,400}(?:(?<=[.,．，]).)?", re.DOTALL)  # What follows a point decides whether it counts.
+_CHUNK = re.compile(
+    r".{1,400}(?:(?<=[.,．，]).)?", re.DOTALL
+)  # After a full stop or comma, one more character tells a decimal from punctuation.
 _MOST_TRIED = 200
 _EDGE_CHARS = 60  # how far from a quote's letters its first and last signs may stand
 _PREFIX = re.compile(r"[a-z][-‐‑]\Z", re.IGNORECASE)

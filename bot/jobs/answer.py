@@ -39,13 +39,13 @@ class Answerer:
     fallback: DirectMessageFallback
 
     async def research_and_post(self, attempt: Attempt) -> None:
-        """One step: the saved report is the checkpoint between the two, and one of DBOS's would delay the post."""
+        """Both in one DBOS step. The saved report survives a crash, and a second step would delay the post."""
         await self._research(attempt)
         await self._post(attempt)
 
     async def review(self, attempt: Attempt) -> None:
         """Edits the checked snippets and the second reading into the posted report, and tidies up."""
-        attempt.replies.withheld = attempt.stored.forgotten
+        attempt.replies.posting_stopped = attempt.stored.forgotten
         if attempt.replies.in_doubt:
             await retry(attempt.replies.read_back)
         if report := attempt.stored.report:
@@ -69,11 +69,11 @@ class Answerer:
     async def _research(self, attempt: Attempt) -> None:
         """Gives a question its outcome, while its progress message follows the work."""
         stored, replies = attempt.stored, attempt.replies
-        if not isinstance(stored.request, ResearchRequest) or not stored.in_line:
+        if not isinstance(stored.request, ResearchRequest) or not stored.blocks_conversation:
             return
         if replies.in_doubt:
             await retry(replies.read_back)
-        if replies.orphaned:
+        if replies.question_deleted:
             await self._record_deletion(attempt)
             return
         async with self.progress.following(replies, stale=replies.had_doubt or bool(stored.waits_for)) as on_progress:
@@ -83,16 +83,16 @@ class Answerer:
         """Posts the reply, and leaves what remains to a job that does not hold up the conversation."""
         stored, replies = attempt.stored, attempt.replies
         delivered = await retry(partial(deliver, stored, replies, self.settings))
-        if replies.orphaned:
+        if replies.question_deleted:
             await self._record_deletion(attempt)
-        elif stored.signal == "cannot_post" or (replies.shut_out and not delivered and not stored.signal):
+        elif stored.signal == "cannot_post" or (replies.posting_refused and not delivered and not stored.signal):
             await self.fallback.fall_back(stored)
         await self.progress.settle(replies)
         forget = attempt.is_action and not delivered
         if delivered or replies.had_doubt or PROGRESS in replies.posted:
             workflow: Workflow = "review" if delivered else "tidy"
             posts = Posts(replies.posted, _showing_report(replies), replies.had_doubt)
-            await retry(partial(self.requests.pass_on, attempt.job, workflow, posts, forget=forget))
+            await retry(partial(self.requests.enqueue_next_job, attempt.job, workflow, posts, forget=forget))
         else:
             await retry(partial(self.requests.finish, attempt.job, forget=forget))
 
@@ -100,7 +100,7 @@ class Answerer:
         replies = attempt.replies
         reviewed = await self.researcher.review(attempt.job, attempt.stored, report, attempt.number)
         if reviewed is not report:
-            replies.withheld = await retry(partial(self.requests.revise, attempt.job, reviewed))
+            replies.posting_stopped = await retry(partial(self.requests.revise, attempt.job, reviewed))
         shown = None if replies.had_doubt else report  # A crash may have come between the saving and the edit.
         try:
             await asyncio.gather(

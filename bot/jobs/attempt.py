@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from bot.errors import OwnershipLostError, SlackError
-from bot.jobs.delivery import post_failure
+from bot.jobs.delivery import ignoring_permanent_errors, post_failure
 from bot.jobs.feedback import FirstFeedback
 from bot.jobs.tasks import retry
 from bot.logs import current_request_id
@@ -35,7 +35,7 @@ class Attempt:
 
     @property
     def is_action(self) -> bool:
-        """Whether a button or the shortcut made the request. One that comes to nothing may be made again."""
+        """Whether a button or the shortcut made the request. If such a request fails, it may be repeated."""
         request = self.stored.request
         return isinstance(request, ExportRequest) or (isinstance(request, ResearchRequest) and bool(request.action))
 
@@ -57,20 +57,21 @@ class Attempts:
     async def run(self, job: Job, step: Step) -> None:
         """Runs a workflow's step. It lets none of the step's errors out, since DBOS would store their text."""
         current_request_id.set(job.request_id)
-        if not (attempt := await self._open(job)):
-            return
+        attempt = None
         try:
             try:
-                await step(attempt)
+                if attempt := await self._open(job):
+                    await step(attempt)
             except OwnershipLostError:
                 raise
             except Exception:
                 logger.exception("A request could not be handled, and is given up")
-                await self._give_up(attempt)
+                await self._give_up(job, attempt)
         except OwnershipLostError:
             logger.warning("Another replica has taken the question over")
             with suppress(SlackError):
-                await attempt.replies.retract()
+                if attempt:
+                    await attempt.replies.retract()
 
     async def _open(self, job: Job) -> Attempt | None:
         """Returns None if the request has passed to another job."""
@@ -96,17 +97,22 @@ class Attempts:
         return Attempt(job, number, stored, replies)
 
     async def _check_may_post(self, job: Job) -> None:
-        """Raises if the job has been given to another worker, or if its request's message has been deleted."""
-        signals = await self.requests.signals([job])
+        """Raises if the job has been given to another replica, or if its request's message has been deleted."""
+        signals = await retry(partial(self.requests.signals, [job]))
         if job not in signals:
             raise OwnershipLostError
         if signals[job] == "deleted":
             raise SlackError(QUESTION_DELETED)
 
-    async def _give_up(self, attempt: Attempt) -> None:
-        """A bug would only recur, and would hold up the rest of the conversation."""
-        with suppress(Exception):
-            await attempt.replies.read_back()
-            await post_failure("internal", attempt.replies, self.settings)
-            await self.progress.remove(attempt.replies)
-        await retry(partial(self.requests.finish, attempt.job, forget=attempt.is_action))
+    async def _give_up(self, job: Job, attempt: Attempt | None) -> None:
+        """Posts a failure and finishes the request. Another try would hit the same bug, and block later questions."""
+        if attempt:
+            with suppress(Exception):  # The bug may lie in the posting itself.
+                await retry(partial(self._post_failure, attempt.replies))
+        await retry(partial(self.requests.finish, job, forget=bool(attempt and attempt.is_action)))
+
+    async def _post_failure(self, replies: Replies) -> None:
+        with ignoring_permanent_errors():
+            await replies.read_back()
+            await post_failure("internal", replies, self.settings)
+        await self.progress.remove(replies)

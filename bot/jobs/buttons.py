@@ -1,6 +1,7 @@
 """What each button and the shortcut do, and who may use them.
 
-A new report button needs its block in `render/slack/buttons.py`, its label in the catalogues, and a method here.
+A new report button needs its block in `render/slack/buttons.py`, its label in the catalogues, and a method here that is
+listed in `_report_button`. One that sends the question's words anywhere also goes in `_USE_THE_QUESTION`.
 """
 
 import logging
@@ -32,6 +33,7 @@ logger = logging.getLogger(__name__)
 Notice = str | None
 
 _FOR_THE_ASKER = (STOP, AGAIN)
+_USE_THE_QUESTION = (DEEPER, EXPORT)  # Once it has been edited, only its author may use the old words.
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class Buttons:
         if press.user != request.user:
             if await self._is_barred(press.user, press.home, shared=request.question.outsiders_see):
                 return "external"
-            if request.reworded and press.action in (DEEPER, EXPORT):  # Both would use the words that were taken back.
+            if request.reworded and press.action in _USE_THE_QUESTION:
                 return "reworded"
         return await handler(press, request, stored.report)
 

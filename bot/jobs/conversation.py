@@ -55,7 +55,7 @@ def _is_from(request: ResearchRequest, source: Source) -> bool:
 
 
 def note_origins(report: Report, question: Question) -> None:
-    """Records on each file and message the Slack message that brought it, whose deletion takes it along.
+    """Records on each file and message the Slack message that attached or forwarded it, with which it is deleted.
 
     A message also gets the digest of its words.
     """

@@ -44,7 +44,7 @@ class Dispatcher:
             case FileDeletion():
                 await self.changes.delete_file(event.file_id)
             case Retraction():
-                await self.changes.stop(event.request_id, reworded=True)
+                await self.changes.retract(event.channel, event.ts)
             case Press():
                 await self.buttons.press(event)
             case Shortcut():

@@ -13,7 +13,7 @@ from bot.store.database import NO_ROOM, POSTGRES_TIMEOUTS, error_code, sqlite_en
 from bot.store.jobs import APPLICATION, QUEUE, SERIALIZER, VERSION
 
 _POLL_SECONDS = 0.5  # A job that this process enqueues does not wait for this: see `wake_queue`.
-_THREADS = 64  # which name look-ups share. Left alone, a burst starts one for each question.
+_THREADS = 64  # in DBOS's pool, which DNS look-ups use too. Without a cap, a burst starts one for each question.
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED"]
 
 

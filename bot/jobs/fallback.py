@@ -44,5 +44,5 @@ class DirectMessageFallback:
                 question=request.question,
                 action="diverted",
             )
-            if added := await self.actions.hand_over(stored, successor):
+            if added := await self.actions.move_to_direct_message(stored, successor):
                 self.feedback.start(added)

@@ -17,7 +17,7 @@ from bot.store.changes import Changes
 from bot.store.requests import Requests
 from bot.store.rows import StoredRequest
 
-_TRIES_WHILE_BEHIND = 5  # A question that waits for an earlier one loses no time by them.
+_TRIES_WHILE_BEHIND = 5  # at posting the progress message. They delay nothing, as the question is queued anyway.
 _POLLS, _POLL_SECONDS = 60, 0.05
 
 
@@ -61,7 +61,7 @@ class FirstFeedback:
         if in_doubt or request.late:
             await retry(partial(replies.read_back, patient=in_doubt))
         can_post = await self._show(stored, replies)
-        if replies.orphaned:
+        if replies.question_deleted:
             await retry(partial(self.changes.delete_message, request.channel, request.ts))
         elif not can_post:
             await retry(partial(self.changes.cannot_post, stored.id))

@@ -45,7 +45,7 @@ class Researcher:
     conversations: Conversations
     limiter: ConcurrencyLimiter
     signals: SignalWatcher
-    _budget_lines: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)  # by person
+    _budget_locks: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)  # by person
 
     async def research(self, job: Job, stored: StoredRequest, on_progress: OnProgress) -> StoredRequest:
         """Returns once the question has its outcome, or needs none. An edit makes the research begin again."""
@@ -116,14 +116,14 @@ class Researcher:
     async def _allowance(
         self, request: ResearchRequest, on_progress: OnProgress, need: float | None = None
     ) -> Allowance | Failure:
-        """Waits while other questions have reserved the money. Of each person's waiting questions, one polls."""
+        """Waits while other questions have reserved the money. Only one of a person's waiting questions polls."""
         if not self.settings.anthropic_api_key:
             return Allowance(0, self.settings.question_cap)
         reserve = partial(retry, partial(self.ledger.reserve, request, self.settings, need))
         if allowance := await reserve():
             return allowance
         on_progress(Progress(step="budget"))
-        async with self._budget_lines.setdefault(request.user, asyncio.Lock()):
+        async with self._budget_locks.setdefault(request.user, asyncio.Lock()):
             while not (allowance := await reserve()):  # noqa: ASYNC110 - another replica may free the money
                 await asyncio.sleep(_BUDGET_POLL_SECONDS)
         return allowance

@@ -1,4 +1,4 @@
-"""Interrupting work when its request is stopped, edited or deleted, or when its job is given to another worker.
+"""Interrupting work when its request is stopped, edited or deleted, or when its job is given to another replica.
 
 DBOS's own cancellation is not used: it takes a second, and the cancelled job overlaps the next of its conversation.
 """

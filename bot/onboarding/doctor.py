@@ -6,14 +6,14 @@ from bot.errors import SettingsError
 from bot.onboarding.claude_check import check_claude, check_fast_model
 from bot.research.claude.cost import check_prices
 from bot.settings import Settings
-from bot.slack.tokens import check_bot_token, check_scopes, check_way_in
+from bot.slack.tokens import check_bot_token, check_event_transport, check_scopes
 from bot.store.database import Database
 from bot.text.characters import one_line
 
 
 async def doctor(settings: Settings) -> int:
     status = 0
-    for check in (_bot_token, check_way_in, _database, _claude):
+    for check in (_bot_token, check_event_transport, _database, _claude):
         try:
             print("ok      ", one_line(await check(settings)))
         except SettingsError as error:

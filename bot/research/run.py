@@ -1,4 +1,4 @@
-"""The steps that every mode shares: agent loops, a scan that checks a denial, and the closing request."""
+"""The steps that every mode shares: agent loops, a scan for what an answer says is missing, the closing request."""
 
 import asyncio
 from collections.abc import Sequence

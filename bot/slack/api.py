@@ -104,7 +104,7 @@ class SlackApi:
         )
 
     async def replies(self, channel: str, thread_ts: str, **filters: Any) -> list[Json]:
-        """A thread's messages, oldest first. Every page repeats the first."""
+        """A thread's messages, oldest first. Slack repeats the thread's first message on every page."""
         return await self._messages("conversations.replies", channel=channel, ts=thread_ts, **filters)
 
     async def history(self, channel: str, **filters: Any) -> list[Json]:
@@ -123,7 +123,7 @@ class SlackApi:
 
 
 def is_transient(error: SlackError) -> bool:
-    """Whether the same call may work later. A token can be replaced."""
+    """Whether the same call may work later. Token errors count, since an operator can replace the token."""
     moving = ("team_added_to_org", "org_login_required")  # while a workspace joins an Enterprise organisation
     return error.code in (UNREACHABLE, "ratelimited", "invalid_auth", "token_revoked", "token_expired", *moving)
 

@@ -46,7 +46,8 @@ class FileDeletion:
 class Retraction:
     """An edit after which the message asks us nothing."""
 
-    request_id: str
+    channel: str
+    ts: str
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ def read_removal(body: Json, me: Identity, settings: Settings) -> Deletion | Fil
         return Deletion(event.get("channel") or "", ts, asked_by({**former, "ts": ts}))
     before, now = asked_by(former), asked_by({**former, **(event.get("message") or {})})
     taken_back = before and before.kind == "question" and not (now and now.kind == "question")
-    return Retraction(before.id) if before and taken_back else None
+    return Retraction(before.channel, before.ts) if before and taken_back else None
 
 
 def read_edit(body: Json, me: Identity) -> Edit | None:

@@ -26,7 +26,7 @@ Answered = Sequence[tuple[ResearchRequest, Report | None]]
 
 @dataclass(frozen=True)
 class Thread:
-    """A conversation as Slack shows it now. If Slack would not show it, as its questions were stored."""
+    """A conversation as Slack shows it now. If the thread cannot be read, it is built from the stored questions."""
 
     asked: Post
     earlier: dict[str, Post]  # by ts
@@ -128,7 +128,10 @@ def _parts(posts: Iterable[Post]) -> list[Post]:
 
 
 def _in_order(posts: dict[str, Post], answered: Answered) -> list[Post | Report]:
-    """A question has its latest report. A button's or shortcut's follows the questions asked by then."""
+    """Each question is followed by its latest report.
+
+    A report from a button or the shortcut goes after the newest question that was asked before it.
+    """
     own: dict[str, Report | None] = {}
     later: dict[str, list[Post | Report]] = defaultdict(list)
     newest = "0"

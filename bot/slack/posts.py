@@ -96,7 +96,7 @@ def _forward(attachment: Json, carrier: Post, me: Identity) -> Post:
 
 def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], me: Identity) -> Post:
     written, blocks = message.get("text") or "", message.get("blocks") or []
-    # A person's `text` says all that their rich text does. A bot's is only a notification.
+    # A person's `text` field repeats their blocks. A bot's is only a preview, so its blocks are read too.
     unsaid = [block for block in blocks if from_bot or not written or block.get("type") != "rich_text"]
     tables = [block for attachment in attachments for block in attachment.get("blocks") or []]
     parts = [

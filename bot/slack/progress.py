@@ -27,9 +27,9 @@ class ProgressMessages:
 
     def __init__(self, deep_cap: str) -> None:
         self._deep_cap = deep_cap
-        # Slack allows a workspace 50 edits a minute. A full bucket and a minute's refill leave ten for reports.
+        # Slack allows a workspace 50 edits a minute. Progress uses at most 40, which leaves ten for reports.
         self._budget = AsyncLimiter(_BURST, 15)
-        self._late: WeakKeyDictionary[Replies, asyncio.Task[None]] = WeakKeyDictionary()
+        self._posts_in_flight: WeakKeyDictionary[Replies, asyncio.Task[None]] = WeakKeyDictionary()
         self._replicas = 1
 
     def share_budget(self, replicas: int) -> None:
@@ -46,7 +46,7 @@ class ProgressMessages:
         except SlackError as error:
             level = logging.DEBUG if error.code == "ratelimited" else logging.WARNING
             logger.log(level, "A progress message could not be posted: %s", error.code)
-            return not (error.code == QUESTION_DELETED or replies.shut_out)
+            return not (error.code == QUESTION_DELETED or replies.posting_refused)
         return True
 
     @asynccontextmanager
@@ -69,7 +69,7 @@ class ProgressMessages:
 
     async def settle(self, replies: Replies) -> None:
         """Waits for a progress message that is still being posted, so that `replies` knows of it."""
-        if late := self._late.pop(replies, None):
+        if late := self._posts_in_flight.pop(replies, None):
             await asyncio.wait([late])
 
     async def remove(self, replies: Replies) -> None:
@@ -94,7 +94,7 @@ class ProgressMessages:
         while True:
             if PROGRESS not in replies.posted:
                 # A post that is cancelled half way could still arrive, after the tidying up.
-                late = self._late[replies] = asyncio.create_task(self._show_late(replies, steps))
+                late = self._posts_in_flight[replies] = asyncio.create_task(self._show_late(replies, steps))
                 await asyncio.shield(late)
             elif self._message(steps, replies) != shown:
                 await self._budget.acquire(min(self._replicas, _BURST))

@@ -56,9 +56,11 @@ class Replies:
         self.posted = dict(posted or {})  # the ts of each part
         self.in_doubt = in_doubt  # whether the thread may hold a message that `posted` does not
         self.had_doubt = in_doubt  # whether that was ever so
-        self.orphaned = False  # whether the question has been seen to be deleted
-        self.shut_out = False  # whether Slack has said that the bot may not post there
-        self.withheld = False  # Someone has deleted a part of the report or a source, so no more of it is posted.
+        self.question_deleted = False  # whether the question has been seen to be deleted
+        self.posting_refused = False  # whether Slack has said that the bot may not post there
+        self.posting_stopped = (
+            False  # Someone has deleted a part of the report or a source, so no more of it is posted.
+        )
         self._sent: set[str] = set()  # the parts that this object has posted itself
         self._copies: dict[str, str] = {}  # by its ts, the part of which a message is a second copy
 
@@ -78,11 +80,11 @@ class Replies:
                 raise
             logger.warning("The thread could not be read back: %s", error.code)
             if error.code == "thread_not_found":
-                self.orphaned = True
+                self.question_deleted = True
                 await self._delete_strays(since)
             return
         self.in_doubt = False
-        self.orphaned |= not any(m["ts"] == request.ts and m.get("subtype") != "tombstone" for m in messages)
+        self.question_deleted |= not any(m["ts"] == request.ts and m.get("subtype") != "tombstone" for m in messages)
         for part, ts in marked_for(self.request, messages, self._me):
             if self.posted.setdefault(part, ts) != ts:
                 self._copies[ts] = part
@@ -96,7 +98,7 @@ class Replies:
                 await self._call_ignoring("message_not_found", "chat.delete", ts=ts)
 
     async def retract(self) -> None:
-        """For a worker that has lost its job: deletes what it posted after its successor had posted the same."""
+        """For a replica that has lost its job: deletes what it posted after the job's new owner had posted the same."""
         if self._sent:
             await self.read_back()
             for part in self._sent & {PROGRESS, *self._copies.values()} & self.posted.keys():
@@ -123,14 +125,14 @@ class Replies:
     async def post(self, message: Message, part: str, *, wait: bool = True) -> None:
         """Without `wait` there is one try, for a message that is not worth holding the answer up for."""
         for attempt in range(_ATTEMPTS if wait else 1):
-            if part in self.posted or self.withheld:
+            if part in self.posted or self.posting_stopped:
                 return
-            if self.orphaned:
+            if self.question_deleted:
                 raise SlackError(QUESTION_DELETED)
             try:
                 await self._send(message, part, wait)
             except SlackError as error:
-                self.shut_out |= shuts_out(error)
+                self.posting_refused |= shuts_out(error)
                 if error.code != UNREACHABLE:
                     raise
                 # The message may have arrived although its response did not.
@@ -179,7 +181,7 @@ class Replies:
         try:
             await self.edit(part, message, wait=True)
         except SlackError as error:
-            if is_transient(error) or self.withheld or "plain" in part:
+            if is_transient(error) or self.posting_stopped or "plain" in part:
                 raise
             if error.code != "message_not_found":  # It cannot be edited, so it is posted anew.
                 await self._post_plainly(message, part)
@@ -203,7 +205,7 @@ class Replies:
         self._sent.add(part)
         if posted.get("message") and not posted["message"].get("thread_ts"):
             await self.read_back()
-            if self.orphaned:
+            if self.question_deleted:
                 await self.delete(part)
                 raise SlackError(QUESTION_DELETED)
 

@@ -28,7 +28,7 @@ def check_scopes(me: Identity) -> None:
         )
 
 
-async def check_way_in(settings: Settings) -> str:
+async def check_event_transport(settings: Settings) -> str:
     if settings.slack_signing_secret and not settings.slack_app_token:
         return "HTTP mode. SLACK_SIGNING_SECRET is set; only a request from Slack can show whether it is right."
     if not settings.slack_app_token:

@@ -6,7 +6,7 @@ from bot.report import Report
 from bot.request import ExportRequest, Request, ResearchRequest
 from bot.store.database import Database, lock
 from bot.store.jobs import enqueue
-from bot.store.reports import add_references, items_in, message_item, write_report
+from bot.store.reports import add_references, items_in, load_contents, message_item, replace_report
 from bot.store.requests import admit
 from bot.store.rows import StoredRequest, insert_row, load, locked, requests_about, update_request, update_row
 from bot.store.tables import spending
@@ -35,7 +35,7 @@ class Actions:
 
         return await self._database.write(update)
 
-    async def hand_over(self, stored: StoredRequest, successor: ResearchRequest) -> StoredRequest | None:
+    async def move_to_direct_message(self, stored: StoredRequest, successor: ResearchRequest) -> StoredRequest | None:
         """Continues a request under another message, with its outcome if it has one.
 
         Returns None if that has been done before, or if the request's message has been deleted.
@@ -51,7 +51,8 @@ class Actions:
             if not insert_row(db, successor, posted={}, failure=None if stored.report else outcome):
                 return None
             if isinstance(outcome, Report):
-                write_report(db, successor.id, outcome)
+                load_contents(db, stored.id, outcome)
+                replace_report(db, successor.id, outcome)
                 add_references(db, successor.id, items_in(outcome))
             update_row(db, successor.id, job_id=enqueue(db, "answer", successor.id))
             return load(db, successor.id)

@@ -35,22 +35,22 @@ class Changes:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def stop(self, request_id: str, *, reworded: bool = False) -> bool:
+    async def stop(self, request_id: str) -> bool:
         """Stops a question's research, or its report's second reading. Returns False if it is too late for both."""
+        return await self._database.write(
+            lambda db: (stored := locked(db, request_id)) is not None and _stop(db, stored)
+        )
 
-        def update(db: sa.Connection) -> bool:
-            stored = locked(db, request_id)
-            if not stored or stored.signal == "deleted":
-                return False
-            if reworded and isinstance(stored.request, ResearchRequest):
-                update_request(db, stored.id, stored.request, reworded=True)
-            researching = stored.in_line and not stored.outcome
-            reading = not stored.finished and stored.report is not None and stored.report.second_reading_pending
-            if researching or reading:
-                _signal(db, stored, "stopped")
-            return researching or reading
+    async def retract(self, channel: str, ts: str) -> None:
+        """For a message that was edited so that it no longer asks anything. Whatever it asked before is stopped."""
 
-        return await self._database.write(update)
+        def update(db: sa.Connection) -> None:
+            for stored in requests_about(db, channel, ts):
+                if isinstance(stored.request, ResearchRequest) and not stored.request.action:
+                    update_request(db, stored.id, stored.request, reworded=True)
+                    _stop(db, stored)
+
+        await self._database.write(update)
 
     async def cannot_post(self, request_id: str) -> None:
         """Keeps a question from being researched where nobody could be shown the answer."""
@@ -73,14 +73,23 @@ class Changes:
                 return
             last, request = found
             is_newer = not edited.edited_at or edited.edited_at > request.edited_at
-            if last.signal == "deleted" or not is_newer or edited.question.says_the_same(request.question):
+            restored = request.reworded and last.signal == "stopped"  # The mention was taken away, and is back.
+            if (
+                last.signal == "deleted"
+                or not is_newer
+                or (edited.question.says_the_same(request.question) and not restored)
+            ):
                 return
             words = {"question": edited.question, "edited_at": edited.edited_at}
-            running = last.job_id is not None and last.in_line and job_status(db, last.job_id).token is not None
+            running = (
+                last.job_id is not None and last.blocks_conversation and job_status(db, last.job_id).token is not None
+            )
             # What is left of the cap might not pay for a restart. And deep research shows its cap before it begins.
-            runs_on = running and (last.restarted or is_half_spent(db, last.id))
+            cannot_restart = running and (last.restarted or is_half_spent(db, last.id))
             dearer = edited.question.mode == "deep" and request.question.mode != "deep"
-            if isinstance(request, Offer) or (last.in_line and not (last.outcome or runs_on or dearer)):
+            if isinstance(request, Offer) or (
+                last.blocks_conversation and not (last.outcome or cannot_restart or dearer)
+            ):
                 update_request(db, last.id, request, **words)
                 update_row(db, last.id, signal=last.signal or ("edited" if running else None))
             else:
@@ -90,7 +99,7 @@ class Changes:
         await self._database.write(update)
 
     async def delete_message(self, channel: str, ts: str, asked: Request | None = None) -> None:
-        """`asked` is what the message asked of the bot. Its id is kept, or Slack's retry would bring it back."""
+        """`asked` is what the message asked of the bot. Its row is kept, so that a repeated event is not answered."""
 
         def update(db: sa.Connection) -> bool:
             lock(db, message_item(channel, ts))
@@ -155,10 +164,18 @@ def _latest_version(requests: list[StoredRequest]) -> tuple[StoredRequest, Resea
     return max(versions, key=lambda version: (version[1].run, version[1].kind == "question"), default=None)
 
 
+def _stop(db: sa.Connection, stored: StoredRequest) -> bool:
+    researching = stored.blocks_conversation and not stored.outcome
+    reading = not stored.finished and stored.report is not None and stored.report.second_reading_pending
+    if stoppable := (researching or reading) and stored.signal != "deleted":
+        _signal(db, stored, "stopped")
+    return stoppable
+
+
 def _signal(db: sa.Connection, stored: StoredRequest, signal: Signal, **values: object) -> None:
     """A queued question does not poll for signals, so it gets a new job that does not wait for its conversation."""
-    if stored.job_id and stored.in_line and not job_status(db, stored.job_id).starts:
-        values |= {"job_id": enqueue(db, "answer", stored.id), "in_line": False}
+    if stored.job_id and stored.blocks_conversation and not job_status(db, stored.job_id).starts:
+        values |= {"job_id": enqueue(db, "answer", stored.id), "blocks_conversation": False}
     update_row(db, stored.id, signal=signal, **values)
 
 
@@ -168,7 +185,7 @@ def _referring_to(db: sa.Connection, item: str) -> Sequence[str]:
 
 
 def _forget(db: sa.Connection, item: str) -> bool:
-    """Deletes the reports and sources that refer to a Slack item. A report still to be posted is deleted after that."""
+    """Deletes the reports and sources that refer to a Slack item. An unfinished request's go when it finishes."""
     referring = questions.c.id.in_(sa.select(references.c.question_id).where(references.c.item == item))
     marked = sa.update(questions).where(referring).values(forget=True)
     rows = db.execute(marked.returning(questions.c.id, questions.c.finished_at)).all()

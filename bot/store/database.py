@@ -119,7 +119,7 @@ class Database:
     async def checkpoint(self, *, scrub: bool = False) -> None:
         """Moves SQLite's log into its file, which waits for the disk.
 
-        Unless scrubbed, the log keeps deleted text. A scrub that a reader prevents is made up for by the next call.
+        `scrub` also truncates the log, which holds deleted text. If a reader blocks that, the next call tries again.
         """
 
         def checkpoint(mode: str) -> bool:

@@ -17,7 +17,7 @@ Workflow = Literal["answer", "review", "tidy", "export"]
 
 
 class Job(NamedTuple):
-    """One execution of a workflow. DBOS gives each execution a new token, so a superseded one can be told apart."""
+    """The ids of one execution of a job. DBOS gives each execution a new token, which tells it from earlier ones."""
 
     id: str
     request_id: str

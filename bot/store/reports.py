@@ -62,7 +62,7 @@ def write_report(db: sa.Connection, question_id: str, report: Report) -> None:
 
 
 def replace_report(db: sa.Connection, question_id: str, report: Report) -> None:
-    """For a report that has lost some sources. Those that remain have their content with them."""
+    """Writes a report and all its sources anew. The sources must have their content with them."""
     db.execute(sa.delete(sources).where(sources.c.question_id == question_id))
     unstored = [source.model_copy(update={"stored": False}) for source in report.sources]
     write_report(db, question_id, report.model_copy(update={"sources": unstored}))

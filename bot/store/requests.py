@@ -47,7 +47,7 @@ _LINE = sa.select(
     sa.func.count().filter(questions.c.conversation == sa.bindparam("conversation")),
     sa.func.count(sa.distinct(questions.c.conversation)),
     sa.select(sa.func.count()).select_from(replicas).scalar_subquery(),
-).where(questions.c.in_line)
+).where(questions.c.blocks_conversation)
 
 
 class Posts(NamedTuple):
@@ -73,7 +73,7 @@ class Requests:
         return await self._database.read(lambda db: find(db, request_id))
 
     async def record_feedback(self, request_id: str, posted: Mapping[str, str], *, in_doubt: bool) -> Mapping[str, str]:
-        """Records the progress message, unless another worker has recorded one. Returns what is on record."""
+        """Records the progress message, unless another replica has recorded one. Returns what is on record."""
 
         def update(db: sa.Connection) -> Mapping[str, str]:
             row = locked_row(db, request_id)
@@ -114,7 +114,7 @@ class Requests:
         await self._database.write(update)
 
     async def add_references(self, request_id: str, items: Iterable[str]) -> None:
-        """For Slack items that are about to be read. `conclude` keeps only those that the report holds."""
+        """For Slack items that are about to be read. Once a report is saved, only the items that it holds remain."""
         await self._database.write(lambda db: add_references(db, request_id, items))
 
     async def remove_reference(self, request_id: str, item: str) -> None:
@@ -143,19 +143,19 @@ class Requests:
             write_report(db, stored.id, report)
             clear_references(db, stored.id)
             add_references(db, stored.id, items_in(report))
-            # The sources' text is not needed again, so its memory is freed.
+            # The returned report omits the sources' text, to free memory. `load_contents` reads it back.
             sources = [source.model_copy(update={"content": _NO_CONTENT}) for source in report.sources]
             return from_row(locked_row(db, stored.id) or row, report.model_copy(update={"sources": sources}))
 
         return await self._database.write(update)
 
-    async def pass_on(self, job: Job, workflow: Workflow, posts: Posts, *, forget: bool = False) -> None:
+    async def enqueue_next_job(self, job: Job, workflow: Workflow, posts: Posts, *, forget: bool = False) -> None:
         """Passes a request whose reply is posted to another job, so that the next in its conversation can start."""
 
         def update(db: sa.Connection) -> None:
             row = _owned_row(db, job)
             values = {"posted": posts.parts, "in_doubt": posts.in_doubt, "forget": row.forget or forget}
-            update_row(db, row.id, job_id=enqueue(db, workflow, row.id), in_line=False, **values)
+            update_row(db, row.id, job_id=enqueue(db, workflow, row.id), blocks_conversation=False, **values)
             add_references(db, row.id, posts.showing_report)
 
         await self._database.write(update)
@@ -177,7 +177,9 @@ class Requests:
 
         def update(db: sa.Connection) -> bool:
             erase = bool(_owned_row(db, job).forget or forget)
-            update_row(db, job.request_id, job_id=None, in_line=False, finished_at=datetime.now(UTC), forget=erase)
+            update_row(
+                db, job.request_id, job_id=None, blocks_conversation=False, finished_at=datetime.now(UTC), forget=erase
+            )
             add_references(db, job.request_id, showing_report)
             release(db, job.request_id)
             if erase:

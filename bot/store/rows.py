@@ -41,7 +41,7 @@ class StoredRequest:
     id: str
     request: Request
     job_id: str | None = None
-    in_line: bool = False
+    blocks_conversation: bool = False
     crashes: int = 0
     signal: Signal | None = None
     posted: Mapping[str, str] | None = None
@@ -49,7 +49,8 @@ class StoredRequest:
     outcome: Report | Failure | None = None
     waits_for: Wait | None = None
     restarted: bool = False
-    forgotten: bool = False  # Something that it quoted or posted has been deleted, edited or blocked.
+    # Its report is erased or withdrawn: a source or a reply was deleted, edited or blocked, or the action failed.
+    forgotten: bool = False
 
     @property
     def finished(self) -> bool:
@@ -70,14 +71,14 @@ def insert_row(db: sa.Connection, request: Request, **values: object) -> bool:
 
 def insert_request(db: sa.Connection, request: Request, *, waits_for: Wait | None = None) -> StoredRequest | None:
     """Stores the request and enqueues its job. Returns None if the request is there already."""
-    in_line = isinstance(request, ResearchRequest)
-    posted: dict[str, str] | None = None if in_line else {}  # Only a question gets a progress message.
-    if not insert_row(db, request, in_line=in_line, posted=posted, waits_for=waits_for):
+    blocks_conversation = isinstance(request, ResearchRequest)
+    posted: dict[str, str] | None = None if blocks_conversation else {}  # Only a question gets a progress message.
+    if not insert_row(db, request, blocks_conversation=blocks_conversation, posted=posted, waits_for=waits_for):
         return None
     workflow: Literal["export", "answer"] = "export" if isinstance(request, ExportRequest) else "answer"
-    job_id = enqueue(db, workflow, request.id, partition=request.conversation if in_line else None)
+    job_id = enqueue(db, workflow, request.id, partition=request.conversation if blocks_conversation else None)
     update_row(db, request.id, job_id=job_id)
-    return StoredRequest(request.id, request, job_id, in_line, posted=posted, waits_for=waits_for)
+    return StoredRequest(request.id, request, job_id, blocks_conversation, posted=posted, waits_for=waits_for)
 
 
 def from_row(row: Row, report: Report | None = None) -> StoredRequest:
@@ -86,7 +87,7 @@ def from_row(row: Row, report: Report | None = None) -> StoredRequest:
         id=row.id,
         request=parse_request(row.request),
         job_id=row.job_id,
-        in_line=row.in_line,
+        blocks_conversation=row.blocks_conversation,
         crashes=row.crashes,
         signal=row.signal,
         posted=row.posted,

@@ -34,7 +34,7 @@ class CurrentState:
         urls += [
             source.url
             for source in read
-            if source.kind != "web" and self.covers(source) and not self._stands(source, report)
+            if source.kind != "web" and self.covers(source) and not self._is_unchanged(source, report)
         ]
         return set(map(page_key, urls))
 
@@ -42,7 +42,7 @@ class CurrentState:
         """A forward that has no address of its own shares that of the message which carries it."""
         return [part for post in self.posts for part in post.with_forwards() if item_of(part.url) == item_of(url)]
 
-    def _stands(self, source: Source, report: Report) -> bool:
+    def _is_unchanged(self, source: Source, report: Report) -> bool:
         if source.kind == "file":
             files = (file for post in self.posts for part in post.with_forwards() for file in part.files)
             return any(item_of(file.url) == item_of(source.url) for file in files)

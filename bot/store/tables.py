@@ -19,7 +19,7 @@ questions = sa.Table(
     sa.Column("conversation", sa.String, nullable=False, server_default=""),
     sa.Column("job_id", sa.String),  # the DBOS workflow that is responsible for the request; null once it is finished
     # Whether the request is a question that the later ones of its conversation wait for.
-    sa.Column("in_line", sa.Boolean, nullable=False, server_default=sa.false(), index=True),
+    sa.Column("blocks_conversation", sa.Boolean, nullable=False, server_default=sa.false(), index=True),
     sa.Column("crashes", sa.Integer, nullable=False, server_default="0"),  # researches begun and not seen to end
     sa.Column("signal", sa.String),  # see `rows.Signal`
     sa.Column("restarted", sa.Boolean, nullable=False, server_default=sa.false()),  # by an edit

@@ -232,3 +232,28 @@ def test_nothing_is_spent_where_the_bot_cannot_post(bot, slack, claude):
     wait_for(bot.is_idle)
     assert not claude.requests
     assert not any(message.get("bot_id") == BOT_ID for message in slack.messages["C1"])
+
+
+def test_taking_the_mention_away_stops_a_second_answer_and_putting_it_back_is_offered(bot, slack, claude):
+    slack.answer(question := slack.mention("Why?"))
+    question = slack.edit(question, f"<@{BOT}> How?")
+    wait_for(bot.is_idle)
+    claude.will(fault="stalled")
+    slack.press(slack.replies(question)[-1])
+    wait_for(lambda: claude.streaming)
+    question = slack.edit(question, "How?")
+    wait_for(bot.is_idle)
+    assert (shown(slack.replies(question)[-1]), claude.streaming) == ("Stopped.", 0)
+
+    slack.edit(question, f"<@{BOT}> How?")
+    wait_for(lambda: "again" in buttons(slack.replies(question)[-1]))
+
+
+def test_request_that_cannot_be_loaded_is_given_up_unseen_and_holds_up_nothing(bot, slack, claude):
+    first = stalled(slack, claude)
+    second = slack.mention("Zanzibar?", thread_ts=first["ts"])
+    wait_for(lambda: not bot.rows("select 1 from questions where posted is null"))
+    bot.rows(f"""update questions set request = '{{"kind": "Zanzibar"}}' where ts = '{second["ts"]}'""")
+    slack.press(slack.progress(first))
+    wait_for(bot.is_idle)
+    assert "Zanzibar" not in bot.log + str(bot.rows("select * from workflow_status"))

@@ -98,6 +98,7 @@ def test_report_that_was_written_before_the_bot_was_shut_out_is_not_paid_for_aga
     assert VERDICT in shown(slack.answer(direct_thread(slack))[0])
     wait_for(bot.is_idle)
     assert (len(slack.messages[DIRECT]), len(claude.requests), len(claude.readings)) == (2, 2, 1)
+    assert bot.rows("select url from sources") == [(SPEC,)]
 
 
 @pytest.mark.parametrize("closed", [{}, {"C1": "not_in_channel"}])

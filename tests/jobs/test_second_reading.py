@@ -133,7 +133,7 @@ def test_marks_arrive_although_slack_refuses_the_blocks_or_the_edit(bot, slack, 
 def test_report_that_is_deleted_while_it_is_read_does_not_come_back(footnote, slack, pending, crash):
     footnote.serve()
     question, report = pending()
-    wait_for(lambda: footnote.rows("select 1 from questions where not in_line"))
+    wait_for(lambda: footnote.rows("select 1 from questions where not blocks_conversation"))
     slack.delete(report)
     if crash:
         footnote.kill()

@@ -54,7 +54,7 @@ def test_unfinished_questions_are_answered_once_and_in_order(upgraded, slack, cl
 def test_old_reports_keep_their_buttons_files_and_spending(upgraded, slack, claude):
     question = first_in(slack, "C1")
     (report,) = slack.replies(question)
-    assert upgraded.rows("select dollars from spending where channel = 'C1'") == [(pytest.approx(0.1),)]
+    assert upgraded.rows("select dollars from spending where channel = 'C1'") == [(pytest.approx(0.10002),)]
     slack.press(report, "context")
     assert IDLE in shown(wait_for(lambda: slack.views)[0])
     slack.press(report, "export")

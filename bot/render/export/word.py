@@ -50,7 +50,7 @@ def write_word(report: Report) -> bytes:
     _add_part(package, document, "styles", CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES)
     _add_part(package, document, "settings", CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS)
     numbering = _add_part(package, document, "numbering", CONTENT_TYPE.WML_NUMBERING, RELATIONSHIP_TYPE.NUMBERING)
-    _Writer(export, document, numbering.element).write()
+    _WordWriter(export, document, numbering.element).write()
     _add_properties(package, export, report)
     package.save(file := BytesIO())
     return file.getvalue()
@@ -121,7 +121,7 @@ def _column_widths(rows: list[Row], room: int) -> list[int]:
     return [room * need // sum(needs) for need in needs]
 
 
-class _Writer:
+class _WordWriter:
     """Writes an export's content into the body of a Word document."""
 
     def __init__(self, export: Export, document: XmlPart, numbering: Element) -> None:

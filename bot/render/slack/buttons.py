@@ -26,7 +26,7 @@ def again_button(offer: Request) -> Json:
 
 
 def report_buttons(report: Report, request: Request, deep_cap: str) -> list[Json]:
-    """Small talk has none. Stop is for the second reading."""
+    """The buttons under a report; none for small talk. Stop cancels a pending second reading."""
     words, buttons = Words(report.language), []
     if report.footnotes:
         buttons.append(button(CONTEXT, request.id, words))

@@ -1,9 +1,9 @@
 """Recognising a file's format, and calling its parser.
 
 To add a format, write a `read_<format>` function that returns `Content`, usually through `builder.ContentBuilder`, in
-a module or folder beside this one. Call it from `_read_binary` if its first bytes identify it, or else from
-`_read_text`. Import it there, when it is first needed, to keep a worker's start short. docs/sources.md has the
-remaining steps.
+a module or folder beside this one. Call it from `_read_zip` if it is a ZIP archive, from `_read_binary` if its first
+bytes identify it, or else from `_read_text`. Import it there, when it is first needed, to keep a worker's start short.
+docs/sources.md has the remaining steps.
 """
 
 import re

@@ -17,9 +17,9 @@ _IN_LINE = ("new", "queued", "running")
 def upgrade() -> None:
     op.add_column("questions", sa.Column("job_id", sa.String))
     op.add_column("questions", sa.Column("posted", sa.JSON(none_as_null=True)))
-    for name in ("in_line", "in_doubt"):
+    for name in ("blocks_conversation", "in_doubt"):
         op.add_column("questions", sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false()))
-    op.create_index("ix_questions_in_line", "questions", ["in_line"])
+    op.create_index("ix_questions_blocks_conversation", "questions", ["blocks_conversation"])
     op.drop_index("ix_ties_item", "ties")
     op.rename_table("ties", "slack_references")
     op.create_index("ix_slack_references_item", "slack_references", ["item"])
@@ -66,12 +66,12 @@ def _by_kind(request: dict[str, Any]) -> dict[str, Any]:
 
 def _new_job(db: sa.Connection, row: Any) -> dict[str, Any]:
     """What the request has posted is not known, so its job reads the thread back."""
-    in_line = row.state in _IN_LINE
+    blocks_conversation = row.state in _IN_LINE
     workflow: Workflow = "answer"
     if row.request["kind"] == "export":
         workflow = "export"
-    elif row.has_report and not in_line:
+    elif row.has_report and not blocks_conversation:
         workflow = "review"
-    job_id = enqueue(db, workflow, row.id, partition=row.conversation if in_line else None)
+    job_id = enqueue(db, workflow, row.id, partition=row.conversation if blocks_conversation else None)
     posted = {"progress": row.progress_ts} if row.progress_ts else {}
-    return {"job_id": job_id, "in_line": in_line, "posted": posted, "in_doubt": True}
+    return {"job_id": job_id, "blocks_conversation": blocks_conversation, "posted": posted, "in_doubt": True}
