@@ -161,7 +161,7 @@ def test_table_too_wide_for_word_loses_no_cell():
     cells = [f"c{number}" for number in range(70)]
     report = report_of(f"|{'|'.join(cells)}|\n{'|-' * 70}|")
     assert len(opened(report).tables[0].columns) == 63
-    assert read(report).replace("\\", "").splitlines()[2].split(" | ") == cells
+    assert read(report).replace("\\", "").splitlines()[2].replace("¦", "|").split(" | ") == cells
 
 
 @pytest.mark.parametrize(

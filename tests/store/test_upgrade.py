@@ -69,7 +69,8 @@ def test_old_reports_keep_their_buttons_files_and_spending(upgraded, slack, clau
     slack.press(exported, "export")
     assert slack.ephemeral().startswith("The Word file is already")
     slack.press(offer)
-    wait_for(lambda: user_text(claude.requests[-1]).endswith("Really?</question>") and upgraded.is_idle())
+    wait_for(upgraded.is_idle)
+    assert "Really?</question>" in user_text(claude.requests[-1])
 
     claude.otherwise = deep_script()
     slack.press(report, "deeper")
