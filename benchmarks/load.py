@@ -84,7 +84,7 @@ def behind_csvs(options, questions=6, megabytes=11):
 
 def behind_questions(options, questions=300):
     """Each answer takes 20 s, so no slot falls free in time. Under the default daily cap, most wait for money."""
-    for name, caps in (("", {}), (", without a daily cap", {"FOOTNOTE_DAILY_CAP_USD": "1000"})):
+    for name, caps in (("", {}), (", no daily cap", {"FOOTNOTE_DAILY_CAP_USD": "1000"})):
         with Model(options.seed) as model, running(model, **caps) as rig:
             model.seconds = 20
             rig.slack.ask(questions, user="UHEAVY")

@@ -5,6 +5,7 @@ import gc
 import logging
 import secrets
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, suppress
 from typing import NamedTuple
 
@@ -42,11 +43,13 @@ from bot.store.spending import Ledger
 
 logger = logging.getLogger(__name__)
 
+_LOOKUP_THREADS = 64  # so that a few slow DNS look-ups hold up no others
 _DRAIN_SECONDS = 5  # Docker kills a process ten seconds after asking it to stop.
 
 
 async def serve(settings: Settings) -> None:
     me, replica = await _checked(settings), secrets.token_hex(6)
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_LOOKUP_THREADS))
     async with AsyncExitStack() as parts:
         api = await parts.enter_async_context(slack_api(settings.require("slack_bot_token")[0], settings.slack_api_url))
         files = SlackFiles(api, downloads=settings.downloads)

@@ -1,4 +1,7 @@
-"""Starting and stopping DBOS, the job engine. It holds only ids; the store holds the content."""
+"""Starting and stopping DBOS, the job engine. It holds only ids; the store holds the content.
+
+Its async methods are avoided on the bot's event loop: they would make DBOS's few threads serve DNS look-ups too.
+"""
 
 import asyncio
 import sqlite3
@@ -13,7 +16,7 @@ from bot.store.database import NO_ROOM, POSTGRES_TIMEOUTS, error_code, sqlite_en
 from bot.store.jobs import APPLICATION, QUEUE, SERIALIZER, VERSION
 
 _POLL_SECONDS = 0.5  # A job that this process enqueues does not wait for this: see `wake_queue`.
-_THREADS = 64  # in DBOS's pool, which DNS look-ups use too. Without a cap, a burst starts one for each question.
+_CONNECTIONS = 6  # to PostgreSQL, and the threads that use them. Without a cap, a burst starts one for each question.
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED"]
 
 
@@ -26,22 +29,26 @@ async def running_engine(database: Path | str, replica: str) -> AsyncIterator[No
         "executor_id": replica,
         "serializer": SERIALIZER,
         "log_level": "WARNING",
-        "max_executor_threads": _THREADS,
+        "max_executor_threads": _CONNECTIONS,
         "use_listen_notify": False,
     }
     if isinstance(database, Path):
         config["system_database_engine"] = engine = _sqlite(database)
         config["system_database_url"] = engine.url.render_as_string()
     else:
-        config |= {"system_database_url": database, "sys_db_pool_size": 6}
+        config |= {"system_database_url": database, "sys_db_pool_size": _CONNECTIONS}
         config["db_engine_kwargs"] = {"connect_args": dict(POSTGRES_TIMEOUTS)}
     DBOS(config=config)
     try:
         # From a thread, so that DBOS runs workflows on an event loop of its own. It starts them one at a time, each
         # after a turn of that loop, and under load a turn of the bot's loop is slow.
         await asyncio.to_thread(DBOS.launch)
-        await DBOS.register_queue_async(
-            QUEUE, partition_concurrency=1, polling_interval_sec=_POLL_SECONDS, on_conflict="always_update"
+        await asyncio.to_thread(
+            DBOS.register_queue,
+            QUEUE,
+            partition_concurrency=1,
+            polling_interval_sec=_POLL_SECONDS,
+            on_conflict="always_update",
         )
         yield
     finally:
@@ -55,14 +62,14 @@ def wake_queue() -> None:
 
 async def recover_jobs(dead_replicas: Collection[str]) -> int:
     """Puts their jobs back in the queue, and returns how many there were."""
-    recovered = await DBOS.recover_workflows_async(list(dead_replicas))
+    recovered = await asyncio.to_thread(DBOS.recover_workflows, list(dead_replicas))
     wake_queue()
     return len(recovered)
 
 
 async def delete_ended_jobs() -> None:
-    if ended := await DBOS.list_workflows_async(status=_ENDED, load_input=False, load_output=False):
-        await DBOS.delete_workflows_async([job.workflow_id for job in ended])
+    if ended := await asyncio.to_thread(DBOS.list_workflows, status=_ENDED, load_input=False, load_output=False):
+        await asyncio.to_thread(DBOS.delete_workflows, [job.workflow_id for job in ended])
 
 
 def _sqlite(path: Path) -> sa.Engine:

@@ -60,7 +60,7 @@ class Workflows:
             "queue_name": QUEUE,
             "queue_partition_key": _EXPIRY,
         }
-        await DBOS.apply_schedules_async([expiry])
+        await asyncio.to_thread(DBOS.apply_schedules, [expiry])
         await asyncio.to_thread(DBOS.trigger_schedule, _EXPIRY)
 
     def stop_answering(self) -> None:

@@ -31,10 +31,16 @@ class JobStatus(NamedTuple):
     starts: int
 
 
-def enqueue(db: sa.Connection, workflow: Workflow, request_id: str, *, partition: str | None = None) -> str:
+def new_job_id(workflow: Workflow, request_id: str) -> str:
+    """DBOS orders jobs of the same instant by id, and request ids sort by time."""
+    return f"{request_id} {workflow} {secrets.token_hex(4)}"
+
+
+def enqueue(
+    db: sa.Connection, workflow: Workflow, request_id: str, *, partition: str | None = None, job_id: str | None = None
+) -> str:
     """Returns the job's id. Jobs of one partition run one at a time, in order. Without one a job waits for nothing."""
-    # DBOS orders jobs of the same instant by id, and request ids sort by time.
-    job_id = f"{request_id} {workflow} {secrets.token_hex(4)}"
+    job_id = job_id or new_job_id(workflow, request_id)
     options: EnqueueOptions = {
         "workflow_name": workflow,
         "workflow_id": job_id,

@@ -14,7 +14,7 @@ from bot.errors import Failure
 from bot.report import Report
 from bot.request import ExportRequest, Request, ResearchRequest, parse_request, without_words
 from bot.store.database import upsert
-from bot.store.jobs import enqueue
+from bot.store.jobs import Workflow, enqueue, new_job_id
 from bot.store.reports import delete_reports
 from bot.store.tables import questions, reports
 
@@ -63,22 +63,23 @@ class StoredRequest:
 
 def insert_row(db: sa.Connection, request: Request, **values: object) -> bool:
     """Returns False if the request is there already."""
-    row = request.model_dump(include={"channel", "thread_ts", "ts"})
-    row |= {"id": request.id, "conversation": request.conversation, "request": request.model_dump(mode="json")}
+    row: dict[str, object] = {"id": request.id, "channel": request.channel, "ts": request.ts}
+    row |= {"thread_ts": request.thread_ts, "conversation": request.conversation}
+    row |= {"request": request.model_dump(mode="json")}
     row |= {"received_at": datetime.now(UTC), **values}
     return bool(db.execute(upsert(db, questions), row, execution_options={"preserve_rowcount": True}).rowcount)
 
 
 def insert_request(db: sa.Connection, request: Request, *, waits_for: Wait | None = None) -> StoredRequest | None:
     """Stores the request and enqueues its job. Returns None if the request is there already."""
-    blocks_conversation = isinstance(request, ResearchRequest)
-    posted: dict[str, str] | None = None if blocks_conversation else {}  # Only a question gets a progress message.
-    if not insert_row(db, request, blocks_conversation=blocks_conversation, posted=posted, waits_for=waits_for):
+    is_question = isinstance(request, ResearchRequest)
+    workflow: Workflow = "export" if isinstance(request, ExportRequest) else "answer"
+    job_id = new_job_id(workflow, request.id)
+    posted: dict[str, str] | None = None if is_question else {}  # Only a question gets a progress message.
+    if not insert_row(db, request, job_id=job_id, blocks_conversation=is_question, posted=posted, waits_for=waits_for):
         return None
-    workflow: Literal["export", "answer"] = "export" if isinstance(request, ExportRequest) else "answer"
-    job_id = enqueue(db, workflow, request.id, partition=request.conversation if blocks_conversation else None)
-    update_row(db, request.id, job_id=job_id)
-    return StoredRequest(request.id, request, job_id, blocks_conversation, posted=posted, waits_for=waits_for)
+    enqueue(db, workflow, request.id, partition=request.conversation if is_question else None, job_id=job_id)
+    return StoredRequest(request.id, request, job_id, is_question, posted=posted, waits_for=waits_for)
 
 
 def from_row(row: Row, report: Report | None = None) -> StoredRequest:
