@@ -73,9 +73,8 @@ class Workflows:
             if self._stopping and name == "answer":
                 raise asyncio.CancelledError  # DBOS keeps a cancelled task's job as it is, to be recovered.
             context, task = assert_current_dbos_context(), asyncio.current_task()
-            assert task
-            # Once DBOS has recorded this job's end, the next of its conversation can start.
-            task.add_done_callback(lambda ended: None if ended.cancelled() else wake_queue())
+            if task and name == "answer":  # Its review, and the next question of its conversation, can follow.
+                task.add_done_callback(lambda ended: None if ended.cancelled() else wake_queue())
             job = Job(context.workflow_id, request_id, context.owner_xid or "")
             await self._run_step(name, partial(self.attempts.run, job, step))
 
