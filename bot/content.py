@@ -9,7 +9,8 @@ from pydantic import BaseModel
 # reached the margin, as in a PDF. "lines": the end of a row or a line, as in a table or in code.
 Form = Literal["markdown", "wrapped", "lines"]
 Range = tuple[int, int]  # start and end
-Unit = Literal["page", "slide", "sheet"]
+Unit = Literal["page", "slide", "sheet", "part"]  # A part is one file in an archive or an email, or one of its pages.
+NAMED_UNITS = ("sheet", "part")  # These are known by their labels, and not by their numbers.
 
 
 class Heading(BaseModel):
@@ -26,6 +27,7 @@ class Picture(BaseModel):
     media_type: Literal["image/jpeg", "image/png"]
     data: str  # base64
     page: int | None = None
+    has_text: bool = False  # The page's text was read too, but its layout is unsure. Other pictures are transcribed.
 
 
 class Content(BaseModel):
@@ -39,12 +41,12 @@ class Content(BaseModel):
     form: Form = "markdown"
     unit: Unit | None = None
     page_starts: list[int] = []  # the offset of each page, slide or sheet
-    page_labels: list[str] = []  # each page's printed number or each sheet's name; may be empty
+    page_labels: list[str] = []  # each page's printed number, or each sheet's or part's name; may be empty
     tables: list[Range] = []  # the tables whose first line names their columns, in order
     outline: list[Heading] = []
-    pictures: list[Picture] = []  # an image, or the pages that are only pictures
+    pictures: list[Picture] = []  # an image, or pages whose text is missing or unsure
     links: list[str] = []  # the URLs that a file's text links to, in order
-    unread_pages: int = 0  # pages that hold only a picture, and are not among `pictures`
+    pages_left: list[int] = []  # the pages that hold only a picture, and are neither in `pictures` nor transcribed
     asks_for_password: bool = False  # whether a web page has a password field
     # How to link to a passage: by its words, by its line numbers, or not at all.
     anchors: Literal["words", "lines", "none"] = "words"
@@ -55,9 +57,9 @@ class Content(BaseModel):
         return bisect_right(self.page_starts, offset) or None
 
     def label_of(self, page: int | None) -> str | None:
-        """A sheet's name, or the number printed on a page if that differs from the page's position in the file."""
+        """A sheet's or part's name, or the number printed on a page if that differs from its position in the file."""
         label = self.page_labels[page - 1] if page and page <= len(self.page_labels) else ""
-        return label if label and (label != str(page) or self.unit == "sheet") else None
+        return label if label and (label != str(page) or self.unit in NAMED_UNITS) else None
 
     def lines_of(self, start: int, end: int) -> Range:
         """The numbers of the first and last lines of a range of text, counted from 1."""

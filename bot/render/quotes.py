@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
+from bot.content import NAMED_UNITS
 from bot.language.wording import Words
 from bot.render.caveats import WARNING, coverage_text, web_url
 from bot.report import Footnote, Report, Source
@@ -153,8 +154,8 @@ def _translation(footnote: Footnote, words: Words) -> list[Span]:
 
 
 def _location(footnote: Footnote, words: Words) -> str:
-    """The page, slide or sheet that a quote is on."""
+    """The page, slide, sheet or part that a quote is on."""
     label = disarm_markers(one_line(footnote.page_label or "", _TITLE_CHARS))
-    if footnote.unit == "sheet":
-        return words("report.sheet", name=label or footnote.page)
+    if footnote.unit in NAMED_UNITS:
+        return words(f"report.{footnote.unit}", name=label or footnote.page)
     return words("report.printed_page" if label else f"report.{footnote.unit}", page=footnote.page, label=label)

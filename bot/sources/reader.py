@@ -40,7 +40,7 @@ _DOCUMENT_OPENINGS = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # for serve
 _TEXT_TYPE = re.compile(r"text/|json|xml")
 
 
-class Ordinary(Exception):
+class LeaveToWebFetch(Exception):
     """A probed link is an ordinary page, or was too slow to tell. Claude's web fetch should read it."""
 
 
@@ -92,7 +92,7 @@ class Reader:
     ) -> Source:
         """Download and extract a link. `private` admits the hosts that the settings list as private.
 
-        With `probing`, this raises Ordinary unless the link soon proves to be a document or a long page.
+        With `probing`, this raises LeaveToWebFetch unless the link soon proves to be a document or a long page.
         `begun` is called once the download is going ahead.
         """
         rewrite = rewrite_of(url, self._settings)
@@ -151,7 +151,7 @@ class Reader:
                 await save_body(response, body)
                 return body, response
         except TimeoutError:
-            raise Ordinary if probing else SourceError("too_slow") from None
+            raise LeaveToWebFetch if probing else SourceError("too_slow") from None
 
     async def _download_to(self, body: TempFile, url: str, private: bool) -> aiohttp.ClientResponse:
         async with _download_time_limit(), self._downloader.open(url, private=private) as response:
@@ -159,7 +159,7 @@ class Reader:
             return response
 
     async def _probe(self, response: aiohttp.ClientResponse) -> bytes:
-        """Read until the link proves to be a document or a long page, and return those bytes. Else raise Ordinary."""
+        """Read until the link proves to be a document or a long page, and return those bytes, or else raise."""
         if _DOCUMENT_TYPE.search(response.content_type):
             return b""
         body, judged = bytearray(), 0
@@ -174,7 +174,7 @@ class Reader:
                 words = await in_thread(visible_text, text) if "html" in response.content_type else text
                 if reached_limit(words, page_tokens(self._settings)):
                     return bytes(body)
-        raise Ordinary
+        raise LeaveToWebFetch
 
 
 @asynccontextmanager
@@ -234,6 +234,6 @@ def unread_file(file: Attachment) -> Source:
 def with_content(source: Source, content: Content) -> Source:
     """Put `content` in `source`, and mark it as read, or as partly read if it has pictures."""
     source.content = content
-    source.problem = "picture_pages" if content.unread_pages else "picture" if content.pictures else None
+    source.problem = "picture_pages" if content.pages_left else "picture" if content.pictures else None
     source.status = "partial" if source.problem else "read"
     return source

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Literal
 
 from bot.citations.extract import Extract
-from bot.content import Range
+from bot.content import NAMED_UNITS, Range
 from bot.report import Coverage, Source
 from bot.sources.passages import best_first, in_turns, scores_of
 from bot.text.characters import one_line
@@ -105,7 +105,7 @@ class ChunkedSource:
         content = self.source.content
         first, last = content.page_at(window[0]), content.page_at(window[1] - 1)
         label = content.label_of(first) if first == last else None
-        label = label and (f'"{label}"' if content.unit == "sheet" else f"(printed {label})")
+        label = label and (f'"{label}"' if content.unit in NAMED_UNITS else f"(printed {label})")
         lines = _numbered("line", *content.lines_of(*window)) if content.anchors == "lines" else ""
         pages = _numbered(content.unit or "page", first, last) if first and last else ""
         place = " ".join(filter(None, [pages, label]))
@@ -126,7 +126,7 @@ class ChunkedSource:
         total = len(content.page_starts)
         # "1 of 1 sheets" would say that nothing was left out.
         if content.unit in ("page", "slide") and max(read, 0 if self.all_scanned else scanned) < total:
-            scanned = total - content.unread_pages if self.all_scanned else scanned
+            scanned = total - len(content.pages_left) if self.all_scanned else scanned
             return Coverage(unit=content.unit, total=total, read=read, scanned=scanned, left_out=left_out)
         read, scanned = self._percent(self.sent), self._percent(self.scanned)
         return Coverage(unit="percent", total=100, read=read, scanned=scanned, left_out=left_out)
@@ -146,7 +146,9 @@ class ChunkedSource:
         # Where footnotes link to lines, passages stay apart so that Claude can tell which line is which.
         most = 1 if content.anchors == "lines" else _MOST_JOINED
         by_page = (
-            content.unit == "sheet" or len(content.text) > _SHORT_PAGE * len(content.page_starts) or len(indices) < 100
+            content.unit in NAMED_UNITS
+            or len(content.text) > _SHORT_PAGE * len(content.page_starts)
+            or len(indices) < 100
         )
         for _, group in groupby(
             enumerate(indices), lambda pair: (pair[1] - pair[0], by_page and self.page_of(pair[1]))

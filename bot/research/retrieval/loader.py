@@ -11,7 +11,7 @@ from bot.question import Attachment, Progress
 from bot.report import Source
 from bot.research.context import RunContext
 from bot.research.retrieval.source_set import SourceSet
-from bot.sources.reader import Ordinary, unread_file
+from bot.sources.reader import LeaveToWebFetch, unread_file
 from bot.sources.rules import suits_web_fetch
 from bot.text.urls import page_key, site_of
 from bot.threads import in_thread
@@ -83,7 +83,7 @@ async def _link(context: RunContext, sources: SourceSet, url: str, probing: bool
     begun = partial(context.on_progress, Progress(step="reading", subject=site_of(url)))
     try:
         source = await context.read_link(url, probing=probing, begun=begun)
-    except Ordinary:
+    except LeaveToWebFetch:
         return None
     except SourceError as error:
         source = Source(url=url, status="failed", problem=error.problem)

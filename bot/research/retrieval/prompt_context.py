@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from bot.citations.extract import Extract
-from bot.content import Heading, Picture
+from bot.content import NAMED_UNITS, Heading, Picture
 from bot.research.claude import prompts
 from bot.research.context import RunContext
 from bot.research.retrieval.chunked import ChunkedSource
@@ -136,7 +136,7 @@ def _catalogue_entry(chunked: ChunkedSource) -> str:
     remarks = {
         prompts.CUT: chunked.source.problem == "cut",
         prompts.WAS_SCANNED: chunked.all_scanned and not chunked.all_sent,
-        prompts.PICTURE_PAGES.format(count=content.unread_pages): content.unread_pages,
+        prompts.PICTURE_PAGES.format(count=len(content.pages_left)): content.pages_left,
         prompts.SOME_PICTURES: content.pictures,
     }
     applicable = (remark for remark, applies in remarks.items() if applies)
@@ -146,8 +146,8 @@ def _catalogue_entry(chunked: ChunkedSource) -> str:
 def _outline(chunked: ChunkedSource, room: int) -> str:
     """As many levels of headings as fit. If not even the top level does, an even sample of it."""
     content = chunked.source.content
-    sheets = zip(content.page_labels, content.page_starts, strict=False) if content.unit == "sheet" else ()
-    headings = content.outline or [Heading(level=1, title=name, offset=start) for name, start in sheets]
+    named = zip(content.page_labels, content.page_starts, strict=False) if content.unit in NAMED_UNITS else ()
+    headings = content.outline or [Heading(level=1, title=name, offset=start) for name, start in named]
     lines: list[str] = []
     for level in sorted({heading.level for heading in headings}):
         deeper = [heading for heading in headings if heading.level <= level]

@@ -6,6 +6,7 @@ from typing import Any
 
 from bot.citations.signs import fold
 from bot.citations.statements import Statement, prose_in
+from bot.content import NAMED_UNITS
 from bot.errors import ResearchError
 from bot.report import Doubt, DoubtKind, Footnote, Report, SecondReading, Source
 from bot.research.claude import prompts, structured
@@ -85,7 +86,7 @@ def _evidence(footnote: Footnote) -> Iterator[str]:
         footnote.quote,
         footnote=footnote.number,
         source=footnote.title or site_of(footnote.url),
-        **{footnote.unit: footnote.page, "name" if footnote.unit == "sheet" else "printed": footnote.page_label},
+        **{footnote.unit: footnote.page, "name" if footnote.unit in NAMED_UNITS else "printed": footnote.page_label},
         columns=footnote.columns,
         date=footnote.retrieved_at and footnote.retrieved_at.date(),
         note={"missing": prompts.NOT_FOUND, "snippet": prompts.SNIPPET}.get(footnote.status),

@@ -1,8 +1,8 @@
 """The limits on one file, and the size of the worker pool."""
 
 PAGES = 3_000  # or slides, or sheets
-SCANNED_PAGES = 20
-PICTURE_PAGE_SHARE = 0.1  # Picture-only pages go to Claude only if they are at least this share of the pages.
+SCANNED_PAGES = 100  # that are drawn to be transcribed
+UNSURE_PAGES = 20  # that are drawn because their tables' columns are unsure
 CHARACTERS = 20_000_000
 HEADINGS = 5_000  # A longer outline loses its deepest levels.
 LINKS = 100

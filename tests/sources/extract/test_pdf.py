@@ -12,7 +12,7 @@ BODY = "The gateway closes idle connections.\nPings count as traffic.\nReads are
 def test_each_page_starts_where_its_text_does():
     content = extract(pdf("One\nTwo", "", "Three"), name="notes.txt")
     assert (content.text, content.page_starts) == ("One\nTwo\n\nThree\n", [0, 8, 9])
-    assert (content.form, content.unit, content.page_labels, content.unread_pages) == ("wrapped", "page", [], 0)
+    assert (content.form, content.unit, content.page_labels, content.pages_left) == ("wrapped", "page", [], [])
 
 
 def test_line_end_hyphen_goes_only_if_the_word_is_written_whole_elsewhere():

@@ -46,7 +46,6 @@ REFUSED = {
         "xlsx": xlsx({"A": ""}),
         "html": b"<html><script>draw()</script>",
     },
-    "long_scan": {"pdf": drawn_pdf(*[files.PICTURE] * 21)},
     "too_many_pages": {
         "pdf": pdf(*"a" * 31),
         "pptx": pptx(*[shape("a")] * 31),

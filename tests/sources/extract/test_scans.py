@@ -15,14 +15,14 @@ def small_pictures(monkeypatch):
 
 
 def shown(content):
-    return [picture.page for picture in content.pictures], content.unread_pages
+    return [picture.page for picture in content.pictures], len(content.pages_left)
 
 
 @pytest.mark.parametrize("count", [1, 2])
 @pytest.mark.parametrize("stamp", ["", lines("Scanned with a phone"), LONG_STAMP, LONG_STAMP + WATERMARK])
 def test_short_scan_becomes_pictures(stamp, count):
     content = extract(drawn_pdf(*[PICTURE + stamp] * count))
-    assert (content.text, shown(content)) == ("", ([1, 2][:count], 0))
+    assert (content.text.strip(), shown(content)) == ("", ([1, 2][:count], 0))
 
 
 @pytest.mark.parametrize("text", [f"3 Tr {lines('Total 12.50')}", lines(*["A letter on headed paper."] * 9, top=500)])
@@ -38,10 +38,9 @@ def test_pictured_pages_among_text_are_shown_but_blank_ones_are_not():
     assert shown(content) == ([2, 5], 0)
 
 
-@pytest.mark.parametrize(
-    ("pictured", "written", "expected"), [(1, 9, ([1], 0)), (1, 10, ([], 1)), (limits.SCANNED_PAGES + 1, 1, ([], 21))]
-)
-def test_too_few_or_too_many_pictured_pages_are_only_counted(pictured, written, expected):
+@pytest.mark.parametrize(("pictured", "written", "expected"), [(1, 30, ([1], 0)), (5, 0, ([1, 2, 3], 2))])
+def test_pictured_pages_past_the_limit_are_left(pictured, written, expected, monkeypatch):
+    monkeypatch.setattr(limits, "SCANNED_PAGES", 3)
     assert shown(extract(drawn_pdf(*[PICTURE] * pictured, *[TEXT] * written))) == expected
     assert (
         shown(extract(pptx(*[SHOWN] * pictured, *[shape("Text") + SHOWN] * written, picture=image((9, 9))))) == expected
@@ -50,7 +49,7 @@ def test_too_few_or_too_many_pictured_pages_are_only_counted(pictured, written, 
 
 def test_deck_of_pictures_is_a_scan():
     content = extract(pptx(SHOWN, "", SHOWN, picture=image((9, 9))))
-    assert (content.text, shown(content)) == ("", ([1, 3], 0))
+    assert (content.text.strip(), shown(content)) == ("", ([1, 3], 0))
 
 
 def test_picture_that_cannot_be_opened_costs_only_its_slide():
