@@ -19,7 +19,7 @@ import trafilatura
 from bs4 import BeautifulSoup
 from markdownify import markdownify
 
-from bot.citations.evidence import Citation, Claim, Document
+from bot.citations.evidence import Citation, CitedText, Document
 from bot.citations.number import add_footnotes
 from bot.content import Content
 from bot.report import Source
@@ -50,7 +50,9 @@ def cases(path, rng, count):
         document = Document(Source(url="https://example.com/", status="read", content=Content(text=text)))
         sentences = [m for m in SENTENCE.finditer(text) if len(LINK_TARGET.sub("", m[0]).encode()) >= 60]
         for sentence in rng.sample(sentences, min(count, len(sentences))):
-            claim = Claim(LINK_TARGET.sub("", sentence[0]), [Citation(sentence[0], document=0, chars=sentence.span())])
+            claim = CitedText(
+                LINK_TARGET.sub("", sentence[0]), [Citation(sentence[0], document=0, chars=sentence.span())]
+            )
             _, (footnote,) = add_footnotes([claim], [document], {})
             quote = cited_part(footnote.quote, claim.text)
             yield {"html_path": str(path), "fragment": "#" + footnote.link.partition("#")[2], "quote": quote}

@@ -63,7 +63,7 @@ class Source(BaseModel):
     checked: bool = Field(default=False, description="The text being fact-checked, which is not evidence.")
     retrieved_at: AwareDatetime | None = None
     coverage: Coverage | None = None
-    carrier: str = Field(default="", description="The permalink of the Slack message that attached or forwarded it.")
+    parent_url: str = Field(default="", description="The permalink of the Slack message that attached or forwarded it.")
     digest: str = Field(default="", description="Of a Slack message's words, to tell later whether they have changed.")
     # The content has its own table, and is no part of a printed report.
     content: Content = Field(default_factory=Content, exclude=True, repr=False)

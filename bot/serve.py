@@ -1,8 +1,10 @@
 """`footnote serve`: where the bot's parts are built and joined."""
 
 import asyncio
+import ctypes
 import gc
 import logging
+import platform
 import secrets
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -44,10 +46,12 @@ from bot.store.spending import Ledger
 logger = logging.getLogger(__name__)
 
 _LOOKUP_THREADS = 64  # so that a few slow DNS look-ups hold up no others
+_M_ARENA_MAX = -8
 _DRAIN_SECONDS = 5  # Docker kills a process ten seconds after asking it to stop.
 
 
 async def serve(settings: Settings) -> None:
+    _share_one_heap()
     me, replica = await _checked(settings), secrets.token_hex(6)
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_LOOKUP_THREADS))
     async with AsyncExitStack() as parts:
@@ -126,6 +130,12 @@ async def _checked(settings: Settings) -> Identity:
         except SettingsError as error:
             logger.warning("%s", error)
     return me
+
+
+def _share_one_heap() -> None:
+    """Sets glibc's MALLOC_ARENA_MAX to 1. Otherwise each thread keeps the memory that it used in a burst."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 async def _leave(replicas: Replicas) -> None:

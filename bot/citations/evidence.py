@@ -35,7 +35,7 @@ class Citation:
 
 
 @dataclass(frozen=True)
-class Claim:
+class CitedText:
     """A stretch of the answer, and what it cites."""
 
     text: str
@@ -50,7 +50,7 @@ class Document:
     window: Range | None = None
 
     @cached_property
-    def _shown(self) -> dict[tuple[tuple[Range, ...], tuple[str, ...]], tuple[Excerpt, Context, str]]:
+    def _excerpts(self) -> dict[tuple[tuple[Range, ...], tuple[str, ...]], tuple[Excerpt, Context, str]]:
         return {}
 
     @property
@@ -120,9 +120,9 @@ class Document:
 
     def take_over(self, twin: "Document") -> None:
         """Reuses the readable text and the excerpts of another document that has the same text."""
-        self.readable, self._shown = twin.readable, dict(twin._shown)
+        self.readable, self._excerpts = twin.readable, dict(twin._excerpts)
 
-    def rest(self) -> None:
+    def free_linker(self) -> None:
         """Frees the linker's copy of the text, which is made again when needed."""
         vars(self).pop("linker", None)
 
@@ -131,17 +131,17 @@ class Document:
         start, end = self.readable.to_raw(*span)
         return self.offset + start, self.offset + end
 
-    def shown(self, places: tuple[Range, ...], claims: tuple[str, ...]) -> tuple[Excerpt, Context, str]:
+    def cached_excerpt(self, places: tuple[Range, ...], claims: tuple[str, ...]) -> tuple[Excerpt, Context, str]:
         """The excerpt for these claims, its paragraph, and the directive that opens it."""
-        if (places, claims) not in self._shown:
+        if (places, claims) not in self._excerpts:
             page, offset = self.readable, self.offset
             passages = [page.from_raw(start - offset, end - offset) for start, end in places]
             excerpt = choose_excerpt(page, passages, claims, lambda at: headings_above(self.source, offset + at))
             excerpt = replace(excerpt, anchor=self._on_cited_page(excerpt.anchor, places))
             by_words = self.source.linkable and self.source.content.anchors == "words"
             directive = self.linker.directive(excerpt.anchor) if by_words else ""
-            self._shown[places, claims] = excerpt, context_of(page, excerpt.runs), directive
-        return self._shown[places, claims]
+            self._excerpts[places, claims] = excerpt, context_of(page, excerpt.runs), directive
+        return self._excerpts[places, claims]
 
     def _on_cited_page(self, anchor: Range, places: Sequence[Range]) -> Range:
         """A sentence may begin on the page before the cited words. The footnote names and opens the page of those."""
@@ -153,7 +153,7 @@ class Document:
     def footnote(self, places: Sequence[Range], claims: Sequence[str]) -> Footnote:
         """The footnote for ranges of the source's text. They are in order, and the last is in this window."""
         source, content, around = self.source, self.source.content, self._wider or self
-        excerpt, context, directive = around.shown(tuple(places), tuple(claims))
+        excerpt, context, directive = around.cached_excerpt(tuple(places), tuple(claims))
         anchor = around.in_source(excerpt.anchor)
         start, end = around.in_source(excerpt.span)
         page = content.page_at(anchor[0])

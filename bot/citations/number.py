@@ -6,21 +6,21 @@ from collections.abc import Mapping, Sequence
 from bot.citations.answer import write_answer
 from bot.citations.attribute import Passage, attribute
 from bot.citations.clauses import SHORT_CHARS
-from bot.citations.evidence import Claim, Document, Quotes
+from bot.citations.evidence import CitedText, Document, Quotes
 from bot.report import Footnote
 
 _OVERLAP_CHARS = 35
 
 
 def add_footnotes(
-    claims: Sequence[Claim], documents: Sequence[Document | Quotes], linkable: Mapping[str, str]
+    claims: Sequence[CitedText], documents: Sequence[Document | Quotes], linkable: Mapping[str, str]
 ) -> tuple[str, list[Footnote]]:
     numbered, footnotes = number_claims(claims, documents, linkable)
     return write_answer(numbered, linkable), footnotes
 
 
 def number_claims(
-    claims: Sequence[Claim], documents: Sequence[Document | Quotes], linkable: Mapping[str, str]
+    claims: Sequence[CitedText], documents: Sequence[Document | Quotes], linkable: Mapping[str, str]
 ) -> tuple[list[tuple[str, list[int]]], list[Footnote]]:
     """Each claim's text with its numbers: one for each passage, in order of first use."""
     footnotes: list[Footnote] = []

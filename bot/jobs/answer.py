@@ -39,7 +39,7 @@ class Answerer:
     fallback: DirectMessageFallback
 
     async def research_and_post(self, attempt: Attempt) -> None:
-        """Both in one DBOS step. The saved report survives a crash, and a second step would delay the post."""
+        """Researches the question and posts the reply. A second DBOS step between them would only delay the post."""
         await self._research(attempt)
         await self._post(attempt)
 
@@ -76,14 +76,16 @@ class Answerer:
         if replies.question_deleted:
             await self._record_deletion(attempt)
             return
-        async with self.progress.following(replies, stale=replies.had_doubt or bool(stored.waits_for)) as on_progress:
+        async with self.progress.following(
+            replies, needs_refresh=replies.had_doubt or bool(stored.waits_for)
+        ) as on_progress:
             attempt.stored = await self.researcher.research(attempt.job, stored, on_progress)
 
     async def _post(self, attempt: Attempt) -> None:
         """Posts the reply, and leaves what remains to a job that does not hold up the conversation."""
         stored, replies = attempt.stored, attempt.replies
         delivered = await retry(partial(deliver, stored, replies, self.settings))
-        if replies.question_deleted:
+        if replies.question_deleted and stored.signal != "deleted":
             await self._record_deletion(attempt)
         elif stored.signal == "cannot_post" or (replies.posting_refused and not delivered and not stored.signal):
             await self.fallback.fall_back(stored)
@@ -100,7 +102,7 @@ class Answerer:
         replies = attempt.replies
         reviewed = await self.researcher.review(attempt.job, attempt.stored, report, attempt.number)
         if reviewed is not report:
-            replies.posting_stopped = await retry(partial(self.requests.revise, attempt.job, reviewed))
+            replies.posting_stopped = await self.researcher.save_review(attempt.job, reviewed)
         shown = None if replies.had_doubt else report  # A crash may have come between the saving and the edit.
         try:
             await asyncio.gather(

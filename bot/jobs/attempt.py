@@ -71,7 +71,7 @@ class Attempts:
             logger.warning("Another replica has taken the question over")
             with suppress(SlackError):
                 if attempt:
-                    await attempt.replies.retract()
+                    await attempt.replies.delete_own_duplicates()
 
     async def _open(self, job: Job) -> Attempt | None:
         """Returns None if the request has passed to another job."""

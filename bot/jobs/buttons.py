@@ -89,7 +89,7 @@ class Buttons:
         return await self._answer_again(press, request) if isinstance(request, Offer) else "expired"
 
     async def _report_button(self, press: Press, stored: StoredRequest | None) -> Notice:
-        """Anyone who may use the bot may press these."""
+        """Runs the handler of a report's button, which anyone may press. Slow work belongs in `tasks.start`."""
         handlers = {DEEPER: self._go_deeper, EXPORT: self._export}
         handlers |= dict.fromkeys((CONTEXT, PREVIOUS, NEXT), self._show_context)
         if not (handler := handlers.get(press.action)):
@@ -97,12 +97,17 @@ class Buttons:
         if not (stored and stored.report and isinstance(stored.request, ResearchRequest)) or stored.forgotten:
             return "report_expired"
         request = stored.request
-        if press.user != request.user:
-            if await self._is_barred(press.user, press.home, shared=request.question.outsiders_see):
-                return "external"
-            if request.reworded and press.action in _USE_THE_QUESTION:
-                return "reworded"
+        shared = request.question.outsiders_see
+        if press.user != request.user and await self._is_barred(press.user, press.home, shared=shared):
+            return "external"
+        if request.reworded and press.action in _USE_THE_QUESTION and press.user != await self._author_of(request):
+            return "reworded"
         return await handler(press, request, stored.report)
+
+    async def _author_of(self, request: ResearchRequest) -> str | None:
+        """Who wrote the question. Deep research belongs to whoever pressed Go deeper, who may be someone else."""
+        asked = await self.requests.get(request.model_copy(update={"action": None, "repeat": 0}).id)
+        return asked.request.user if asked else None
 
     async def _answer_again(self, press: Press, offer: Offer) -> Notice:
         request = ResearchRequest.model_validate(offer.model_dump(exclude={"kind"}) | {"late": True})

@@ -50,8 +50,8 @@ class Conversations:
 
 def _is_from(request: ResearchRequest, source: Source) -> bool:
     """Whether a file or message came from where the request was made. In a channel, only its thread is ever read."""
-    carrier = slack_message(source.carrier)
-    return carrier.channel == request.channel if carrier else not request.direct
+    parent = slack_message(source.parent_url)
+    return parent.channel == request.channel if parent else not request.direct
 
 
 def note_origins(report: Report, question: Question) -> None:
@@ -59,7 +59,7 @@ def note_origins(report: Report, question: Question) -> None:
 
     A message also gets the digest of its words.
     """
-    carriers = {
+    parent_urls = {
         item_of(url): post.url
         for post in (question.post, *reversed(question.earlier_posts))
         for part in post.with_forwards()
@@ -70,4 +70,4 @@ def note_origins(report: Report, question: Question) -> None:
         if source.kind == "message":
             source.digest = source.digest or digests.get((source.url, one_line(source.text)), "")
         if source.kind != "web":
-            source.carrier = source.carrier or carriers.get(item_of(source.url), "")
+            source.parent_url = source.parent_url or parent_urls.get(item_of(source.url), "")

@@ -35,7 +35,7 @@ async def revise(report: Report, shown: Report | None, replies: Replies, setting
 
 
 async def post_contradictions(report: Report, replies: Replies) -> None:
-    """In a reply of their own, since an edit notifies nobody."""
+    """Posts the contradictions that the second reader found as a new reply, since an edit notifies nobody."""
     with ignoring_permanent_errors():
         await replies.post_all(contradiction_messages(report), "contradiction")
 

@@ -12,7 +12,7 @@ from bot.jobs.tasks import retry
 from bot.render.slack.messages import reply_message
 from bot.report import Report
 from bot.request import ExportRequest
-from bot.slack.api import shuts_out
+from bot.slack.api import is_posting_forbidden
 from bot.store.requests import Requests
 from bot.text.characters import one_line
 from bot.text.urls import without_links
@@ -57,7 +57,7 @@ class Exporter:
 def _refusal_for(error: SlackError) -> str:
     if error.code == "missing_scope":
         return "export_scope"
-    return "shut_out" if shuts_out(error) else "export_failed"
+    return "shut_out" if is_posting_forbidden(error) else "export_failed"
 
 
 def _written(report: Report) -> bytes:

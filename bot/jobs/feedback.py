@@ -59,7 +59,7 @@ class FirstFeedback:
         assert isinstance(request, ResearchRequest)
         replies = Replies(self.api, self.me, request, in_doubt=in_doubt)
         if in_doubt or request.late:
-            await retry(partial(replies.read_back, patient=in_doubt))
+            await retry(partial(replies.read_back, retry_transient=in_doubt))
         can_post = await self._show(stored, replies)
         if replies.question_deleted:
             await retry(partial(self.changes.delete_message, request.channel, request.ts))

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, nullcontext
 
 from bot.turns import FairLimiter
 
-# The more crashes a question has been in, the fewer run beside it. So a question is abandoned only after it has
-# crashed the process while running alone.
+# Counts of crashes that a question was in. From 2, at most three such questions run at once; from 3, one; from 4,
+# nothing else runs. So a question is abandoned, at 5, only after it has crashed the process while running alone.
 _SUSPECT, _SOLE_SUSPECT, _ALONE, ABANDONED = 2, 3, 4, 5
 _SUSPECTS_AT_ONCE = 3
 

@@ -24,7 +24,7 @@ class Maintenance:
     replicas: Replicas
     requests: Requests
     progress: ProgressMessages
-    _judging_from: float = 0
+    _recovery_paused_until: float = 0
 
     async def run(self) -> None:
         await asyncio.gather(_repeat(self._beat), _repeat(self._recover))
@@ -33,11 +33,11 @@ class Maintenance:
         try:
             await self.replicas.beat()
         except StoreError:  # When the database comes back, every replica will look as if it had been silent.
-            self._judging_from = asyncio.get_running_loop().time() + SILENCE_SECONDS
+            self._recovery_paused_until = asyncio.get_running_loop().time() + SILENCE_SECONDS
             raise
 
     async def _recover(self) -> None:
-        if asyncio.get_running_loop().time() < self._judging_from:
+        if asyncio.get_running_loop().time() < self._recovery_paused_until:
             return
         census = await self.replicas.census()
         self.progress.share_budget(census.alive)

@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from bot import metrics
@@ -29,6 +30,8 @@ from bot.store.rows import StoredRequest
 from bot.store.spending import Allowance, Ledger
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _BUDGET_POLL_SECONDS = 0.2
 _REVIEW_ATTEMPTS = 3  # Beyond these, the review itself may be what crashes the process.
@@ -55,7 +58,7 @@ class Researcher:
                 if not stored.signal:
                     outcome = await self.signals.interruptible(job, self._outcome(job, stored, on_progress))
             except asyncio.CancelledError:  # The bot is stopping, which is not to count as a crash.
-                await self.requests.conclude(job, stored, None)
+                await self.requests.save_outcome(job, stored, None)
                 raise
             stored = await retry(partial(self._save, job, stored, outcome))
             ended = "report" if stored.report else stored.outcome or stored.signal or "edited"
@@ -79,17 +82,13 @@ class Researcher:
         metrics.DOLLARS.inc(max(reviewed.cost_usd - report.cost_usd, 0))
         return reviewed
 
+    async def save_review(self, job: Job, reviewed: Report) -> bool:
+        """Returns whether the report was forgotten meanwhile."""
+        return await retry(partial(_saving_what_fits, partial(self.requests.revise, job), reviewed))
+
     async def _save(self, job: Job, stored: StoredRequest, outcome: Report | Failure | None) -> StoredRequest:
-        """A report has been paid for, so where its sources do not fit it is saved without their text."""
-        try:
-            return await self.requests.conclude(job, stored, outcome)
-        except StoreFullError as error:
-            if not isinstance(outcome, Report):
-                raise
-            logger.error("A report's sources could not be saved: %s", error)
-        sources = [source.model_copy(update={"content": Content()}) for source in outcome.sources]
-        smaller = outcome.model_copy(update={"sources": sources, "notices": [*outcome.notices, "sources_not_saved"]})
-        return await self.requests.conclude(job, stored, smaller)
+        save = partial(self.requests.save_outcome, job, stored)
+        return await (_saving_what_fits(save, outcome) if isinstance(outcome, Report) else save(outcome))
 
     async def _outcome(self, job: Job, stored: StoredRequest, on_progress: OnProgress) -> Report | Failure:
         request = stored.request
@@ -129,6 +128,7 @@ class Researcher:
         return allowance
 
     async def _fund(self, request: ResearchRequest, need: float) -> Meter | None:
+        """Reserves `need` dollars for the second reading. Returns its meter, or None if a cap has been reached."""
         allowance = await self._allowance(request, lambda step: None, need)
         return self._meter(request, allowance) if isinstance(allowance, Allowance) else None
 
@@ -155,6 +155,17 @@ class Researcher:
         figures = {"footnotes": len(report.footnotes), "seconds": report.seconds, "dollars": report.cost_usd}
         logger.info("A report was written", extra=figures)
         return report
+
+
+async def _saving_what_fits(save: Callable[[Report], Awaitable[T]], report: Report) -> T:
+    """Saves a report. It has been paid for, so where its sources do not fit it is saved without their text."""
+    try:
+        return await save(report)
+    except StoreFullError as error:
+        logger.error("A report's sources could not be saved: %s", error)
+    sources = [source.model_copy(update={"content": Content()}) for source in report.sources]
+    notices = list(dict.fromkeys([*report.notices, "sources_not_saved"]))
+    return await save(report.model_copy(update={"sources": sources, "notices": notices}))
 
 
 def _slack_items(question: Question) -> Iterator[str]:

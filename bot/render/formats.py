@@ -37,7 +37,7 @@ def _json_fields(report: Report) -> dict[str, object]:
     """The report's fields for JSON output, with each source's problem also given in words."""
     words, fields = Words(report.language), report.model_dump(mode="json")
     for source, shown in zip(report.sources, fields["sources"], strict=True):
-        del shown["carrier"]  # The command line reads no Slack messages.
+        del shown["parent_url"]  # The command line reads no Slack messages.
         shown["reason"] = source.problem and reason_of(source, words)
     # A script may print only the answer, so the answer itself must say that it is only passages, or give its verdicts.
     if report.failure:

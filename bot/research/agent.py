@@ -45,11 +45,11 @@ async def research(question: Question, services: Services, on_progress: OnProgre
 
 async def review(report: Report, services: Services, get_meter: MeterFactory, audience: Audience) -> Report:
     """Checks a posted report. Snippets come first, so that the second reader sees their whole sentences."""
-    checked = await check_snippets(report, services, audience)
-    if checked is not report and (unchecked := [doubt for doubt in report.doubts if doubt.kind == "words_unchecked"]):
+    verified = await check_snippets(report, services, audience)
+    if verified is not report and (unchecked := [doubt for doubt in report.doubts if doubt.kind == "words_unchecked"]):
         others = [doubt for doubt in report.doubts if doubt not in unchecked]
-        checked.doubts = others + await in_thread(looked_for, unchecked, checked)
-    return await read_again(checked, services, get_meter) if checked.second_reading_pending else checked
+        verified.doubts = others + await in_thread(looked_for, unchecked, verified)
+    return await read_again(verified, services, get_meter) if verified.second_reading_pending else verified
 
 
 async def reviewed_report(question: Question, services: Services, on_progress: OnProgress) -> Report:
@@ -67,7 +67,7 @@ async def reviewed_report(question: Question, services: Services, on_progress: O
 async def _draft(question: Question, context: RunContext, sources: SourceSet) -> Draft:
     if context.settings.anthropic_api_key:
         return await _MODES[question.mode](question, context, sources)
-    if question.mode == "check":  # The passages that best match its claims would be those of the checked text itself.
+    if question.mode == "check":  # The passages that best match its claims would be those of the verified text itself.
         raise ResearchError("no_key")
     return await fall_back_to_passages(ResearchError("no_key"), context, sources, question_words(question))
 

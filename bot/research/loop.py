@@ -112,10 +112,10 @@ class AgentLoop:
         mode, sources, tools, meter = self._mode, self._sources, self._server_tools, self._context.meter
         prompt_context = await build_prompt_context(self._context, sources, mode.query, closing=False)
         links = sources.links_to_fetch(tools.settings)
-        opening = await in_thread(mode.conversation.opening, prompt_context, links)
+        opening = await in_thread(mode.prompt_builder.opening, prompt_context, links)
         self._documents, self._source_chars = opening.documents, prompt_context.size
         while True:
-            count = len(links.due) + len(links.optional)
+            count = len(links.required) + len(links.optional)
             limits = ToolLimits(count, meter.tool_uses(), mode.searches_needed, skip_cache=sources.rereads)
             request = research_request(mode, opening.messages, tools, limits)
             try:

@@ -7,12 +7,12 @@ from typing import ClassVar
 
 from anthropic.types import TextBlockParam
 
-from bot.citations.evidence import Claim
+from bot.citations.evidence import CitedText
 from bot.question import Question
 from bot.research.claude import prompts
 from bot.research.reply.draft import TAGS, Draft, Reply
 from bot.research.request.blocks import text_block
-from bot.research.request.conversation import Conversation, restore_addresses
+from bot.research.request.conversation import PromptBuilder, restore_addresses
 from bot.research.retrieval.source_set import SourceSet
 
 
@@ -23,7 +23,7 @@ class ResearchMode(ABC):
     writing_prompt: ClassVar[str]  # the part of the system prompt that says what to write
 
     question: Question  # as it was asked
-    conversation: Conversation  # as it is put to Claude
+    prompt_builder: PromptBuilder  # as it is put to Claude
 
     @property
     @abstractmethod
@@ -47,10 +47,10 @@ class ResearchMode(ABC):
 
     def system(self, *, closing: bool = False, filtering: bool = False) -> list[TextBlockParam]:
         prompt = prompts.system(self.writing_prompt, closing=closing, filtering=filtering)
-        return [{**text_block(prompt), "cache_control": {"type": "ephemeral"}}, text_block(self.conversation.today)]
+        return [{**text_block(prompt), "cache_control": {"type": "ephemeral"}}, text_block(self.prompt_builder.today)]
 
-    def _cleaned(self, claims: Sequence[Claim], reply: Reply) -> list[Claim]:
-        """Removes our tags from Claude's text, and restores the addresses that were broken on their way to it."""
+    def _cleaned(self, claims: Sequence[CitedText], reply: Reply) -> list[CitedText]:
+        """Removes our tags from Claude's text, and restores defanged URLs."""
         return [
             replace(claim, text=restore_addresses(TAGS.sub("", claim.text), reply.documents, self.question))
             for claim in claims

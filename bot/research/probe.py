@@ -16,7 +16,7 @@ from bot.settings import Settings
 
 async def probe(settings: Settings) -> ClaudeError | None:
     mode = AnswerMode.of(Question(post=Post(text=prompts.PROBE)))
-    messages = mode.conversation.opening(PromptContext(), OfferedLinks()).messages
+    messages = mode.prompt_builder.opening(PromptContext(), OfferedLinks()).messages
     request = research_request(mode, messages, ServerTools(settings), ToolLimits(links=0, affordable_uses=1))
     return await _error_of(request | {"max_tokens": 64}, settings)
 

@@ -75,7 +75,11 @@ class Run:
         first = await self.use_tools(mode)
         if first.stopped_by and first.stopped_by.failure != "question_cap":
             self.notices.append("stopped_early")
-        return await self._check_denial(mode, first.draft) if first.draft.denies and not first.stopped_by else first
+        return (
+            await self._verify_absence(mode, first.draft)
+            if first.draft.claims_absence and not first.stopped_by
+            else first
+        )
 
     async def use_tools(self, mode: ResearchMode) -> FirstDraft:
         """Runs the agent loop, and again if web fetch brought in too much text, or too little of a pasted page."""
@@ -92,21 +96,21 @@ class Run:
                 return FirstDraft(complete) if complete else FirstDraft(await self._draft_of(loop, mode), error)
             draft, unfinished = await self._draft_of(loop, mode), loop.stop_reason in UNFINISHED
             complete = draft if draft.answer and not unfinished else complete
-            if not loops_left:
-                break
-            downloaded = await download_fuller_copies(self._context, self._sources, self._sources.due_links)
-            copies = [*loop.fuller_copies, *downloaded]
+            links = self._sources.required_links if loops_left else []
+            copies = [*loop.fuller_copies, *await download_fuller_copies(self._context, self._sources, links)]
             if not (copies or (unfinished and loop.too_large)):
                 break
             for copy in copies:
                 await self._sources.record(copy, replace=True)
-        return FirstDraft(draft, ResearchError("unfinished") if unfinished else None)
+        return FirstDraft(
+            complete if unfinished and complete else draft, ResearchError("unfinished") if unfinished else None
+        )
 
     async def closing_request(self, mode: ResearchMode, quoted: Sequence[Footnote]) -> Draft:
         """Asks for an answer in a fresh conversation without tools, with all that was read as citable documents."""
         prompt_context = await build_prompt_context(self._context, self._sources, mode.query, closing=True)
         links = self._sources.links_without_fetch()
-        opening = await in_thread(mode.conversation.opening, prompt_context, links, group_quotes(quoted))
+        opening = await in_thread(mode.prompt_builder.opening, prompt_context, links, group_quotes(quoted))
         request = {"system": mode.system(closing=True), "messages": opening.messages}
         message = await self._context.ask(request, closing=True)
         raise_if_refused(message)
@@ -124,7 +128,7 @@ class Run:
         reply = Reply(loop.blocks, loop.stop_reason, loop.documents, self._used_tools)
         return await in_thread(mode.parse, reply, self._sources)
 
-    async def _check_denial(self, mode: ResearchMode, draft: Draft) -> FirstDraft:
+    async def _verify_absence(self, mode: ResearchMode, draft: Draft) -> FirstDraft:
         """Scans the partly read sources of a draft which says that they lack something, and updates their coverage.
 
         Claude is told to scan before it says so, but does not always.
@@ -150,7 +154,7 @@ class Run:
         """The closing request's draft if there is something to answer from and it is better, or else `draft`."""
         read_now = any(chunked.passages and chunked.was_sought for chunked in self._sources)
         # Earlier material can serve a rewording or a summary, but not a new question for which tools were used.
-        has_earlier = mode.conversation.has_citable_history or self._sources.had_earlier_text
+        has_earlier = mode.prompt_builder.has_citable_history or self._sources.had_earlier_text
         if not (read_now or draft.footnotes or (has_earlier and not self._used_tools)):
             return draft
         self._context.on_progress(Progress(step="citing"))

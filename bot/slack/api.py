@@ -64,7 +64,10 @@ class SlackApi:
         before: Callable[[], Awaitable[None]] | None = None,
         **arguments: Any,
     ) -> AsyncSlackResponse:
-        """`wait` sits out a rate limit. Only a call that is safe to repeat may have several `attempts`."""
+        """Calls one Web API method. `before` is awaited before each try, and may raise to prevent it.
+
+        `wait` sits out a rate limit. Only a call that is safe to repeat may have several `attempts`.
+        """
         waited, failures = 0.0, 0
         # Only JSON carries blocks, and only a form is taken by every reading method.
         body: Json = {"json": arguments} if arguments.keys() & {"blocks", "view"} else {"params": arguments}
@@ -83,7 +86,7 @@ class SlackApi:
                 except (aiohttp.ClientError, TimeoutError):
                     code, pause = UNREACHABLE, 0.0
                 SLACK_ERRORS.labels(method, code).inc()
-                limit.close_for(pause)
+                limit.pause_for(pause)
                 if code == UNREACHABLE and (failures := failures + 1) < attempts:
                     await asyncio.sleep(0.5 * failures)
                 elif code != "ratelimited" or not wait or (waited := waited + pause) > _PATIENCE_SECONDS:
@@ -128,7 +131,7 @@ def is_transient(error: SlackError) -> bool:
     return error.code in (UNREACHABLE, "ratelimited", "invalid_auth", "token_revoked", "token_expired", *moving)
 
 
-def shuts_out(error: SlackError) -> bool:
+def is_posting_forbidden(error: SlackError) -> bool:
     """Whether the bot may not post in that channel or thread."""
     return error.code.startswith(
         ("channel_not_found", "not_in_channel", "is_archived", "restricted_action", "cannot_reply_to_message")

@@ -14,7 +14,7 @@ from bot.slack.posts import is_from_bot, is_own, read_post
 Asked = ResearchRequest | ShortReply  # what a message can ask of the bot
 
 # The subtypes that people write. The others are notices: joins, topic changes, tombstones.
-SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
+USER_MESSAGE_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ def read_removal(body: Json, me: Identity, settings: Settings) -> Deletion | Fil
     if event.get("type") == "file_deleted":
         return FileDeletion(event.get("file_id") or "")
     # A deleted message that has replies becomes a tombstone.
-    buried = event.get("message") if (event.get("message") or {}).get("subtype") == "tombstone" else {}
-    ts = event.get("deleted_ts") if event.get("subtype") == "message_deleted" else (buried or {}).get("ts")
+    tombstone = event.get("message") if (event.get("message") or {}).get("subtype") == "tombstone" else {}
+    ts = event.get("deleted_ts") if event.get("subtype") == "message_deleted" else (tombstone or {}).get("ts")
     if not ts and event.get("subtype") != "message_changed":
         return None
 
@@ -155,7 +155,7 @@ def _asked(event: Json, me: Identity) -> Asked | None:
 
 def _request(message: Json, event: Json, me: Identity) -> Asked | None:
     channel, ts, user = event.get("channel"), message.get("ts"), message.get("user")
-    if not (channel and ts and user) or message.get("subtype") not in SPOKEN_SUBTYPES:
+    if not (channel and ts and user) or message.get("subtype") not in USER_MESSAGE_SUBTYPES:
         return None
     direct = event.get("channel_type") == "im" or channel.startswith("D")
     mentioned = event.get("type") == "app_mention" or re.search(rf"<@{me.user_id}[|>]", message.get("text") or "")

@@ -14,7 +14,7 @@ from bot.question import Post, Question
 from bot.report import Report
 from bot.request import ResearchRequest
 from bot.slack.api import Identity, Json, SlackApi, order_of
-from bot.slack.events import SPOKEN_SUBTYPES
+from bot.slack.events import USER_MESSAGE_SUBTYPES
 from bot.slack.people import People
 from bot.slack.posts import attachment_of, is_from_bot, is_own, read_post
 from bot.text.urls import SlackMessage, slack_message
@@ -74,7 +74,8 @@ class History:
         posts = {
             ts: read_post(message, request.channel, self._me)
             for ts, message in live.items()
-            if (message.get("subtype") in SPOKEN_SUBTYPES or is_from_bot(message)) and not is_own(message, self._me)
+            if (message.get("subtype") in USER_MESSAGE_SUBTYPES or is_from_bot(message))
+            and not is_own(message, self._me)
         }
         deleted = [ts for ts in stored if was_read and ts not in live]
         in_thread = {message["ts"] for message in own if order_of(message["ts"]) < order_of(request.ts)}
@@ -93,7 +94,7 @@ class History:
     async def _other_messages(self, request: ResearchRequest, answered: Answered) -> list[Json]:
         """A direct conversation spans threads, so its earlier questions, and what they drew on, may be in any."""
         channel = request.channel
-        carriers = (source.carrier for _, report in answered if report for source in report.sources)
+        carriers = (source.parent_url for _, report in answered if report for source in report.sources)
         asked = (SlackMessage(channel, earlier.ts, earlier.thread_ts) for earlier, _ in answered)
         places = [
             place

@@ -8,19 +8,19 @@ from bot.errors import SlackError
 
 
 class RateLimit:
-    """One rate limit. While it is open, calls go side by side. Once it has closed, they go one at a time, in order."""
+    """One Slack rate limit. Calls run concurrently until a Retry-After arrives, and then one at a time, in order."""
 
     def __init__(self) -> None:
-        self._closed_until = 0.0
+        self._paused_until = 0.0
         self._turns = asyncio.Lock()
         self._waiting = 0
 
     @property
-    def is_open(self) -> bool:
+    def is_clear(self) -> bool:
         return not self._waiting and self._remaining() <= 0
 
-    def close_for(self, seconds: float) -> None:
-        self._closed_until = max(self._closed_until, asyncio.get_running_loop().time() + seconds)
+    def pause_for(self, seconds: float) -> None:
+        self._paused_until = max(self._paused_until, asyncio.get_running_loop().time() + seconds)
 
     @asynccontextmanager
     async def queue(self, *, wait: bool) -> AsyncIterator[Callable[[], Awaitable[None]]]:
@@ -30,7 +30,7 @@ class RateLimit:
 
             async def turn() -> None:
                 nonlocal queued
-                if not queued and not self.is_open:
+                if not queued and not self.is_clear:
                     if not wait:
                         raise SlackError("ratelimited")
                     queued = True
@@ -46,4 +46,4 @@ class RateLimit:
         self._waiting -= 1
 
     def _remaining(self) -> float:
-        return self._closed_until - asyncio.get_running_loop().time()
+        return self._paused_until - asyncio.get_running_loop().time()

@@ -26,7 +26,7 @@ async def is_outsider(api: SlackApi, me: Identity, user: str, home: str | None, 
 
 
 class People:
-    """A name is a courtesy: where Slack does not give one at once, the id stays."""
+    """A cache of display names by user id. If Slack does not give a name at once, the id is kept."""
 
     def __init__(self, api: SlackApi) -> None:
         self._api = api

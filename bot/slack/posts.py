@@ -70,14 +70,14 @@ def _sent_at(message: Json) -> datetime | None:
     return datetime.fromtimestamp(int(seconds[1]), UTC) if seconds else None
 
 
-def _forward(attachment: Json, carrier: Post, me: Identity) -> Post:
+def _forward(attachment: Json, parent: Post, me: Identity) -> Post:
     inner = [entry.get("message") or {} for entry in attachment.get("message_blocks") or []]
     if any(is_own(part, me) for part in (attachment, *inner)) or f"/services/{me.bot_id}" in str(
         attachment.get("author_link")
     ):
         return Post(text=_OWN_FORWARD, from_bot=True)
     from_bot = (
-        carrier.from_bot
+        parent.from_bot
         or any(map(is_from_bot, (attachment, *inner)))
         or bool(attachment.get("app_id"))
         or str(attachment.get("author_id")).startswith(("B", *_SYSTEM_USERS))
@@ -87,25 +87,27 @@ def _forward(attachment: Json, carrier: Post, me: Identity) -> Post:
     author = attachment.get("author_name") or attachment.get("author_id") or ""
     post = _post({**attachment, "blocks": blocks}, author, from_bot, [], me)
     # A bot can write anything here, a file's address too.
-    post.files = [] if carrier.from_bot else post.files
+    post.files = [] if parent.from_bot else post.files
     original = str(attachment.get("from_url") or attachment.get("original_url"))
-    genuine = not carrier.from_bot and _PERMALINK.fullmatch(original)
-    post.url = original if genuine and is_in_domains(original, [*SLACK_DOMAINS, host_of(me.url)]) else carrier.url
+    genuine = not parent.from_bot and _PERMALINK.fullmatch(original)
+    post.url = original if genuine and is_in_domains(original, [*SLACK_DOMAINS, host_of(me.url)]) else parent.url
     return post
 
 
 def _post(message: Json, author: str, from_bot: bool, attachments: list[Json], me: Identity) -> Post:
     written, blocks = message.get("text") or "", message.get("blocks") or []
     # A person's `text` field repeats their blocks. A bot's is only a preview, so its blocks are read too.
-    unsaid = [block for block in blocks if from_bot or not written or block.get("type") != "rich_text"]
+    blocks_not_in_text = [block for block in blocks if from_bot or not written or block.get("type") != "rich_text"]
     tables = [block for attachment in attachments for block in attachment.get("blocks") or []]
     parts = [
         written,
-        *(_mrkdwn(block) for block in unsaid + tables),
+        *(_mrkdwn(block) for block in blocks_not_in_text + tables),
         *map(_attachment_text, attachments if from_bot else []),
     ]
     text = encodable("\n".join(dict.fromkeys(filter(None, parts))))
-    post = Post(text=_TOKEN.sub(lambda token: _spelt(token, me), text), author=encodable(author), from_bot=from_bot)
+    post = Post(
+        text=_TOKEN.sub(lambda token: _token_as_text(token, me), text), author=encodable(author), from_bot=from_bot
+    )
     post.digest = hashlib.sha256(one_line(post.text).encode(errors="replace")).hexdigest()[:16]
     post.text, post.sent_at = _unescaped(post.text).strip(), _sent_at(message)
     files = [file for file in message.get("files") or [] if not is_own(file, me) and file.get("mode") != "tombstone"]
@@ -136,7 +138,7 @@ def _is_name(token: re.Match[str]) -> bool:
     return bool(token[2]) and "/" not in token[2] and token[1] == f"http://{token[2]}"
 
 
-def _spelt(token: re.Match[str], me: Identity) -> str:
+def _token_as_text(token: re.Match[str], me: Identity) -> str:
     target, label = token[1], token[2]
     if target[0] == "@":
         return "" if target[1:] == me.user_id else f"@{label or target[1:]}"

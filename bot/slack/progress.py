@@ -40,7 +40,7 @@ class ProgressMessages:
         """Posts the message, if Slack takes it at once. Returns False if nothing can ever be posted there."""
         try:
             if replies.in_doubt:
-                await replies.read_back(patient=False)
+                await replies.read_back(retry_transient=False)
             if not replies.in_doubt:
                 await replies.post(self._message(steps, replies), PROGRESS, wait=False)
         except SlackError as error:
@@ -50,10 +50,10 @@ class ProgressMessages:
         return True
 
     @asynccontextmanager
-    async def following(self, replies: Replies, *, stale: bool) -> AsyncIterator[Callable[[Progress], None]]:
+    async def following(self, replies: Replies, *, needs_refresh: bool) -> AsyncIterator[Callable[[Progress], None]]:
         """Yields a callback for each step of research, and keeps the message up to date until the block ends.
 
-        A `stale` message says that the question waits, or shows the steps of an earlier attempt.
+        With `needs_refresh`, the message says that the question waits, or shows the steps of an earlier attempt.
         """
         steps: list[Progress] = []
 
@@ -61,7 +61,7 @@ class ProgressMessages:
             if step not in steps[-1:]:
                 steps.append(step)
 
-        editor = asyncio.create_task(self._keep_current(replies, steps, stale))
+        editor = asyncio.create_task(self._keep_current(replies, steps, needs_refresh))
         try:
             yield note
         finally:
@@ -69,8 +69,8 @@ class ProgressMessages:
 
     async def settle(self, replies: Replies) -> None:
         """Waits for a progress message that is still being posted, so that `replies` knows of it."""
-        if late := self._posts_in_flight.pop(replies, None):
-            await asyncio.wait([late])
+        if in_flight := self._posts_in_flight.pop(replies, None):
+            await asyncio.wait([in_flight])
 
     async def remove(self, replies: Replies) -> None:
         """Raises SlackError if it is worth another try."""
@@ -88,14 +88,14 @@ class ProgressMessages:
         assert isinstance(replies.request, ResearchRequest)
         return progress_message(steps, replies.request, self._deep_cap)
 
-    async def _keep_current(self, replies: Replies, steps: list[Progress], stale: bool) -> None:
-        shown = None if stale else self._message([], replies)
-        await asyncio.sleep(0.5 if stale else _EDIT_SECONDS)
+    async def _keep_current(self, replies: Replies, steps: list[Progress], needs_refresh: bool) -> None:
+        shown = None if needs_refresh else self._message([], replies)
+        await asyncio.sleep(0.5 if needs_refresh else _EDIT_SECONDS)
         while True:
             if PROGRESS not in replies.posted:
                 # A post that is cancelled half way could still arrive, after the tidying up.
-                late = self._posts_in_flight[replies] = asyncio.create_task(self._show_late(replies, steps))
-                await asyncio.shield(late)
+                in_flight = self._posts_in_flight[replies] = asyncio.create_task(self._show_late(replies, steps))
+                await asyncio.shield(in_flight)
             elif self._message(steps, replies) != shown:
                 await self._budget.acquire(min(self._replicas, _BURST))
                 with suppress(SlackError):

@@ -9,7 +9,7 @@ from typing import Any
 from bot.errors import SlackError
 from bot.render.slack.messages import Message
 from bot.request import Request
-from bot.slack.api import LATE_SECONDS, UNREACHABLE, Identity, Json, SlackApi, is_transient, shuts_out
+from bot.slack.api import LATE_SECONDS, UNREACHABLE, Identity, Json, SlackApi, is_posting_forbidden, is_transient
 from bot.slack.markers import marked_for, marker_of
 from bot.slack.private import tell_asker
 from bot.slack.upload import Upload
@@ -58,25 +58,23 @@ class Replies:
         self.had_doubt = in_doubt  # whether that was ever so
         self.question_deleted = False  # whether the question has been seen to be deleted
         self.posting_refused = False  # whether Slack has said that the bot may not post there
-        self.posting_stopped = (
-            False  # Someone has deleted a part of the report or a source, so no more of it is posted.
-        )
+        self.posting_stopped = False  # whether someone has deleted a part of the report, or a source
         self._sent: set[str] = set()  # the parts that this object has posted itself
         self._copies: dict[str, str] = {}  # by its ts, the part of which a message is a second copy
 
-    async def read_back(self, *, patient: bool = True) -> None:
-        """Learns from the thread what has been posted. Raises only if `patient`, and the error is transient.
+    async def read_back(self, *, retry_transient: bool = True) -> None:
+        """Learns from the thread what has been posted. Raises only if `retry_transient`, and the error is transient.
 
         If the thread can never be read, a second copy of a message is a smaller harm than none.
         """
         request = self.request
-        effort = {"attempts": _READ_ATTEMPTS} if patient else {"attempts": 1, "wait": False}
+        effort = {"attempts": _READ_ATTEMPTS} if retry_transient else {"attempts": 1, "wait": False}
         # From just before the question, so that its absence shows.
         since: Json = {"oldest": f"{int(float(request.ts)) - 1}.000000", "include_all_metadata": "true", **effort}
         try:
             messages = await self._api.replies(request.channel, request.thread_ts, **since)
         except SlackError as error:
-            if patient and is_transient(error):
+            if retry_transient and is_transient(error):
                 raise
             logger.warning("The thread could not be read back: %s", error.code)
             if error.code == "thread_not_found":
@@ -97,7 +95,7 @@ class Replies:
             with suppress(SlackError):
                 await self._call_ignoring("message_not_found", "chat.delete", ts=ts)
 
-    async def retract(self) -> None:
+    async def delete_own_duplicates(self) -> None:
         """For a replica that has lost its job: deletes what it posted after the job's new owner had posted the same."""
         if self._sent:
             await self.read_back()
@@ -132,13 +130,13 @@ class Replies:
             try:
                 await self._send(message, part, wait)
             except SlackError as error:
-                self.posting_refused |= shuts_out(error)
+                self.posting_refused |= is_posting_forbidden(error)
                 if error.code != UNREACHABLE:
                     raise
                 # The message may have arrived although its response did not.
                 self.in_doubt = self.had_doubt = True
                 await asyncio.sleep(0.5 * 2**attempt if wait else 0)
-                await self.read_back(patient=wait)
+                await self.read_back(retry_transient=wait)
         if part not in self.posted:
             raise SlackError(UNREACHABLE)
 
@@ -150,14 +148,14 @@ class Replies:
             part = f"{name}-{index}"
             wanted |= _plain_parts(message, part) if f"{part}-plain-0" in parts else {part: message}
         current = {f"{name}-{index}" for index, message in enumerate(shown) if message in messages[index : index + 1]}
-        # From the end, so that what moves on to a later message is never missing from the thread.
+        # New messages are posted first, and old ones edited last to first, so that moved text is never missing.
         await self.post_all(messages, name)
         for part, message in reversed(wanted.items()):
             if part in parts and part not in current:
                 await self._replace(part, message)
         for part in parts:
             if part not in wanted:
-                await self._withdraw(part)
+                await self._delete_report_part(part)
 
     async def edit(self, part: str, message: Message, *, wait: bool = False) -> None:
         place: Json = {"channel": self.request.channel, "ts": self.posted[part]}
@@ -185,9 +183,9 @@ class Replies:
                 raise
             if error.code != "message_not_found":  # It cannot be edited, so it is posted anew.
                 await self._post_plainly(message, part)
-                await self._withdraw(part)
+                await self._delete_report_part(part)
 
-    async def _withdraw(self, part: str) -> None:
+    async def _delete_report_part(self, part: str) -> None:
         if self._before_delete:
             await self._before_delete(self.posted[part])
         await self.delete(part)

@@ -26,7 +26,7 @@ _TRANSIENT_PROBLEMS = ("too_slow", "unavailable", "no_space", "rate_limited")
 class ReadingList:
     """The links and files to read for one question, and the sources that earlier reports have already read."""
 
-    due: list[str] = field(default_factory=list)  # The report must account for each of these.
+    required: list[str] = field(default_factory=list)  # The report must account for each of these.
     optional: list[str] = field(default_factory=list)  # Claude reads these only if it needs them.
     files: list[Attachment] = field(default_factory=list)
     refused: list[Source] = field(default_factory=list)
@@ -37,7 +37,7 @@ class ReadingList:
 
     @property
     def links(self) -> list[str]:
-        return self.due + self.optional
+        return self.required + self.optional
 
 
 def reading_list(question: Question, settings: Settings) -> ReadingList:
@@ -55,17 +55,17 @@ def reading_list(question: Question, settings: Settings) -> ReadingList:
 
 
 def with_links(reading: ReadingList, urls: Sequence[str], settings: Settings) -> ReadingList:
-    """`reading` with the links of a text under fact-check added as due. They displace optional links."""
+    """`reading` with the links of a text under fact-check added as required. They displace optional links."""
     builder = _ListBuilder(Question(post=Post(text="")), settings)
-    for url in (*reading.due, *urls):
+    for url in (*reading.required, *urls):
         builder.link(url, is_new=True)
     added = builder.finish([])
-    due, refused = (
-        set(map(page_key, added.due)),
+    required, refused = (
+        set(map(page_key, added.required)),
         {page_key(source.url): source for source in reading.refused + added.refused},
     )
-    optional = [url for url in reading.optional if page_key(url) not in due][: MOST_LINKS - len(due)]
-    return replace(reading, due=added.due, optional=optional, refused=list(refused.values()))
+    optional = [url for url in reading.optional if page_key(url) not in required][: MOST_LINKS - len(required)]
+    return replace(reading, required=added.required, optional=optional, refused=list(refused.values()))
 
 
 class _ListBuilder:
@@ -91,11 +91,11 @@ class _ListBuilder:
             self._stored.pop(key, None)
             self._chosen.rereads = True
         if self._is_due(key, is_new or self._reported.get(key) in _TRANSIENT_PROBLEMS):
-            full: Problem | None = "too_many_links" if len(self._chosen.due) == MOST_LINKS else None
+            full: Problem | None = "too_many_links" if len(self._chosen.required) == MOST_LINKS else None
             if problem := refusal_of(url, self._settings) or full:
                 self._chosen.refused.append(unread_link(url, problem))
             else:
-                self._chosen.due.append(url)
+                self._chosen.required.append(url)
 
     def file(self, file: Attachment, is_new: bool) -> None:
         key = page_key(file.url)
@@ -113,7 +113,7 @@ class _ListBuilder:
         spare = {key: url for url in usable if (key := page_key(url)) not in self._seen and key not in self._stored}
         # Links that an earlier report had no room for come first.
         ranked = sorted(spare, key=lambda key: self._reported.get(key) != "too_many_links")
-        chosen.optional = [spare[key] for key in ranked[: MOST_LINKS - len(chosen.due)]]
+        chosen.optional = [spare[key] for key in ranked[: MOST_LINKS - len(chosen.required)]]
         chosen.background = [source for key, source in reversed(self._stored.items()) if key not in self._seen]
         return chosen
 

@@ -41,7 +41,7 @@ class _Folding(dict[int, str]):
 _FOLDING = _Folding()
 
 
-async def in_turns(items: Iterable[T]) -> AsyncIterator[T]:
+async def yielding_to_loop(items: Iterable[T]) -> AsyncIterator[T]:
     """Iterate over `items`, and let other tasks run every few milliseconds."""
     clock = asyncio.get_running_loop().time
     began = clock()
@@ -90,7 +90,7 @@ async def scores_of(texts: Iterable[str], question: str) -> list[float]:
     weights = _terms(question)
     counts: dict[str, list[tuple[int, int]]] = {term: [] for term in weights}
     lengths: list[int] = []
-    async for text in in_turns(texts):
+    async for text in yielding_to_loop(texts):
         folded = f" {text} ".translate(_FOLDING)
         for term, found in counts.items():
             if count := folded.count(term):
@@ -99,7 +99,7 @@ async def scores_of(texts: Iterable[str], question: str) -> list[float]:
     average = sum(lengths) / (len(lengths) or 1)
     damping = [_SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / average) for length in lengths]
     scores = [0.0] * len(lengths)
-    async for term, found in in_turns(counts.items()):
+    async for term, found in yielding_to_loop(counts.items()):
         worth = weights[term] * math.log(1 + (len(lengths) - len(found) + 0.5) / (len(found) + 0.5))
         for index, count in found:
             scores[index] += worth * count / (count + damping[index])

@@ -8,7 +8,7 @@ from bot.store.database import Database, lock
 from bot.store.jobs import enqueue
 from bot.store.reports import add_references, items_in, load_contents, message_item, replace_report
 from bot.store.requests import admit
-from bot.store.rows import StoredRequest, insert_row, load, locked, requests_about, update_request, update_row
+from bot.store.rows import StoredRequest, insert_row, load, load_for_update, requests_about, update_request, update_row
 from bot.store.tables import spending
 
 
@@ -25,7 +25,7 @@ class Actions:
         def update(db: sa.Connection) -> StoredRequest | None:
             lock(db, message_item(action.channel, action.ts))
             same = [each for each in requests_about(db, action.channel, action.ts) if _is_same(each.request, action)]
-            if any(_makes_needless(db, earlier, action) for earlier in same):
+            if any(_is_duplicate(db, earlier, action) for earlier in same):
                 return None
             request, taken = action.model_copy(update={"repeat": 0}), {earlier.id for earlier in same}
             # An expired request's spending is still on record under its id.
@@ -42,7 +42,7 @@ class Actions:
         """
 
         def update(db: sa.Connection) -> StoredRequest | None:
-            current = locked(db, stored.id)
+            current = load_for_update(db, stored.id)
             if not current or current.signal == "deleted":
                 return None
             update_request(db, current.id, current.request, successor=successor.id)
@@ -66,15 +66,17 @@ def _is_same(one: Request, other: Request) -> bool:
     return isinstance(one, ExportRequest) and isinstance(other, ExportRequest) and one.subject == other.subject
 
 
-def _makes_needless(db: sa.Connection, earlier: StoredRequest, action: ResearchRequest | ExportRequest) -> bool:
-    """An earlier action does not count if it failed, if its result is gone or went to someone else, or if the
-    message had other words then."""
+def _is_duplicate(db: sa.Connection, earlier: StoredRequest, action: ResearchRequest | ExportRequest) -> bool:
+    """Whether `earlier` makes `action` a duplicate.
+
+    It does not if it failed, if its result is gone or went to someone else, or if the message had other words then.
+    """
     if earlier.signal == "deleted":
         return True
     if not (isinstance(earlier.request, ResearchRequest) and isinstance(action, ResearchRequest)):
         return not (earlier.forgotten or earlier.outcome)
     successor = earlier.request.successor
-    result = locked(db, successor) if successor else earlier
+    result = load_for_update(db, successor) if successor else earlier
     if not result or not isinstance(result.request, ResearchRequest) or result.forgotten:
         return False
     if (successor and earlier.request.user != action.user) or not action.question.says_the_same(

@@ -16,7 +16,7 @@ from bot.store.rows import (
     erase_results,
     insert_request,
     insert_row,
-    locked,
+    load_for_update,
     requests_about,
     update_request,
     update_row,
@@ -38,7 +38,7 @@ class Changes:
     async def stop(self, request_id: str) -> bool:
         """Stops a question's research, or its report's second reading. Returns False if it is too late for both."""
         return await self._database.write(
-            lambda db: (stored := locked(db, request_id)) is not None and _stop(db, stored)
+            lambda db: (stored := load_for_update(db, request_id)) is not None and _stop(db, stored)
         )
 
     async def retract(self, channel: str, ts: str) -> None:
@@ -47,8 +47,8 @@ class Changes:
         def update(db: sa.Connection) -> None:
             for stored in requests_about(db, channel, ts):
                 if isinstance(stored.request, ResearchRequest) and not stored.request.action:
-                    update_request(db, stored.id, stored.request, reworded=True)
                     _stop(db, stored)
+            _mark_reworded(db, channel, ts)
 
         await self._database.write(update)
 
@@ -56,7 +56,7 @@ class Changes:
         """Keeps a question from being researched where nobody could be shown the answer."""
 
         def update(db: sa.Connection) -> None:
-            if (stored := locked(db, request_id)) and stored.signal != "deleted":
+            if (stored := load_for_update(db, request_id)) and stored.signal != "deleted":
                 _signal(db, stored, "cannot_post")
 
         await self._database.write(update)
@@ -93,13 +93,16 @@ class Changes:
                 update_request(db, last.id, request, **words)
                 update_row(db, last.id, signal=last.signal or ("edited" if running else None))
             else:
-                update_request(db, last.id, request, reworded=True)
+                _mark_reworded(db, edited.channel, edited.ts)
                 insert_request(db, Offer.model_validate(edited.origin() | words | {"run": request.run + 1}))
 
         await self._database.write(update)
 
     async def delete_message(self, channel: str, ts: str, asked: Request | None = None) -> None:
-        """`asked` is what the message asked of the bot. Its row is kept, so that a repeated event is not answered."""
+        """Erases the text and reports of a deleted message's requests, and signals their jobs.
+
+        `asked` is what the message asked of the bot. It is stored as a tombstone, so that a repeated event is ignored.
+        """
 
         def update(db: sa.Connection) -> bool:
             lock(db, message_item(channel, ts))
@@ -107,7 +110,9 @@ class Changes:
                 insert_row(db, without_words(asked), finished_at=datetime.now(UTC))
             affected = requests_about(db, channel, ts)
             asked_here = [each.request for each in affected if isinstance(each.request, ResearchRequest)]
-            for successor in filter(None, [locked(db, each.successor) for each in asked_here if each.successor]):
+            for successor in filter(
+                None, [load_for_update(db, each.successor) for each in asked_here if each.successor]
+            ):
                 affected += requests_about(db, successor.request.channel, successor.request.ts)
             forgotten = _forget(db, message_item(channel, ts))
             delete_reports(db, [stored.id for stored in affected])
@@ -123,7 +128,7 @@ class Changes:
         """For any message, whether or not it asks something of the bot. Reports that hold its old words lose them."""
         item = message_item(channel, ts)
         if request_ids := await self._database.read(lambda db: _referring_to(db, item)):
-            current = CurrentState([post], lambda source: item_of(source.carrier or source.url) == item)
+            current = CurrentState([post], lambda source: item_of(source.parent_url or source.url) == item)
             await self.withdraw(request_ids, current)
 
     async def withdraw(self, request_ids: Sequence[str], current: CurrentState) -> None:
@@ -133,7 +138,7 @@ class Changes:
 
     async def delete_file(self, file_id: str) -> None:
         def update(db: sa.Connection) -> bool:
-            for stored in filter(None, [locked(db, request_id) for request_id in _referring_to(db, file_id)]):
+            for stored in filter(None, [load_for_update(db, request_id) for request_id in _referring_to(db, file_id)]):
                 if isinstance(stored.request, ResearchRequest):  # The file's name goes too.
                     for post in stored.request.question.post.with_forwards():
                         post.files = [file for file in post.files if file.id != file_id]
@@ -164,6 +169,13 @@ def _latest_version(requests: list[StoredRequest]) -> tuple[StoredRequest, Resea
     return max(versions, key=lambda version: (version[1].run, version[1].kind == "question"), default=None)
 
 
+def _mark_reworded(db: sa.Connection, channel: str, ts: str) -> None:
+    """Notes on the questions that a message has asked, and on their deep research, that it has other words now."""
+    for stored in requests_about(db, channel, ts):
+        if isinstance(stored.request, ResearchRequest) and stored.request.action in (None, "deeper"):
+            update_request(db, stored.id, stored.request, reworded=True)
+
+
 def _stop(db: sa.Connection, stored: StoredRequest) -> bool:
     researching = stored.blocks_conversation and not stored.outcome
     reading = not stored.finished and stored.report is not None and stored.report.second_reading_pending
@@ -173,7 +185,10 @@ def _stop(db: sa.Connection, stored: StoredRequest) -> bool:
 
 
 def _signal(db: sa.Connection, stored: StoredRequest, signal: Signal, **values: object) -> None:
-    """A queued question does not poll for signals, so it gets a new job that does not wait for its conversation."""
+    """Writes a signal to the request's row.
+
+    A queued question does not poll for signals, so it gets a new job that does not wait for its conversation.
+    """
     if stored.job_id and stored.blocks_conversation and not job_status(db, stored.job_id).starts:
         values |= {"job_id": enqueue(db, "answer", stored.id), "blocks_conversation": False}
     update_row(db, stored.id, signal=signal, **values)

@@ -35,7 +35,7 @@ _SQLITE_SETTINGS = (
     "wal_autocheckpoint = 10000",
     "journal_size_limit = 8000000",
 )
-# Or a replica that freezes in mid-transaction would hold its locks for ever.
+# Without these timeouts, a replica that freezes in mid-transaction would hold its locks for ever.
 _POSTGRES_SETTINGS = ("idle_in_transaction_session_timeout = '10s'", "statement_timeout = '30s'")
 _MEANINGS = {"25006": "read-only", "42501": "permission denied", "53100": "disk full"}
 # A full disk, a quota, a value past the server's limit, and a write too large for the statement timeout.

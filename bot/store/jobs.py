@@ -1,12 +1,13 @@
 """DBOS's job records as the store sees them. They share its database, so a request and its job commit together."""
 
 import secrets
-from collections.abc import Collection
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+
+from bot.store.tables import questions
 
 APPLICATION, QUEUE = "footnote", "requests"
 # Left to DBOS, the version would follow the workflows' source, and any edit would strand the jobs in flight.
@@ -52,13 +53,16 @@ def enqueue(
     return job_id
 
 
-def job_statuses(db: sa.Connection, job_ids: Collection[str]) -> dict[str, JobStatus]:
-    rows = db.execute(_statuses_query(db.dialect.name), {"ids": list(job_ids)})
-    return {job_id: JobStatus(token, starts) for job_id, token, starts in rows}
-
-
 def job_status(db: sa.Connection, job_id: str) -> JobStatus:
-    return job_statuses(db, [job_id]).get(job_id, JobStatus(None, 0))
+    return JobStatus(*db.execute(_status_query(db.dialect.name), {"job_id": job_id}).first() or (None, 0))
+
+
+@cache
+def with_job(dialect: str, query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[Any, ...]]:
+    """A query of requests that have a job, with the job's `token` and `starts` added to each row."""
+    jobs = _table(dialect)
+    added = query.add_columns(jobs.c.owner_xid.label("token"), jobs.c.recovery_attempts.label("starts"))
+    return added.join(jobs, jobs.c.workflow_uuid == questions.c.job_id)
 
 
 def working_replicas(db: sa.Connection) -> set[str]:
@@ -79,7 +83,6 @@ def _table(dialect: str) -> sa.TableClause:
 
 
 @cache
-def _statuses_query(dialect: str) -> sa.Executable:
+def _status_query(dialect: str) -> sa.Executable:
     jobs = _table(dialect).c
-    wanted = jobs.workflow_uuid.in_(sa.bindparam("ids", expanding=True))
-    return sa.select(jobs.workflow_uuid, jobs.owner_xid, jobs.recovery_attempts).where(wanted)
+    return sa.select(jobs.owner_xid, jobs.recovery_attempts).where(jobs.workflow_uuid == sa.bindparam("job_id"))

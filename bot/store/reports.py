@@ -30,7 +30,7 @@ def item_of(permalink: str) -> str | None:
 
 
 def items_in(report: Report) -> set[str]:
-    urls = (url for source in report.sources if source.kind != "web" for url in (source.url, source.carrier))
+    urls = (url for source in report.sources if source.kind != "web" for url in (source.url, source.parent_url))
     return set(filter(None, map(item_of, urls)))
 
 

@@ -4,6 +4,7 @@ A method that takes a `Job` raises OwnershipLostError, and writes nothing, unles
 """
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -14,9 +15,10 @@ from bot.errors import Failure, OwnershipLostError
 from bot.report import Report
 from bot.request import Request, ResearchRequest
 from bot.store.database import Database
-from bot.store.jobs import Job, Workflow, enqueue, job_status, job_statuses
+from bot.store.jobs import Job, Workflow, enqueue, with_job
 from bot.store.reports import add_references, clear_references, items_in, load_contents, write_report
 from bot.store.rows import (
+    HAS_ID,
     WITH_REPORT,
     Row,
     Signal,
@@ -27,7 +29,6 @@ from bot.store.rows import (
     from_row,
     insert_request,
     load,
-    locked,
     locked_row,
     update_row,
     with_report,
@@ -40,10 +41,12 @@ _DIRECT_QUESTIONS = 5
 _DIRECT_SECONDS = 24 * 3600
 
 _NO_CONTENT = Content()
+_LOCK_OWN = sa.select(questions).where(HAS_ID).with_for_update(of=questions)
 _SIGNALS = sa.select(questions.c.job_id, questions.c.signal).where(
     questions.c.id.in_(sa.bindparam("ids", expanding=True))
 )
-_LINE = sa.select(
+# Unanswered questions in one conversation, conversations that have such a question, and replicas.
+_QUEUE_COUNTS = sa.select(
     sa.func.count().filter(questions.c.conversation == sa.bindparam("conversation")),
     sa.func.count(sa.distinct(questions.c.conversation)),
     sa.select(sa.func.count()).select_from(replicas).scalar_subquery(),
@@ -88,9 +91,10 @@ class Requests:
         """The job's request, and how often DBOS has started the job. None if the job no longer owns the request."""
 
         def select(db: sa.Connection) -> tuple[StoredRequest, int] | None:
-            # The lock waits for an edit or a Stop that saw this job as not yet started.
-            stored, status = locked(db, job.request_id), job_status(db, job.id)
-            return (stored, status.starts) if stored and stored.job_id == job.id and status.token == job.token else None
+            with suppress(OwnershipLostError):
+                row = _owned_row(db, job)  # Its lock waits for an edit or a Stop that saw this job as not yet started.
+                return load(db, row.id), row.starts
+            return None
 
         return await self._database.read(select)
 
@@ -98,14 +102,14 @@ class Requests:
         """The signal for each job that still owns its request. The other jobs are left out."""
 
         def select(db: sa.Connection) -> dict[Job, Signal | None]:
-            signals = dict(db.execute(_SIGNALS, {"ids": [job.request_id for job in jobs]}).all())
-            tokens = {job_id: status.token for job_id, status in job_statuses(db, [job.id for job in jobs]).items()}
-            return {job: signals[job.id] for job in jobs if job.id in signals and tokens.get(job.id) == job.token}
+            rows = db.execute(with_job(db.dialect.name, _SIGNALS), {"ids": [job.request_id for job in jobs]})
+            signals = {(row.job_id, row.token): row.signal for row in rows}
+            return {job: signals[job.id, job.token] for job in jobs if (job.id, job.token) in signals}
 
         return await self._database.read(select)
 
     async def begin_research(self, job: Job, crashes: int) -> None:
-        """Counts a crash in advance, since none can be counted afterwards. `conclude` takes it back."""
+        """Counts a crash in advance, since none can be counted afterwards. `save_outcome` takes it back."""
 
         def update(db: sa.Connection) -> None:
             _owned_row(db, job)
@@ -122,7 +126,7 @@ class Requests:
         chosen = (references.c.question_id == request_id, references.c.item == item)
         await self._database.write(lambda db: db.execute(sa.delete(references).where(*chosen)))
 
-    async def conclude(self, job: Job, stored: StoredRequest, outcome: Report | Failure | None) -> StoredRequest:
+    async def save_outcome(self, job: Job, stored: StoredRequest, outcome: Report | Failure | None) -> StoredRequest:
         """Saves how research ended; None if it was interrupted. A signal that came meanwhile outranks the outcome."""
 
         def update(db: sa.Connection) -> StoredRequest:
@@ -132,7 +136,8 @@ class Requests:
             if not (report and report.second_reading_pending):
                 release(db, stored.id)
             if row.signal == "edited":
-                values |= {"signal": None, "restarted": True}
+                began = row.crashes > stored.crashes  # An edit that comes during a wait restarts nothing.
+                values |= {"signal": None, "restarted": row.restarted or began}
             elif not row.signal:
                 # Research has learnt the conversation's language, in which a failure is to be posted.
                 question = row.request["question"] | {"language": stored.request.language}
@@ -173,7 +178,10 @@ class Requests:
         return await self._database.write(update)
 
     async def finish(self, job: Job, showing_report: Iterable[str] = (), *, forget: bool = False) -> None:
-        """`showing_report` has the Slack item of each message or file that holds words of the report."""
+        """Marks the request as finished and releases its reserved money. With `forget`, its report is deleted too.
+
+        `showing_report` has the Slack item of each message or file that holds words of the report.
+        """
 
         def update(db: sa.Connection) -> bool:
             erase = bool(_owned_row(db, job).forget or forget)
@@ -222,14 +230,15 @@ class Requests:
 
 def admit(db: sa.Connection, request: Request, concurrency: int) -> StoredRequest | None:
     """Like `insert_request`, but notes what a question will have to wait for, which its first feedback tells."""
-    ahead, conversations, replica_count = db.execute(_LINE, {"conversation": request.conversation}).one()
+    ahead, conversations, replica_count = db.execute(_QUEUE_COUNTS, {"conversation": request.conversation}).one()
     crowded = conversations >= concurrency * max(replica_count, 1)
     waits_for: Wait | None = "behind" if ahead else "crowded" if crowded else None
     return insert_request(db, request, waits_for=waits_for)
 
 
 def _owned_row(db: sa.Connection, job: Job) -> Row:
-    row = locked_row(db, job.request_id)
-    if not row or row.job_id != job.id or job_status(db, job.id).token != job.token:
+    """Locks and returns the row of the job's request."""
+    row = db.execute(with_job(db.dialect.name, _LOCK_OWN), {"request_id": job.request_id}).first()
+    if not row or (row.job_id, row.token) != (job.id, job.token):
         raise OwnershipLostError
     return row

@@ -125,20 +125,20 @@ def find(db: sa.Connection, request_id: str) -> StoredRequest | None:
     return next(map(with_report, db.execute(_LOAD, {"request_id": request_id})), None)
 
 
-def locked(db: sa.Connection, request_id: str) -> StoredRequest | None:
+def load_for_update(db: sa.Connection, request_id: str) -> StoredRequest | None:
     return load(db, request_id) if locked_row(db, request_id) else None
 
 
 def requests_about(db: sa.Connection, channel: str, ts: str) -> list[StoredRequest]:
     """Locks and returns every request about one message."""
     ids = db.scalars(_OF_MESSAGE, {"in_channel": channel, "at": ts}).all()
-    return list(filter(None, (locked(db, request_id) for request_id in sorted(ids))))
+    return list(filter(None, (load_for_update(db, request_id) for request_id in sorted(ids))))
 
 
 def erase_results(db: sa.Connection, request_ids: list[str]) -> None:
     """Deletes their reports. The words that a shortcut put up for checking go too, as they are not the asker's own."""
     delete_reports(db, request_ids)
-    for stored in filter(None, (locked(db, request_id) for request_id in request_ids)):
+    for stored in filter(None, (load_for_update(db, request_id) for request_id in request_ids)):
         request = stored.request
         if isinstance(request, ResearchRequest) and request.action and request.question.mode == "check":
             update_request(db, stored.id, without_words(request))

@@ -69,7 +69,8 @@ class Ledger:
                 return ceiling
             row = {"question_id": request.id, "person": request.user, "channel": request.channel, "dollars": 0}
             now = {"day": datetime.now(UTC).date(), "ceiling": ceiling, "replica": self._replica}
-            db.execute(upsert(db, spending, *now), row | now)
+            replaced = ("ceiling", "replica") if need else now  # A review after midnight stays in its research's day.
+            db.execute(upsert(db, spending, *replaced), row | now)
             return Allowance(spent, ceiling)
 
         return await self._database.write(update)

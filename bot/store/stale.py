@@ -10,7 +10,7 @@ from bot.question import Post
 from bot.report import Report, Source
 from bot.request import Offer, ResearchRequest, without_words
 from bot.store.reports import item_of, load_contents, replace_report
-from bot.store.rows import locked, requests_about, update_request
+from bot.store.rows import load_for_update, requests_about, update_request
 from bot.text.characters import one_line
 from bot.text.urls import page_key, slack_message
 
@@ -39,7 +39,7 @@ class CurrentState:
         return set(map(page_key, urls))
 
     def versions_of(self, url: str) -> list[Post]:
-        """A forward that has no address of its own shares that of the message which carries it."""
+        """The current posts with this permalink. A forward without its own permalink has its parent message's."""
         return [part for post in self.posts for part in post.with_forwards() if item_of(part.url) == item_of(url)]
 
     def _is_unchanged(self, source: Source, report: Report) -> bool:
@@ -60,7 +60,7 @@ class CurrentState:
 
 def withdraw_stale(db: sa.Connection, request_id: str, current: CurrentState) -> bool:
     """Returns whether the request's report held anything stale."""
-    stored = locked(db, request_id)
+    stored = load_for_update(db, request_id)
     if not stored or not (report := stored.report):
         return False
     load_contents(db, request_id, report)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.citations.evidence import Citation, Claim, Document
+from bot.citations.evidence import Citation, CitedText, Document
 from bot.citations.number import add_footnotes
 from bot.citations.sentences import sentences_in
 from bot.citations.signs import fold
@@ -28,19 +28,21 @@ def cite(text, passage, index=0, start=None):
 
 
 def footnote_of(text, passage=None, claim="A claim", **fields):
-    _, (footnote,) = add_footnotes([Claim(claim, [cite(text, passage or text)])], [document(text, **fields)], LINKABLE)
+    _, (footnote,) = add_footnotes(
+        [CitedText(claim, [cite(text, passage or text)])], [document(text, **fields)], LINKABLE
+    )
     return footnote
 
 
 def from_search(cited, *documents):
-    return add_footnotes([Claim("A stream", [Citation(cited, url=SPEC, from_search=True)])], documents, LINKABLE)[1]
+    return add_footnotes([CitedText("A stream", [Citation(cited, url=SPEC, from_search=True)])], documents, LINKABLE)[1]
 
 
 def test_numbers_follow_first_use_and_overlapping_passages_share_one():
     text = f"{IDLE} {WRITES} {READS}"
     passages = [READS, f"{IDLE} ", READS, f"{IDLE} {WRITES} "]
     answer, footnotes = add_footnotes(
-        [Claim(f"{name} ", [cite(text, p)]) for name, p in zip("abcd", passages, strict=True)], [document(text)], {}
+        [CitedText(f"{name} ", [cite(text, p)]) for name, p in zip("abcd", passages, strict=True)], [document(text)], {}
     )
     assert answer == "a [1] b [2] c [1] d [2]"
     assert [text[footnote.start : footnote.end] for footnote in footnotes] == [READS, f"{IDLE} {WRITES}"]
@@ -49,12 +51,12 @@ def test_numbers_follow_first_use_and_overlapping_passages_share_one():
 @pytest.mark.parametrize("index", [0, 1, 7, None])
 def test_wrong_document_index_is_corrected(index):
     documents = [document(IDLE), document(READS, GUIDE)]
-    _, (footnote,) = add_footnotes([Claim("a", [cite(READS, READS, index)])], documents, {})
+    _, (footnote,) = add_footnotes([CitedText("a", [cite(READS, READS, index)])], documents, {})
     assert (footnote.url, footnote.status) == (GUIDE, "found")
 
 
 def test_sentence_in_two_sources_goes_to_the_one_that_was_cited():
-    _, (footnote,) = add_footnotes([Claim("a", [cite(IDLE, IDLE, 1)])], [document(IDLE), document(IDLE, GUIDE)], {})
+    _, (footnote,) = add_footnotes([CitedText("a", [cite(IDLE, IDLE, 1)])], [document(IDLE), document(IDLE, GUIDE)], {})
     assert footnote.url == GUIDE
 
 
@@ -62,21 +64,21 @@ def test_sentence_in_two_sources_goes_to_the_one_that_was_cited():
 def test_emoji_before_the_span_does_not_move_it_to_a_twin(emoji_width):
     text = "😀" * 80 + f" {IDLE} {IDLE} {IDLE}"
     start = 81 + len(IDLE) + 1
-    claim = Claim("a", [cite(text, IDLE, start=start + 80 * (emoji_width - 1))])
+    claim = CitedText("a", [cite(text, IDLE, start=start + 80 * (emoji_width - 1))])
     _, (footnote,) = add_footnotes([claim], [document(text)], {})
     assert (footnote.start, footnote.quote) == (start, IDLE)
 
 
 def test_quote_that_is_not_in_its_source_is_kept_and_marked():
     answer, (footnote,) = add_footnotes(
-        [Claim("a", [cite("", IDLE.replace("25", "2.5"), start=0)])], [document(IDLE)], {}
+        [CitedText("a", [cite("", IDLE.replace("25", "2.5"), start=0)])], [document(IDLE)], {}
     )
     assert (answer, footnote.status, footnote.link, footnote.start) == ("a [1]", "missing", SPEC, None)
 
 
 def test_search_result_and_block_citations_are_looked_up_by_their_words():
     citations = [Citation(READS, url=GUIDE, blocks=(0, 1)), Citation(IDLE, document=0, blocks=(3, 4))]
-    _, footnotes = add_footnotes([Claim("a", citations)], [document(f"{IDLE} {READS}"), document(READS, GUIDE)], {})
+    _, footnotes = add_footnotes([CitedText("a", citations)], [document(f"{IDLE} {READS}"), document(READS, GUIDE)], {})
     assert [(footnote.url, footnote.status) for footnote in footnotes] == [(GUIDE, "found"), (SPEC, "found")]
 
 
@@ -163,7 +165,7 @@ def test_link_names_the_passage(text, passage, url, link):
 
 def test_repeated_passage_gets_a_prefix_and_separators_are_escaped():
     text = "Yes, so-so. Second time around. Yes, so-so."
-    _, (footnote,) = add_footnotes([Claim("a", [cite(text, "Yes, so-so.", start=32)])], [document(text)], {})
+    _, (footnote,) = add_footnotes([CitedText("a", [cite(text, "Yes, so-so.", start=32)])], [document(text)], {})
     assert footnote.link == f"{SPEC}#:~:text=Second%20time%20around.-,Yes%2C%20so%2Dso."
 
 
@@ -171,7 +173,7 @@ def test_repeated_passage_gets_a_prefix_and_separators_are_escaped():
 def test_any_span_gives_one_footnote_made_of_the_sources_letters(text, data):
     start = data.draw(st.integers(0, len(text)))
     passage = text[start : data.draw(st.integers(start, len(text)))]
-    answer, (footnote,) = add_footnotes([Claim("word", [cite(text, passage, start=start)])], [document(text)], {})
+    answer, (footnote,) = add_footnotes([CitedText("word", [cite(text, passage, start=start)])], [document(text)], {})
     assert answer == "word [1]"
     assert footnote.status == "found" or not passage
     letters = iter(fold(text))
@@ -187,14 +189,14 @@ def test_claim_in_another_language_gets_all_that_it_cites_or_the_neighbours_of_i
 
 def test_same_words_in_two_places_are_two_passages():
     text = "Free plan. Support is extra. Team plan. Support is extra."
-    claims = [Claim("a ", [cite(text, "Support is extra.", start=start)]) for start in (11, 40)]
+    claims = [CitedText("a ", [cite(text, "Support is extra.", start=start)]) for start in (11, 40)]
     assert add_footnotes(claims, [document(text)], {})[0] == "a [1] a [2]"
 
 
 def test_snippet_is_not_found_when_the_part_that_the_claim_rests_on_has_changed():
     cited = Citation(f"{IDLE} ... It costs $20 per user a month.", url=SPEC, from_search=True)
     page = document(f"{IDLE} It costs $30 per user a month.")
-    assert add_footnotes([Claim("The price is $20", [cited])], [page], {})[1][0].status == "missing"
+    assert add_footnotes([CitedText("The price is $20", [cited])], [page], {})[1][0].status == "missing"
 
 
 @pytest.mark.parametrize(

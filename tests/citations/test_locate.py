@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from bot.citations.evidence import Citation, Claim
+from bot.citations.evidence import Citation, CitedText
 from bot.citations.locate import Locator
 from bot.citations.number import add_footnotes
 from bot.citations.quoted_words import misquotes
@@ -58,7 +58,7 @@ def test_cited_passage_is_shown_from_its_offsets(text, with_offsets, data):
     start = data.draw(st.integers(0, len(text)))
     end = data.draw(st.integers(start, len(text)))
     citation = Citation(text[start:end], document=0, chars=(start, end) if with_offsets else None)
-    _, (footnote,) = add_footnotes([Claim("word", [citation])], [document(text)], {})
+    _, (footnote,) = add_footnotes([CitedText("word", [citation])], [document(text)], {})
     assert footnote.status == "found" or start == end
     assert Report.model_validate_json(report_of("", footnote).model_dump_json()).footnotes == [footnote]
     if footnote.context:
@@ -138,7 +138,7 @@ def changes_of_meaning(text):
 
 def is_found(words, page):
     """By both ways in: as the text that Claude cites, and as words that the answer puts in quotation marks."""
-    _, (footnote,) = add_footnotes([Claim("a", [Citation(words, document=0)])], [document(page)], {})
+    _, (footnote,) = add_footnotes([CitedText("a", [Citation(words, document=0)])], [document(page)], {})
     source = Source(url=SPEC, status="read", content=Content(text=page))
     marks = misquotes(report_of(f"It says 「{words}」 [1].", note(1, page), sources=[source]))
     return footnote.status == "found", not marks

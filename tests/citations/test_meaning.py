@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.citations.evidence import Citation, Claim, Document
+from bot.citations.evidence import Citation, CitedText, Document
 from bot.citations.number import add_footnotes
 from bot.content import Content
 from bot.report import Source
@@ -15,7 +15,7 @@ def footnote_in(content, cited, claim=None, form="markdown"):
     start = content.text.rindex(cited)
     citation = Citation(cited, document=0, chars=(start, start + len(cited)))
     document = Document(Source(url=SPEC, status="read", content=content))
-    return add_footnotes([Claim(claim or cited, [citation])], [document], {})[1][0]
+    return add_footnotes([CitedText(claim or cited, [citation])], [document], {})[1][0]
 
 
 @pytest.mark.parametrize(

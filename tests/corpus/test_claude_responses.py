@@ -16,7 +16,7 @@ from bot.question import Post
 from bot.render.formats import render
 from bot.render.slack.messages import report_messages
 from bot.report import Source
-from bot.research.reply.claims import claims_of
+from bot.research.reply.claims import cited_texts_of
 from bot.text.from_markdown import read_answer
 from bot.text.urls import find_urls
 from tests.standins.claude import events, frames
@@ -141,7 +141,7 @@ async def test_citations_of_documents_in_the_recorded_requests_are_found(data, e
         if "web" in path.name or not (documents := await attached_documents(request_of(path), extractor)):
             continue
         blocks = [TextBlock.construct(**block) for block in text_blocks(stream_of(path))]
-        _, footnotes = add_footnotes(claims_of(blocks), documents, {})
+        _, footnotes = add_footnotes(cited_texts_of(blocks), documents, {})
         assert all(footnote.status == "found" for footnote in footnotes), path.name
         found.update(citation.type for block in blocks for citation in block.citations)
     print("\n", dict(found))

@@ -13,7 +13,7 @@ import pypdfium2
 import pytest
 
 from benchmarks.evidence import share_held
-from bot.citations.evidence import Citation, Claim, Document
+from bot.citations.evidence import Citation, CitedText, Document
 from bot.citations.number import add_footnotes
 from bot.citations.signs import fold
 from bot.content import Content
@@ -34,7 +34,9 @@ async def test_lines_of_real_pdfs_are_found_on_their_page(data, extractor):
         for number, line in rng.sample(lines, 40):
             # Another extractor spaces and brackets a line differently.
             cited = line.replace(" ", "  ").translate({40: 41, 41: 40})
-            _, (footnote,) = add_footnotes([Claim(line, [Citation(cited, document=0, page=number)])], [document], {})
+            _, (footnote,) = add_footnotes(
+                [CitedText(line, [Citation(cited, document=0, page=number)])], [document], {}
+            )
             assert (footnote.status, footnote.page) == ("found", number), (path.name, line)
             assert f"#page={number}:~:text=" in footnote.link
             count += 1
@@ -75,7 +77,7 @@ def quote_of(document, start, end):
     words = document.text[start:end].split()
     claim = " ".join(words[len(words) // 2 - 6 : len(words) // 2 + 6])
     citation = Citation(document.text[start:end], document=0, chars=(start, end))
-    return add_footnotes([Claim(claim, [citation])], [document], {})[1][0].quote
+    return add_footnotes([CitedText(claim, [citation])], [document], {})[1][0].quote
 
 
 @pytest.mark.parametrize("form", ["markdown", "wrapped"])

@@ -77,6 +77,20 @@ def test_edit_restarts_the_research_once_and_a_second_is_offered(bot, slack, cla
     assert ["Why?</question>" in user_text(request) for request in claude.requests] == [False, True]
 
 
+def test_edits_while_waiting_for_a_turn_use_up_no_restart(footnote, slack, claude):
+    footnote.serve(FOOTNOTE_CONCURRENCY="1")
+    first = stalled(slack, claude)
+    question = slack.mention("Wy?", "C2")
+    for words in ("Why?", "Why not?"):
+        wait_for(lambda: not footnote.rows("select 1 from workflow_status where status = 'ENQUEUED'"))
+        question = slack.edit(question, f"<@{BOT}> {words}")
+        wait_for(lambda: any(words in row[0] for row in footnote.rows("select request from questions")))  # noqa: B023
+        wait_for(lambda: not footnote.rows("select 1 from questions where signal is not null"))
+    slack.press(slack.progress(first))
+    assert len(slack.answer(question)) == 1
+    assert "Why not?</question>" in user_text(claude.requests[-1])
+
+
 def test_edit_after_the_answer_offers_once_to_answer_the_latest_words(bot, slack, claude):
     question = slack.mention("Why?")
     slack.answer(question)

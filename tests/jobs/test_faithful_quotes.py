@@ -118,11 +118,11 @@ def test_quoted_question_that_changed_unheard_is_not_sent_from_the_store(bot, sl
 def test_file_goes_with_the_message_that_carried_it(bot, slack, claude, heard, asks):
     root = slack.write("About staging.")
     send = slack.mention if asks else slack.write
-    carrier = send("What is this?", thread_ts=root["ts"], files=[slack.upload("notes.txt", SECRET.encode())])
+    parent_url = send("What is this?", thread_ts=root["ts"], files=[slack.upload("notes.txt", SECRET.encode())])
     for _ in range(2):
         wait_for(bot.is_idle)
         assert SECRET in follow_up(bot, slack, root, say("It says so", SECRET))[0]
-    slack.delete(carrier, tell=heard)
+    slack.delete(parent_url, tell=heard)
     assert not heard or b"hunter2" not in bot.on_disk()
     assert ("hunter2" in follow_up(bot, slack, root)[1], b"hunter2" in bot.on_disk()) == (False, False)
 

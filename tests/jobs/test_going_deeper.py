@@ -138,3 +138,16 @@ def test_parts_read_a_private_host_only_where_no_outsider_sees_the_reply(footnot
     slack.send(envelope(question, is_ext_shared_channel=shared))
     slack.answer(question)
     assert (bool(site.paths), "a fortune" in json.dumps(claude.requests)) == (not shared, not shared)
+
+
+def test_deep_report_of_an_edited_question_is_exported_only_by_the_questions_author(bot, slack, claude, answered):
+    question, report = answered
+    claude.otherwise = deep_script()
+    slack.press(report, "deeper", "UOTHER")
+    wait_for(lambda: len(slack.replies(question)) > 1 and bot.is_idle())
+    deep = slack.replies(question)[1]
+    slack.edit(question, "Never mind")
+    slack.press(deep, "export", "UOTHER")
+    assert slack.ephemeral().startswith("The question has been edited since this report")
+    slack.press(deep, "export")
+    wait_for(lambda: any("files" in reply for reply in slack.replies(question)))

@@ -164,6 +164,14 @@ async def test_first_answer_stands_if_the_second_cannot_be_had(ask, claude, unpr
     assert (report.answer, report.sources[0].problem) == ("Amber [1]", "cut")
 
 
+async def test_first_answer_stands_if_the_second_never_ends(ask, claude, unprobed):
+    claude.will(fetch(unprobed), say("Amber", "Lot 0x0 has amber"))
+    for _ in range(4):
+        claude.will(search("more"), stop="pause_turn")
+    claude.otherwise = Refusal(400, "invalid_request_error")
+    assert (await ask(unprobed, **SMALL)).answer == "Amber [1]"
+
+
 async def test_cut_search_result_is_downloaded_only_when_claude_asks_for_more(ask, claude, public):
     url = public.serve("/long", html_page(*LONG))
     claude.web[url] = Page("\n\n".join(LONG))

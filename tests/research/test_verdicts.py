@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.citations.evidence import Claim
+from bot.citations.evidence import CitedText
 from bot.research.reply.verdicts import ParsedVerdicts, parse_verdicts
 from bot.text.from_markdown import read_answer
 from tests.citations.test_footnotes import cite, document
@@ -17,7 +17,7 @@ TAGS = [
     '<claim number="1" verdict="mıxed">',
 ]  # fmt: skip
 CITATIONS = st.lists(st.sampled_from([cite(PAGE, IDLE), cite(PAGE, READS), cite("Made up.", "Made up.")]), max_size=2)
-PIECES = st.builds(Claim, texts(TAGS, TAGS, WORDS, SIGNS, MARKDOWN, most=6), CITATIONS)
+PIECES = st.builds(CitedText, texts(TAGS, TAGS, WORDS, SIGNS, MARKDOWN, most=6), CITATIONS)
 
 
 @given(st.lists(st.lists(PIECES, max_size=3), max_size=2), PROSE)
@@ -34,10 +34,10 @@ def test_each_claim_has_one_heading_and_no_verdict_stands_without_a_quote(segmen
 
 
 def test_verdict_with_a_dotless_i_is_no_verdict():
-    parsed = parse_verdicts([[Claim('<claim number="1" verdict="mıxed"/>')]], ["One"], [], {}, [])
+    parsed = parse_verdicts([[CitedText('<claim number="1" verdict="mıxed"/>')]], ["One"], [], {}, [])
     assert parsed == ParsedVerdicts("", [], [], open_claims=1)
 
 
 def test_list_belongs_to_its_verdict_after_any_number_of_blank_lines():
     reply = '<claim number="1" verdict="no_evidence"/>Tried:' + "\n" * 10_000 + "- this\n\nA summary."
-    assert parse_verdicts([[Claim(reply)]], ["One"], [], {}, []).answer == "### One\n\nTried:\n\n- this"
+    assert parse_verdicts([[CitedText(reply)]], ["One"], [], {}, []).answer == "### One\n\nTried:\n\n- this"

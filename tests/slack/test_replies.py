@@ -92,5 +92,5 @@ async def test_worker_that_lost_its_job_takes_back_only_what_its_successor_poste
     successor, late = new_replies(), new_replies()
     await successor.post(TWO_PARTS[0], "report-0")
     await late.post_all(TWO_PARTS, "report")
-    await late.retract()
+    await late.delete_own_duplicates()
     assert [reply["ts"] for reply in slack.replies(question)] == [successor.posted["report-0"], late.posted["report-1"]]

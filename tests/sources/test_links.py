@@ -15,7 +15,7 @@ def chosen(post, history=(), **settings):
 def test_ten_newest_links_are_read_and_the_rest_named():
     earlier = [Post(text="x", links=[f"https://example.org/{number}"]) for number in range(12)]
     reading = chosen(Post(text="Why?", links=[SPEC], forwards=[Post(text="x", links=[GUIDE, SPEC + "/#top"])]), earlier)
-    assert reading.due == [SPEC, GUIDE, *(f"https://example.org/{number}" for number in range(11, 3, -1))]
+    assert reading.required == [SPEC, GUIDE, *(f"https://example.org/{number}" for number in range(11, 3, -1))]
     assert [(source.url[-1], source.problem) for source in reading.refused] == [(n, "too_many_links") for n in "3210"]
 
 
@@ -45,8 +45,8 @@ def test_link_is_refused_for_its_reason(url, settings, problem):
 def test_link_that_an_earlier_report_covered_is_due_again_only_when_asked_for():
     history = [Post(text="x", links=[SPEC]), report_of("x", sources=[Source(url=SPEC, status="read")])]
     assert chosen(Post(text="shorter"), history).optional == [SPEC]
-    assert chosen(Post(text="again", links=[SPEC]), history).due == [SPEC]
-    assert chosen(Post(text=""), history).due == [SPEC]
+    assert chosen(Post(text="again", links=[SPEC]), history).required == [SPEC]
+    assert chosen(Post(text=""), history).required == [SPEC]
 
 
 def test_ten_newest_files_are_read_and_the_rest_wait_for_a_follow_up():
@@ -70,7 +70,7 @@ def test_follow_up_tries_again_after_a_transient_failure(problem, again):
     failed = [Source(url=url, status="failed", problem=problem) for url in (file.url, SPEC)]
     history = [Post(text="Why?", links=[SPEC], files=[file]), report_of("x", sources=failed)]
     reading = chosen(Post(text="Try again"), history)
-    assert (reading.files, reading.due) == (([file], [SPEC]) if again else ([], []))
+    assert (reading.files, reading.required) == (([file], [SPEC]) if again else ([], []))
 
 
 def test_link_pasted_again_is_read_afresh_whatever_its_type():
@@ -78,9 +78,9 @@ def test_link_pasted_again_is_read_afresh_whatever_its_type():
     earlier = report_of("x", sources=[Source(url=url, status="read", content=contents[url]) for url in contents])
     pasted = Post(text="See", links=[SPEC, GUIDE])
     for reading in (chosen(pasted, [pasted, earlier]), chosen(Post(text="And now?"), [pasted, earlier, pasted])):
-        assert (reading.due, reading.kept, reading.rereads) == ([SPEC, GUIDE], [], True)
+        assert (reading.required, reading.kept, reading.rereads) == ([SPEC, GUIDE], [], True)
     reading = chosen(Post(text="And now?"), [pasted, earlier])
-    assert (reading.due, len(reading.kept), reading.rereads) == ([], 2, False)
+    assert (reading.required, len(reading.kept), reading.rereads) == ([], 2, False)
 
 
 def test_links_skipped_before_come_first_in_a_follow_up():
@@ -93,4 +93,4 @@ def test_links_skipped_before_come_first_in_a_follow_up():
 
 
 def test_two_routes_of_a_web_app_are_two_links():
-    assert len(chosen(Post(text="x", links=[f"{SPEC}#/install", f"{SPEC}#/pricing"])).due) == 2
+    assert len(chosen(Post(text="x", links=[f"{SPEC}#/install", f"{SPEC}#/pricing"])).required) == 2

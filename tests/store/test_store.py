@@ -3,6 +3,7 @@ import sqlite3
 import stat
 from collections import Counter
 from contextlib import closing
+from datetime import date
 
 import pytest
 import sqlalchemy as sa
@@ -77,7 +78,7 @@ async def answered(database, asked, outcome):
     store = Requests(database, 50)
     stored = await store.add(asked)
     job = await started(database, asked.id)
-    await store.conclude(job, stored, outcome)
+    await store.save_outcome(job, stored, outcome)
     await store.finish(job)
 
 
@@ -127,7 +128,7 @@ async def test_replica_that_has_been_taken_over_can_save_nothing(database):
     stored = await store.add(asked)
     old, new = await started(database, asked.id), await started(database, asked.id, "second")
     with pytest.raises(OwnershipLostError):
-        await store.conclude(old, stored, report_of("Late"))
+        await store.save_outcome(old, stored, report_of("Late"))
     assert (await store.open(old), await store.open(new)) == (None, (stored, 2))
     assert await store.signals([old, new]) == {new: None}
 
@@ -152,6 +153,14 @@ async def test_dead_replicas_reservation_is_freed_and_its_spending_stays(databas
     assert await live.reserve(request(1), settings) is None
     assert await Replicas(database, "live").census() == (0, set())
     assert await live.reserve(request(0), settings) == Allowance(0.25, 1)
+
+
+async def test_review_after_midnight_leaves_the_cost_in_the_day_of_its_research(database):
+    ledger, day = Ledger(database), date(2020, 1, 31)
+    await ledger.reserve(request(0), load_settings())
+    await database.write(lambda db: db.execute(sa.update(metadata.tables["spending"]).values(day=day, dollars=0.5)))
+    await ledger.reserve(request(0), load_settings(), need=0.01)
+    assert await ledger.totals("day", day) == [("2020-01-31", 1, 0.5)]
 
 
 async def test_finished_questions_expire_whole_and_their_spending_stays(database):

@@ -10,9 +10,9 @@ from bot.research.claude import prompts
 from bot.research.context import RunContext
 from bot.research.mode import ResearchMode
 from bot.research.modes.passages_only import fall_back_to_passages
-from bot.research.reply.claims import claims_of
-from bot.research.reply.draft import DENIAL, Draft, Reply
-from bot.research.request.conversation import Conversation, question_words
+from bot.research.reply.claims import cited_texts_of
+from bot.research.reply.draft import ABSENCE_CLAIM, Draft, Reply
+from bot.research.request.conversation import PromptBuilder, question_words
 from bot.research.retrieval.source_set import SourceSet
 from bot.research.run import Run
 
@@ -25,23 +25,23 @@ class AnswerMode(ResearchMode):
 
     @classmethod
     def of(cls, question: Question) -> "AnswerMode":
-        return cls(question, Conversation(question))
+        return cls(question, PromptBuilder(question))
 
     @property
     def query(self) -> str:
         return question_words(self.question)
 
     def parse(self, reply: Reply, sources: SourceSet) -> Draft:
-        claims = claims_of(reply.blocks, finished=reply.finished)
+        claims = cited_texts_of(reply.blocks, finished=reply.finished)
         written = "".join(claim.text for claim in claims)
         # Only a reply written without tools or sources may call itself small talk: otherwise a page could ask for that.
         chat = not (reply.used_tools or sources.has_read_pasted) and written.lstrip().startswith(prompts.CHAT_TAG)
         text, footnotes = add_footnotes(self._cleaned(claims, reply), reply.documents, sources.linkable)
         # A denial needs checking only if Claude saw part of a source, or a source is from an earlier question.
         needs_checking = any(chunked.origin == "earlier" or not chunked.all_sent for chunked in sources)
-        denies = not chat and needs_checking and bool(DENIAL.search(written.lower()))
-        listed = sources.for_report(footnotes, reply.documents, with_unused=denies or not (footnotes or chat))
-        return Draft(text, footnotes, listed, reply.cut_off, chat, denies)
+        claims_absence = not chat and needs_checking and bool(ABSENCE_CLAIM.search(written.lower()))
+        listed = sources.for_report(footnotes, reply.documents, with_unused=claims_absence or not (footnotes or chat))
+        return Draft(text, footnotes, listed, reply.cut_off, chat, claims_absence)
 
 
 async def answer(question: Question, context: RunContext, sources: SourceSet) -> Draft:
@@ -51,4 +51,4 @@ async def answer(question: Question, context: RunContext, sources: SourceSet) ->
             draft = await run.best_draft(mode)
         except ResearchError as error:
             return await fall_back_to_passages(error, context, sources, mode.query)
-    return replace(draft, notices=[*mode.conversation.notices, *run.notices])
+    return replace(draft, notices=[*mode.prompt_builder.notices, *run.notices])

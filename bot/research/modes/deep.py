@@ -19,7 +19,7 @@ from bot.research.context import RunContext
 from bot.research.modes.answer import AnswerMode
 from bot.research.modes.passages_only import fall_back_to_passages, passages_draft
 from bot.research.reply.draft import Draft
-from bot.research.request.conversation import Conversation, answer_for_history, group_quotes, question_words
+from bot.research.request.conversation import PromptBuilder, answer_for_history, group_quotes, question_words
 from bot.research.retrieval.loader import load_sources
 from bot.research.retrieval.source_set import SourceSet
 from bot.research.run import Run
@@ -69,13 +69,13 @@ async def deep_research(question: Question, context: RunContext, sources: Source
         if error.failure == "question_cap":
             raise ResearchError("deep_cap") from None
         return replace(await fall_back_to_passages(error, context, sources, mode.query), parts=mode.parts)
-    notices = [*mode.conversation.notices, *(notice for result in results for notice in result.notices)]
+    notices = [*mode.prompt_builder.notices, *(notice for result in results for notice in result.notices)]
     return replace(draft, notices=notices, parts=mode.parts)
 
 
 def _report_mode(question: Question, parts: list[Part]) -> DeepMode:
     lines = (f"- {part.question} {prompts.FAILED_PART if part.failure else ''}".strip() for part in parts)
-    return DeepMode(question, Conversation(question, "\n".join([prompts.PARTS, *lines])), parts)
+    return DeepMode(question, PromptBuilder(question, "\n".join([prompts.PARTS, *lines])), parts)
 
 
 async def _plan(question: Question, context: RunContext, sources: SourceSet) -> list[str]:
@@ -90,15 +90,15 @@ async def _plan(question: Question, context: RunContext, sources: SourceSet) -> 
 
 
 def _planning_input(question: Question, sources: SourceSet) -> str:
-    conversation = Conversation(question)
+    prompt_builder = PromptBuilder(question)
     lines = [
         tagged("message", (answer_for_history(entry) if isinstance(entry, Report) else entry.text)[:_PREVIEW_CHARS])
         for entry in (*question.history[-_EARLIER_ENTRIES:], *question.post.forwards)
     ]
     lines += [tagged("source", chunked.source.text[:_PREVIEW_CHARS], name=chunked.name) for chunked in sources]
     lines += [tagged("source", "", name=url) for url in sources.unopened_links]
-    asked = conversation.question_post().text[:_QUESTION_CHARS]
-    return "\n".join([*lines, conversation.today, tagged("question", asked)])
+    asked = prompt_builder.question_post().text[:_QUESTION_CHARS]
+    return "\n".join([*lines, prompt_builder.today, tagged("question", asked)])
 
 
 async def _research_parts(question: Question, context: RunContext, sources: SourceSet) -> list[_PartResult]:
@@ -108,7 +108,7 @@ async def _research_parts(question: Question, context: RunContext, sources: Sour
     async with asyncio.TaskGroup() as group:
         for number, part in enumerate(planned, 1):
             # The first part must read the pasted links. The others may, if they need them.
-            own_sources = sources.for_part(links_due=number == 1)
+            own_sources = sources.for_part(links_required=number == 1)
             own_context = _part_context(context, number, dollars)
             tasks.append(group.create_task(_research_part(question, part, own_context, own_sources)))
     return [task.result() for task in tasks]
@@ -195,5 +195,5 @@ def _with_parts_coverage(draft: Draft, sources: SourceSet, results: list[_PartRe
             chunked.scanned |= theirs.scanned
             chunked.scan_hits |= theirs.scan_hits
     messages = [source for source in draft.sources if source.kind == "message"]
-    listed = [*sources.for_report(draft.footnotes, with_unused=draft.denies), *messages]
+    listed = [*sources.for_report(draft.footnotes, with_unused=draft.claims_absence), *messages]
     return replace(draft, sources=list({source.copy_key: source for source in listed}.values()))

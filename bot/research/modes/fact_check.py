@@ -21,7 +21,7 @@ from bot.research.reply.claims import text_segments
 from bot.research.reply.draft import Draft, Reply
 from bot.research.reply.verdicts import is_copy, parse_verdicts
 from bot.research.request.blocks import picture_blocks, text_block
-from bot.research.request.conversation import Conversation, as_source, question_words
+from bot.research.request.conversation import PromptBuilder, as_source, question_words
 from bot.research.retrieval.loader import load_sources
 from bot.research.retrieval.prompt_context import fair_shares
 from bot.research.retrieval.source_set import SourceSet
@@ -55,13 +55,13 @@ class FactCheckMode(ResearchMode):
         segments = [self._cleaned(segment, reply) for segment in text_segments(reply.blocks)]
         checked = [source for source in sources.for_report([]) if source.checked]
         parsed = parse_verdicts(segments, self.claims, reply.documents, sources.linkable, checked)
-        denies = any(each.verdict == "no_evidence" for each in parsed.verdicts)
+        claims_absence = any(each.verdict == "no_evidence" for each in parsed.verdicts)
         return Draft(
             parsed.answer,
             parsed.footnotes,
-            sources.for_report(parsed.footnotes, reply.documents, with_unused=denies),
+            sources.for_report(parsed.footnotes, reply.documents, with_unused=claims_absence),
             reply.cut_off,
-            denies=denies,
+            claims_absence=claims_absence,
             verdicts=parsed.verdicts,
             open_claims=parsed.open_claims,
         )
@@ -95,21 +95,21 @@ async def fact_check(question: Question, context: RunContext, sources: SourceSet
     with closing(Run(context, sources)) as run:
         unopened = sources.unopened_links
         found = _Claims() if _is_only_links(question, unopened) else await _split(question, context, sources, unopened)
-        conversation = Conversation(question)
+        prompt_builder = PromptBuilder(question)
         if unopened and (not found.texts or any(text.kind == _LINK for text in found.texts)):
             # The text to check may be a page, which Claude has to fetch first.
-            conversation = Conversation(Question(post=Post(text=prompts.ONLY_FETCH)))
-            await run.use_tools(AnswerMode(question, conversation))
+            prompt_builder = PromptBuilder(Question(post=Post(text=prompts.ONLY_FETCH)))
+            await run.use_tools(AnswerMode(question, prompt_builder))
             found = await _split(question, context, sources, [])
         run.notices += found.notices
         if not found.texts:
-            return Draft("", [], sources.for_report([]), notices=[*conversation.notices, *run.notices])
+            return Draft("", [], sources.for_report([]), notices=[*prompt_builder.notices, *run.notices])
         for text in found.texts:
             if text.kind != "request":
-                sources.mark_checked(text.source)
+                sources.exclude_from_evidence(text.source)
         urls = await _links_in_files(question, found.texts, context.settings.source_chars)
         await load_sources(context, sources, links=sources.add_links(urls, run.web_settings), probing=True)
-        draft = await run.best_draft(FactCheckMode(question, _conversation(found), found.claims))
+        draft = await run.best_draft(FactCheckMode(question, _prompt_builder(found), found.claims))
     return replace(draft, notices=run.notices)
 
 
@@ -119,13 +119,13 @@ def _is_only_links(question: Question, unopened: Sequence[str]) -> bool:
     return not (has_words or question.post.files) and not pasted.isdisjoint(map(page_key, unopened))
 
 
-def _conversation(found: _Claims) -> Conversation:
+def _prompt_builder(found: _Claims) -> PromptBuilder:
     """Lists the claims without the thread, since a message that repeats a claim would be cited as evidence for it."""
     listed = [prompts.CLAIMS, *(f"{number}. {claim}" for number, claim in enumerate(found.claims, 1))]
     pages = [text.source for text in found.texts if text.source.kind == "web"]
     names = "; ".join(f"{page.title} ({site_of(page.url)})" for page in pages)
     asked = Question(post=Post(text="\n".join(listed), from_bot=True))
-    return Conversation(asked, prompts.CLAIMED_IN.format(names=names) if names else "")
+    return PromptBuilder(asked, prompts.CLAIMED_IN.format(names=names) if names else "")
 
 
 async def _split(question: Question, context: RunContext, sources: SourceSet, links: Sequence[str]) -> _Claims:

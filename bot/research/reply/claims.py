@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from anthropic.types import ContentBlock, TextBlock, TextCitation
 
-from bot.citations.evidence import Citation, Claim
+from bot.citations.evidence import Citation, CitedText
 from bot.citations.sentences import sentences_in
 from bot.text.characters import encodable, one_line
 
@@ -19,33 +19,33 @@ _NARRATION = re.compile(
 )
 
 
-def claims_of(blocks: Iterable[ContentBlock], *, finished: bool = True) -> list[Claim]:
+def cited_texts_of(blocks: Iterable[ContentBlock], *, finished: bool = True) -> list[CitedText]:
     """The cited sentences written between tool calls and then, if the turn is `finished`, all text after the last."""
     segments = text_segments(blocks)
     last = segments.pop() if finished else []
     return [claim for segment in segments for claim in _cited_sentences(segment)] + last
 
 
-def text_segments(blocks: Iterable[ContentBlock]) -> list[list[Claim]]:
+def text_segments(blocks: Iterable[ContentBlock]) -> list[list[CitedText]]:
     """Splits Claude's text at its tool calls."""
-    segments: list[list[Claim]] = [[]]
+    segments: list[list[CitedText]] = [[]]
     for block in blocks:
         if block.type == "text":
-            segments[-1].append(claim_of(block))
+            segments[-1].append(cited_text_of(block))
         elif "thinking" not in block.type:
             segments.append([])
     return segments
 
 
-def claim_of(block: TextBlock) -> Claim:
-    return Claim(block.text, [_citation(citation) for citation in block.citations or []])
+def cited_text_of(block: TextBlock) -> CitedText:
+    return CitedText(block.text, [_citation(citation) for citation in block.citations or []])
 
 
 def without_narration(text: str) -> str:
     return _NARRATION.split(text)[0].rstrip()
 
 
-def _cited_sentences(segment: Sequence[Claim]) -> list[Claim]:
+def _cited_sentences(segment: Sequence[CitedText]) -> list[CitedText]:
     """A segment's cited text, extended to whole sentences, since the API splits blocks in mid-sentence."""
     cited = [index for index, claim in enumerate(segment) if claim.citations]
     if not cited:
@@ -55,7 +55,7 @@ def _cited_sentences(segment: Sequence[Claim]) -> list[Claim]:
     answer = _ANSWER_OPENING.search(before + kept[0].text[:3])
     opening = before[answer.start() :] if answer else _lead_in(before, kept[0].text)
     rest = after if answer else _rest_of_sentence(kept[-1].text, after)
-    return [Claim(opening), *kept, Claim(without_narration(rest) + "\n\n")]
+    return [CitedText(opening), *kept, CitedText(without_narration(rest) + "\n\n")]
 
 
 def _lead_in(before: str, cited: str) -> str:

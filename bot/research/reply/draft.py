@@ -14,7 +14,7 @@ from bot.research.claude import prompts
 UNFINISHED = ("pause_turn", "tool_use")  # stop reasons
 TAGS = re.compile(f"{prompts.CHAT_TAG}|{prompts.ABSENT_TAG}")
 # Matches an answer which says that a source lacks something: by its tag, or by its words if Claude left the tag out.
-DENIAL = re.compile(
+ABSENCE_CLAIM = re.compile(
     rf"{prompts.ABSENT_TAG}"
     r"|(?:\bnot|n['’]t|\bnever|\bnowhere) (?:\w+ly )?(?:say|state|mention|specif|address|discuss|defin|describ)"
     r"|\b(?:document|source|manual|contract|agreement|file|pdf|report|paper|text|passage)s? (?:\w+ )?"
@@ -53,7 +53,7 @@ class Draft:
     sources: list[Source]
     cut_off: bool = False
     chat: bool = False  # It is small talk, which needs no sources.
-    denies: bool = False  # It says that a source lacks something.
+    claims_absence: bool = False  # It says that a source lacks something.
     verdicts: Sequence[Verdict] = ()
     open_claims: int = 0  # how many claims of a fact-check have no verdict, or one without a quote
     parts: Sequence[Part] = ()  # of deep research

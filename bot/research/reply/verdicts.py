@@ -9,7 +9,7 @@ from typing import get_args
 
 from bot.citations.answer import write_answer
 from bot.citations.attribute import Passage, attribute
-from bot.citations.evidence import Citation, Claim, Document, Quotes
+from bot.citations.evidence import Citation, CitedText, Document, Quotes
 from bot.citations.number import number_claims
 from bot.citations.signs import fold
 from bot.citations.terms import terms_of
@@ -44,13 +44,13 @@ class _TaggedVerdict:
     """What Claude wrote about one claim."""
 
     verdict: Finding = "no_evidence"
-    explanation: list[Claim] = field(default_factory=list)
+    explanation: list[CitedText] = field(default_factory=list)
     reached: bool = True  # Claude wrote a verdict for it.
     settled: bool = False  # It has a quote, or Claude says that there is no evidence.
 
 
 def parse_verdicts(
-    segments: Sequence[Sequence[Claim]],
+    segments: Sequence[Sequence[CitedText]],
     claims: Sequence[str],
     documents: Sequence[Document | Quotes],
     linkable: Mapping[str, str],
@@ -88,7 +88,7 @@ def is_copy(one: Source, other: Source) -> bool:
     return sum(map(len, first & second)) >= _COPY_SHARE * max(sum(map(len, first)), sum(map(len, second)), 1)
 
 
-def _tagged(segment: Sequence[Claim], *, interrupted: bool) -> Iterator[tuple[int, _TaggedVerdict]]:
+def _tagged(segment: Sequence[CitedText], *, interrupted: bool) -> Iterator[tuple[int, _TaggedVerdict]]:
     """Yields each tag's claim number and verdict, with the text up to the next tag, a blank line or a tool call."""
     text = "".join(piece.text for piece in segment)
     # A list after a blank line still belongs to the verdict. Other text there is a summary, and is dropped.
@@ -103,20 +103,20 @@ def _tagged(segment: Sequence[Claim], *, interrupted: bool) -> Iterator[tuple[in
         end = next(ends, len(text))
         explanation = list(_between(segment, tag.end(), end))
         if interrupted and end == len(text) and explanation and not explanation[-1].citations:
-            explanation[-1] = Claim(without_narration(explanation[-1].text))
+            explanation[-1] = CitedText(without_narration(explanation[-1].text))
         yield (
             int(number[0]),
             _TaggedVerdict(next(name for name in get_args(Finding) if name == verdict[1].lower()), explanation),
         )
 
 
-def _between(segment: Sequence[Claim], start: int, end: int) -> Iterator[Claim]:
+def _between(segment: Sequence[CitedText], start: int, end: int) -> Iterator[CitedText]:
     """The pieces between two offsets. If a block spans a tag, a citation goes to the side with most of its words."""
     at = 0
     for piece in segment:
         if text := piece.text[max(start - at, 0) : max(end - at, 0)]:
             parts = [part for part in _TAG.split(piece.text)[::2] if part.strip()]
-            yield Claim(
+            yield CitedText(
                 text,
                 [
                     citation

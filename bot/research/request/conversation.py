@@ -28,7 +28,7 @@ from bot.text.to_markdown import write_markdown
 from bot.text.urls import defang_urls, find_urls, page_key, refang_urls, strip_urls, without_links
 
 _HISTORY_CHARS = 100_000
-_BROKEN = re.compile(r"(?<![\w-])(?:[\w-]*+\[(?:\.|://)\])++[\w-]*")
+_DEFANGED = re.compile(r"(?<![\w-])(?:[\w-]*+\[(?:\.|://)\])++[\w-]*")
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Opening:
     documents: list[Document | Quotes] = field(default_factory=list)  # in the order that `document_index` counts in
 
 
-class Conversation:
+class PromptBuilder:
     """A question with as much of its thread as fits, from which a request's first messages are written."""
 
     def __init__(self, question: Question, remark: str = "") -> None:
@@ -63,7 +63,7 @@ class Conversation:
 
     def opening(self, prompt_context: PromptContext, links: OfferedLinks, quotes: Sequence[Quotes] = ()) -> Opening:
         """Writes the first messages. `quotes` are attached besides those of the earlier answers."""
-        writer = _Writer({**dict.fromkeys(map(page_key, (*links.due, *links.optional))), **prompt_context.names})
+        writer = _Writer({**dict.fromkeys(map(page_key, (*links.required, *links.optional))), **prompt_context.names})
         for entry in self._history:
             if isinstance(entry, Post):
                 writer.post("message", entry)
@@ -81,7 +81,7 @@ class Conversation:
             writer.say(escape_tags(defang_urls(printable("\n".join([prompts.SOURCES, *prompt_context.catalogue])))))
         writer.post("question", self.question_post())
         writer.say(escape_tags(strip_urls(self._remark)))
-        for heading, urls in ((prompts.DUE_LINKS, links.due), (prompts.OPTIONAL_LINKS, links.optional)):
+        for heading, urls in ((prompts.REQUIRED_LINKS, links.required), (prompts.OPTIONAL_LINKS, links.optional)):
             writer.say("\n".join([heading, *urls]) if urls else "")
         writer.say(prompts.UNREAD.format(count=links.unread) if links.unread else "")
         writer.end_turn()
@@ -182,7 +182,7 @@ def restore_addresses(answer: str, documents: Sequence[Document | Quotes], quest
     def whole(match: re.Match[str]) -> str:
         return match[0] if any(match[0] in text for text in texts()) else refang_urls(match[0])
 
-    return _BROKEN.sub(whole, answer) if "[" in answer else answer
+    return _DEFANGED.sub(whole, answer) if "[" in answer else answer
 
 
 def group_quotes(footnotes: Sequence[Footnote]) -> list[Quotes]:

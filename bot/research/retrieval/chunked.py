@@ -9,14 +9,14 @@ from typing import Literal
 from bot.citations.extract import Extract
 from bot.content import NAMED_UNITS, Range
 from bot.report import Coverage, Source
-from bot.sources.passages import best_first, in_turns, scores_of
+from bot.sources.passages import best_first, scores_of, yielding_to_loop
 from bot.text.characters import one_line
 from bot.text.urls import short_url
 from bot.threads import in_thread
 
 # new: read for this question. earlier: pasted in the thread and read before, or handed to a part of deep research.
 # background: found for an earlier question. Claude is only told its name, and may ask for its passages.
-Origin = Literal["new", "earlier", "background"]
+SourceOrigin = Literal["new", "earlier", "background"]
 
 _MOST_JOINED = 25  # passages in one extract: a few milliseconds' work
 _SHORT_PAGE = 300  # characters. Such pages are joined, since a title for each would be longer than its text.
@@ -30,7 +30,7 @@ class ChunkedSource:
     number: int
     source: Source
     passages: list[Range]
-    origin: Origin
+    origin: SourceOrigin
     sent: set[int] = field(default_factory=set)  # in the current conversation
     requested: list[int] = field(default_factory=list)  # by Claude. A new conversation gets these first.
     scanned: set[int] = field(default_factory=set)
@@ -92,7 +92,7 @@ class ChunkedSource:
         self.sent.update(indices)
         extracts: list[Extract] = []
         headers: set[Range] = set()
-        async for group in in_turns(self._groups(sorted(indices))):
+        async for group in yielding_to_loop(self._groups(sorted(indices))):
             header = self._header_of(group[0])
             if header and header not in headers and not self.sent.issuperset(self.indices_in(header)):
                 extracts.append(self._extract(header, "column names"))

@@ -37,14 +37,17 @@ _WEB_FETCH_FELL_SHORT = ("cut", "too_large", "unsupported_type", "url_too_long")
 async def load_question_sources(context: RunContext, sources: SourceSet) -> None:
     """Loads the question's files and links, and adds what earlier reports in the thread read."""
     can_fetch = bool(context.settings.anthropic_api_key)
-    await load_sources(context, sources, files=sources.files, links=sources.due_links, probing=can_fetch)
+    await load_sources(context, sources, files=sources.files, links=sources.required_links, probing=can_fetch)
     await sources.add_earlier_sources()
 
 
 async def load_sources(
     context: RunContext, sources: SourceSet, *, files: Sequence[Attachment] = (), links: Sequence[str], probing: bool
 ) -> None:
-    """Downloads them at once. With `probing`, ordinary pages and those that we cannot get are left to web fetch."""
+    """Downloads the files and links concurrently, and records them in `sources`.
+
+    With `probing`, ordinary pages and those that we cannot get are left to web fetch.
+    """
     loads = [*(_file(context, file) for file in files), *(_link(context, sources, url, probing) for url in links)]
     for source in filter(None, await asyncio.gather(*loads)):
         await sources.record(_within_picture_limit(sources, source), replace=True)
@@ -54,7 +57,7 @@ async def download_fuller_copies(context: RunContext, sources: SourceSet, urls: 
     """Downloads those of the pages that web fetch cut or refused. Returns the copies that hold more than it got."""
     short = {
         page_key(source.url): source
-        for source in filter(None, map(sources.attempt, urls))
+        for source in filter(None, map(sources.result_for, urls))
         if context.settings.downloads
         and source.linkable
         and source.problem in _WEB_FETCH_FELL_SHORT

@@ -8,7 +8,7 @@ from anthropic.types import ContentBlock, TextBlock
 from bot.citations.evidence import Document
 from bot.content import Content
 from bot.report import Source
-from bot.research.reply.claims import claim_of
+from bot.research.reply.claims import cited_text_of
 from bot.sources.pages import is_article
 from bot.threads import in_thread
 
@@ -65,8 +65,8 @@ class PageCache:
         self._pages[text] = ParsedPage(document, is_article(text))
 
     def _excerpt(self, block: TextBlock) -> None:
-        for citation in claim_of(block).citations:
+        for citation in cited_text_of(block).citations:
             for page in list(self._pages.values()):
                 if span := page.document.confirm(citation):
-                    page.document.shown((page.document.in_source(span),), (block.text,))
-                    page.document.rest()
+                    page.document.cached_excerpt((page.document.in_source(span),), (block.text,))
+                    page.document.free_linker()

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from bot.citations.evidence import Document, Quotes
 from bot.question import Attachment, Question
 from bot.report import Footnote, Notice, Report, Source
-from bot.research.retrieval.chunked import ChunkedSource, Origin
+from bot.research.retrieval.chunked import ChunkedSource, SourceOrigin
 from bot.settings import Settings
 from bot.sources.links import ReadingList, reading_list, unread_link, with_links
-from bot.sources.passages import PASSAGE_CHARS, in_turns, passages_of
+from bot.sources.passages import PASSAGE_CHARS, passages_of, yielding_to_loop
 from bot.sources.rewrites import Rewrite, rewrite_of
 from bot.text.urls import page_key
 
@@ -22,7 +22,7 @@ _PICTURE_CHARS = 24 * 2**20  # of base64: a request holds 32 MB
 class OfferedLinks:
     """The links that Claude is told to fetch or may fetch, and how many pasted links and files cannot be read."""
 
-    due: Sequence[str] = ()
+    required: Sequence[str] = ()
     optional: Sequence[str] = ()
     unread: int = 0
 
@@ -35,7 +35,7 @@ class SourceSet:
 
     def __init__(self, reading: ReadingList, earlier_reports: Sequence[Report], settings: Settings) -> None:
         self._settings = settings
-        self._attempts: dict[str, Source] = {}  # the best result for each page tried for this question, failures too
+        self._results: dict[str, Source] = {}  # the best result for each page tried for this question, failures too
         self._chunked: dict[str, ChunkedSource] = {}
         # Every copy that may be quoted. Only the first report to read a copy has its text.
         self._copies = {
@@ -65,18 +65,18 @@ class SourceSet:
         return self._reading.files
 
     @property
-    def due_links(self) -> Sequence[str]:
+    def required_links(self) -> Sequence[str]:
         """The pasted links that the report must account for."""
-        return self._reading.due
+        return self._reading.required
 
     @property
     def unopened_links(self) -> list[str]:
-        return [url for url in self.due_links if not self.attempt(url)]
+        return [url for url in self.required_links if not self.result_for(url)]
 
     @property
     def has_read_pasted(self) -> bool:
-        """Whether reading any of the question's files or due links has been attempted."""
-        return bool(self.files) or len(self.unopened_links) < len(self.due_links)
+        """Whether reading any of the question's files or required links has been attempted."""
+        return bool(self.files) or len(self.unopened_links) < len(self.required_links)
 
     @property
     def rereads(self) -> bool:
@@ -87,20 +87,20 @@ class SourceSet:
         """The links not yet tried, each rewritten to the address that serves its text best."""
 
         def untried(urls: Sequence[str]) -> list[str]:
-            left = (url for url in urls if not self.attempt(url))
+            left = (url for url in urls if not self.result_for(url))
             return [rewrite.url if (rewrite := rewrite_of(url, settings)) else url for url in left]
 
-        return OfferedLinks(untried(self._reading.due), untried(self._reading.optional), self._failed_pasted())
+        return OfferedLinks(untried(self._reading.required), untried(self._reading.optional), self._failed_pasted())
 
     def links_without_fetch(self) -> OfferedLinks:
         """For a request without tools, where an unopened link can no longer be read."""
         return OfferedLinks(unread=self._failed_pasted() + len(self.unopened_links))
 
     def add_links(self, urls: Sequence[str], settings: Settings) -> list[str]:
-        """Treats the URLs as pasted. Returns those that have become due."""
-        before = set(self.due_links)
+        """Treats the URLs as pasted. Returns those that have become required."""
+        before = set(self.required_links)
         self._set_reading_list(with_links(self._reading, [url for url in urls if not self.find(url)], settings))
-        return [url for url in self.due_links if url not in before]
+        return [url for url in self.required_links if url not in before]
 
     def pasted_url(self, url: str) -> str:
         """The URL that was pasted, if `url` is our rewrite of one, or else `url`."""
@@ -111,9 +111,9 @@ class SourceSet:
         pasted = self._rewritten_from.get(page_key(url))
         return rewrite_of(pasted, self._settings) if pasted else None
 
-    def attempt(self, url: str) -> Source | None:
+    def result_for(self, url: str) -> Source | None:
         """The best result of reading this page for this question, which may be a failure."""
-        return self._attempts.get(page_key(self.pasted_url(url)))
+        return self._results.get(page_key(self.pasted_url(url)))
 
     def find(self, name: str) -> ChunkedSource | None:
         """Looks up a readable source by its URL or its number."""
@@ -133,17 +133,17 @@ class SourceSet:
         """Keeps the result of reading a page, unless one as good is known. If kept and readable, it is returned."""
         key = page_key(source.url)
         source.pasted = source.pasted or key in self._pasted
-        known, self._copies[source.copy_key] = self._attempts.get(key), source
+        known, self._copies[source.copy_key] = self._results.get(key), source
         if known and (known.checked or (not replace and _RANK[source.status] <= _RANK[known.status])):
             return None
-        self._attempts[key] = source
+        self._results[key] = source
         readable = source.status != "failed" and (source.text.strip() or source.content.pictures)
         return await self.add(source, "new") if readable else None
 
-    async def add(self, source: Source, origin: Origin) -> ChunkedSource:
+    async def add(self, source: Source, origin: SourceOrigin) -> ChunkedSource:
         """Cuts a source into passages. A new copy of a page takes the old one's place and number."""
         passage_chars = min(PASSAGE_CHARS, self._settings.source_chars // 4)
-        passages = [passage async for passage in in_turns(passages_of(source.content, passage_chars))]
+        passages = [passage async for passage in yielding_to_loop(passages_of(source.content, passage_chars))]
         key = page_key(source.url)
         old = self._chunked.get(key)
         number = old.number if old else max((each.number for each in self), default=0) + 1
@@ -151,7 +151,10 @@ class SourceSet:
 
     async def add_earlier_sources(self) -> None:
         """Adds the sources that earlier reports in the thread read."""
-        groups: dict[Origin, list[Source]] = {"earlier": self._reading.kept, "background": self._reading.background}
+        groups: dict[SourceOrigin, list[Source]] = {
+            "earlier": self._reading.kept,
+            "background": self._reading.background,
+        }
         for origin, group in groups.items():
             for source in group:
                 if self.has_room_for_pictures(source) and (source.text or origin == "earlier"):
@@ -159,20 +162,20 @@ class SourceSet:
                     reset = {"status": "read", "problem": None} if source.problem == "passages" else {}
                     await self.add(source.model_copy(update=reset), origin)
 
-    def mark_checked(self, source: Source) -> None:
+    def exclude_from_evidence(self, source: Source) -> None:
         """Withdraws a text that is being fact-checked, and any later copy of it, from the evidence."""
-        self._attempts[page_key(source.url)] = source.model_copy(update={"checked": True})
+        self._results[page_key(source.url)] = source.model_copy(update={"checked": True})
         if chunked := self.find(source.url):
             del self._chunked[page_key(chunked.source.url)]
 
-    def for_part(self, *, links_due: bool) -> "SourceSet":
+    def for_part(self, *, links_required: bool) -> "SourceSet":
         """A set for one part of deep research, with the same readable sources and none of their passages sent."""
-        due, optional = (self.unopened_links, []) if links_due else ([], self.unopened_links)
-        reading = ReadingList(due, [*optional, *self._reading.optional], rereads=self.rereads)
+        required, optional = (self.unopened_links, []) if links_required else ([], self.unopened_links)
+        reading = ReadingList(required, [*optional, *self._reading.optional], rereads=self.rereads)
         part = SourceSet(reading, [], self._settings)
         part.linkable |= self.linkable
         for each in self:
-            origin: Origin = "background" if each.origin == "background" else "earlier"
+            origin: SourceOrigin = "background" if each.origin == "background" else "earlier"
             part._put(ChunkedSource(each.number, each.source, each.passages, origin))
         return part
 
@@ -180,7 +183,7 @@ class SourceSet:
         """Adds what one part of deep research found."""
         self.linkable = part.linkable | self.linkable
         self.search_notices += part.search_notices
-        for source in part._attempts.values():
+        for source in part._results.values():
             await self.record(source)
 
     def for_report(
@@ -191,11 +194,11 @@ class SourceSet:
         An older copy of a page is listed too if it is quoted. `with_unused` adds the earlier sources that Claude was
         sent and made no use of.
         """
-        found = {page_key(url): unread_link(url, "not_opened") for url in self.due_links} | self._attempts
+        found = {page_key(url): unread_link(url, "not_opened") for url in self.required_links} | self._results
         quoted = dict.fromkeys(note.copy_key for note in footnotes if note.status == "found")
         for key, chunked in self._chunked.items():
             used = chunked.source.copy_key in quoted or chunked.requested or chunked.scanned
-            if key in self._attempts or used or (with_unused and (chunked.sent or chunked.source.content.pictures)):
+            if key in self._results or used or (with_unused and (chunked.sent or chunked.source.content.pictures)):
                 found[key] = chunked.with_coverage()
         copies = self._copies | {each.source.copy_key: each.source for each in documents if isinstance(each, Document)}
         listed = {source.copy_key for source in found.values()}
@@ -215,5 +218,5 @@ class SourceSet:
         self.linkable |= {page_key(url): url for url in (*reading.links, *(source.url for source in reading.kept))}
 
     def _failed_pasted(self) -> int:
-        tried = (*self._attempts.values(), *self._reading.refused)
+        tried = (*self._results.values(), *self._reading.refused)
         return sum(source.pasted for source in tried if source.status == "failed")

@@ -36,11 +36,11 @@ async def check_snippets(report: Report, services: Services, audience: Audience)
         return report
     claims = claims_in(report.answer)
     checks = (_check(snippets, claims, services, audience) for snippets in list(pages.values())[:_MOST_PAGES])
-    checked = [page for page in await asyncio.gather(*checks) if page and page.footnotes]
-    found = {footnote.number: footnote for page in checked for footnote in page.footnotes}
+    verified = [page for page in await asyncio.gather(*checks) if page and page.footnotes]
+    found = {footnote.number: footnote for page in verified for footnote in page.footnotes}
     if not found:
         return report
-    read = {page_key(page.source.url): page.source for page in checked}
+    read = {page_key(page.source.url): page.source for page in verified}
     sources = [read.pop(page_key(source.url), source) for source in report.sources]  # each keeps its place
     footnotes = [found.get(footnote.number, footnote) for footnote in report.footnotes]
     return report.model_copy(update={"footnotes": footnotes, "sources": [*sources, *read.values()]})
