@@ -46,7 +46,7 @@ async def ask(text: str, names: Sequence[str], format_name: str, mode: Mode | No
     async with research_services(settings, files.open) as services:
         try:
             with console.status(words("progress.started")):
-                report = await reviewed_report(question, services, show)
+                report = await reviewed_report(question, services, show, with_pictures=format_name in ("html", "docx"))
         except ResearchError as error:
             console.print(Text(words(f"failure.{error.failure}", **settings.formatted_caps)))
             return 1

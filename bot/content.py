@@ -1,6 +1,8 @@
 """The content extracted from a source: its text, and how that text is divided."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Literal
 
 from pydantic import BaseModel
@@ -27,7 +29,8 @@ class Picture(BaseModel):
     media_type: Literal["image/jpeg", "image/png"]
     data: str  # base64
     page: int | None = None
-    has_text: bool = False  # The page's text was read too, but its layout is unsure. Other pictures are transcribed.
+    has_text: bool = False  # whether its words are in the text. If not, it is to be transcribed.
+    transcript: Range | None = None  # where in the text those words are, if a model wrote them out
 
 
 class Content(BaseModel):
@@ -45,6 +48,8 @@ class Content(BaseModel):
     tables: list[Range] = []  # the tables whose first line names their columns, in order
     outline: list[Heading] = []
     pictures: list[Picture] = []  # an image, or pages whose text is missing or unsure
+    transcripts: list[Range] = []  # the parts of the text that a model wrote out from pictures
+    digest: str = ""  # of a PDF's bytes, to know it again when its pages are drawn
     links: list[str] = []  # the URLs that a file's text links to, in order
     pages_left: list[int] = []  # the pages that hold only a picture, and are neither in `pictures` nor transcribed
     asks_for_password: bool = False  # whether a web page has a password field
@@ -60,6 +65,27 @@ class Content(BaseModel):
         """A sheet's or part's name, or the number printed on a page if that differs from its position in the file."""
         label = self.page_labels[page - 1] if page and page <= len(self.page_labels) else ""
         return label if label and (label != str(page) or self.unit in NAMED_UNITS) else None
+
+    def is_transcribed(self, start: int, end: int) -> bool:
+        """Whether a model wrote any of this range of the text."""
+        return any(max(first, start) < min(last, end) for first, last in self.transcripts)
+
+    def picture_at(self, offset: int) -> Picture | None:
+        """The picture from which the text at `offset` was transcribed. A PDF's page is drawn anew instead."""
+        kept = () if self.digest else self.pictures
+        return next((each for each in kept if each.transcript and offset in range(*each.transcript)), None)
+
+    def own_text(self) -> str:
+        """The text without its transcripts."""
+        edges = [0, *(edge for transcript in self.transcripts for edge in transcript), len(self.text)]
+        return "".join(self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+    def names_of(self, pages: Sequence[int]) -> list[str]:
+        """Sorted page numbers as a reader knows them: runs such as "4–9", or the names of sheets and parts."""
+        if self.unit in NAMED_UNITS:
+            return [self.label_of(page) or str(page) for page in pages]
+        runs = ([page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0]))
+        return [f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs]
 
     def lines_of(self, start: int, end: int) -> Range:
         """The numbers of the first and last lines of a range of text, counted from 1."""

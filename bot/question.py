@@ -79,6 +79,7 @@ class Progress(BaseModel, frozen=True):
         "started",
         "searching",
         "reading",
+        "transcribing",
         "scanning",
         "retrying",
         "citing",

@@ -1,12 +1,12 @@
 """The report: the result of researching a question. It is stored, and every output format is written from it."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from datetime import UTC, datetime
 from typing import Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, Field, model_validator
 
-from bot.content import Content, Range, Unit
+from bot.content import Content, Picture, Range, Unit
 from bot.errors import Failure, Problem
 from bot.text.urls import page_key
 
@@ -64,7 +64,9 @@ class Source(BaseModel):
     retrieved_at: AwareDatetime | None = None
     coverage: Coverage | None = None
     parent_url: str = Field(default="", description="The permalink of the Slack message that attached or forwarded it.")
-    digest: str = Field(default="", description="Of a Slack message's words, to tell later whether they have changed.")
+    digest: str = Field(default="", description="Of a message's words or a PDF's bytes, to tell if they have changed.")
+    download_url: str = Field(default="", description="From which a Slack file was read.")
+    pages_left: list[str] = Field(default=[], description="The pages that are only pictures, and were not read.")
     # The content has its own table, and is no part of a printed report.
     content: Content = Field(default_factory=Content, exclude=True, repr=False)
     stored: bool = Field(default=False, exclude=True, description="An earlier report has stored the content.")
@@ -103,10 +105,16 @@ class Footnote(BaseModel):
     columns: str | None = Field(default=None, description="The headings of the table cells that are quoted.")
     start: int | None = None
     end: int | None = None
-    status: Literal["found", "snippet", "missing"]
+    status: Literal["found", "transcribed", "snippet", "missing"]
     retrieved_at: AwareDatetime | None = Field(default=None, description="When the quoted copy was read.")
     context: Context | None = None
     translation: str | None = Field(default=None, description="The quote in the question's language.")
+    picture: Picture | None = Field(default=None, repr=False, description="The page or picture that the quote is on.")
+
+    @property
+    def is_located(self) -> bool:
+        """Whether the quote has its place in the source's text, be that the source's own or a transcript."""
+        return self.status in ("found", "transcribed")
 
     @property
     def copy_key(self) -> CopyKey:
@@ -192,6 +200,16 @@ class Report(BaseModel):
         page, date = footnote.copy_key
         copies = (source for source in self.sources if page_key(source.url) == page)
         return next((source for source in copies if date in (None, source.retrieved_at)), None)
+
+    def with_pictures(self, drawn: Mapping[int, Picture]) -> "Report":
+        """A copy with these pictures, by footnote number. Of footnotes that share a picture, the first shows it."""
+        seen, footnotes = set[str](), []
+        for footnote in self.footnotes:
+            picture = drawn.get(footnote.number, footnote.picture)
+            is_new = picture and picture.data not in seen
+            footnotes.append(footnote.model_copy(update={"picture": picture if is_new else None}))
+            seen.add(picture.data if picture else "")
+        return self.model_copy(update={"footnotes": footnotes})
 
     def without(self, pages: Container[str]) -> "Report":
         """A copy without the sources that have these page keys, their quotes, and any answer that used them."""

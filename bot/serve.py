@@ -15,6 +15,7 @@ from bot.errors import SettingsError, StoreError
 from bot.jobs.answer import Answerer
 from bot.jobs.attempt import Attempts
 from bot.jobs.buttons import Buttons
+from bot.jobs.context_dialog import ContextDialog
 from bot.jobs.conversation import Conversations
 from bot.jobs.dispatcher import Dispatcher
 from bot.jobs.engine import running_engine
@@ -42,6 +43,7 @@ from bot.store.database import Database
 from bot.store.replicas import Replicas, sole_bot
 from bot.store.requests import Requests
 from bot.store.spending import Ledger
+from bot.store.uploads import Uploads
 
 logger = logging.getLogger(__name__)
 
@@ -105,7 +107,8 @@ def _build_jobs(
     changes, ledger, signals = Changes(database), Ledger(database, replica), SignalWatcher(requests)
     progress = ProgressMessages(settings.formatted_caps["deep_cap"])
     feedback = FirstFeedback(api, me, requests, changes, progress, tasks)
-    buttons = Buttons(settings, api, me, requests, actions, changes, feedback, tasks)
+    context_dialog = ContextDialog(api, uploads := Uploads(database))
+    buttons = Buttons(settings, api, me, requests, actions, changes, feedback, context_dialog, tasks)
 
     conversations = Conversations(settings, History(api, me), requests, changes)
     limiter = ConcurrencyLimiter(settings.concurrency)
@@ -114,8 +117,8 @@ def _build_jobs(
     answerer = Answerer(settings, researcher, requests, changes, progress, fallback)
     attempts = Attempts(settings, api, me, requests, feedback, progress)
     return _Jobs(
-        Dispatcher(requests, changes, buttons, feedback, signals),
-        Workflows(attempts, answerer, Exporter(requests), changes, tasks, settings.retention_days),
+        Dispatcher(requests, changes, buttons, feedback, signals, uploads),
+        Workflows(attempts, answerer, Exporter(requests), changes, context_dialog, tasks, settings.retention_days),
         signals,
         Maintenance(Replicas(database, replica), requests, progress),
     )

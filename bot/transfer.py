@@ -1,11 +1,12 @@
 """Bringing in a file from Slack, the web or the disk: its size limit, its temporary file, and redirects."""
 
 import asyncio
+import hashlib
 import logging
 import tempfile
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from typing import IO
+from typing import IO, Any, cast
 from urllib.parse import quote, urljoin, urlsplit
 
 import aiohttp
@@ -53,6 +54,11 @@ class TempFile:
         """The first bytes of the finished file."""
         self.stream.seek(0)
         return self.stream.read(length)
+
+    async def digest(self) -> str:
+        """The SHA-256 of the finished file."""
+        self.stream.seek(0)
+        return (await asyncio.to_thread(hashlib.file_digest, cast(Any, self.stream), "sha256")).hexdigest()
 
     def _write(self, chunk: bytes) -> None:
         with _disk_errors():

@@ -3,12 +3,16 @@
 import asyncio
 import re
 from contextlib import suppress
+from io import BytesIO
+
+from PIL import Image
 
 from bot.render.slack.blocks import block_kit, plain_text
 from bot.render.slack.buttons import actions
 from bot.render.slack.view import dialog
 from bot.slack.buttons import read_press, show_view
 from bot.slack.events import read_shortcut
+from bot.slack.upload import delete_file, upload_privately
 from bot.text.spans import Block, Span
 from live.channel import message_of, refusal_of
 from live.checks import Check, Unsettled
@@ -64,17 +68,37 @@ async def shortcut_payload(channel):
     return holds, f"it has every field, and reads as: {', '.join(read)}"
 
 
+async def _open_dialog(channel, blocks):
+    """Returns Slack's refusal, if any."""
+    await channel.post(message_of([actions([{"type": "button", "action_id": _ACTION, "text": plain_text("Open")}])]))
+    async with channel.listening(lambda payload: payload.get("actions", [{}])[0].get("action_id") == _ACTION) as heard:
+        press = read_press(await channel.after("Press Open in the new message.", heard))
+        return await refusal_of(show_view(channel.api, press, dialog(blocks, "en")))
+
+
+async def dialog_picture(channel):
+    """A dialog shows a picture that the bot has uploaded and shared with nobody."""
+    Image.new("RGB", (200, 100), "red").save(picture := BytesIO(), "PNG")
+    file_id = await upload_privately(channel.api, "red.png", picture.getvalue())
+    try:
+        await asyncio.sleep(1)
+        blocks = [{"type": "image", "slack_file": {"id": file_id}, "alt_text": "A picture"}]
+        if refused := await _open_dialog(channel, blocks):
+            return False, f"refused ({refused})"
+        shown = await channel.person.confirms("Does the dialog show a red box?")
+    finally:
+        await delete_file(channel.api, file_id)
+    return shown, f"accepted; you {'saw' if shown else 'did not see'} the picture"
+
+
 async def dialog_rich_text(channel):
     """A dialog takes rich_text, and shows it as a message does."""
     content = [
         Block("paragraph", [Span("A link", "https://example.com/")]),
         Block("quote", [Span("A quote with a "), Span("bold", bold=True), Span(" word")]),
     ]
-    await channel.post(message_of([actions([{"type": "button", "action_id": _ACTION, "text": plain_text("Open")}])]))
-    async with channel.listening(lambda payload: payload.get("actions", [{}])[0].get("action_id") == _ACTION) as heard:
-        press = read_press(await channel.after("Press Open in the new message.", heard))
-        if refused := await refusal_of(show_view(channel.api, press, dialog(block_kit(content, False), "en"))):
-            return False, f"refused ({refused})"
+    if refused := await _open_dialog(channel, block_kit(content, False)):
+        return False, f"refused ({refused})"
     shown = await channel.person.confirms("Does the dialog show a link, and a quote with a bold word?")
     return shown, f"accepted; you saw it shown {'rightly' if shown else 'wrongly'}"
 
@@ -101,5 +125,5 @@ async def bare_domain(channel):
 
 CHECKS = [
     Check(run, "slack", needs_person=True)
-    for run in (dm_mention, shortcut_payload, dialog_rich_text, no_ping, bare_domain)
+    for run in (dm_mention, shortcut_payload, dialog_rich_text, dialog_picture, no_ping, bare_domain)
 ]

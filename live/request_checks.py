@@ -2,6 +2,8 @@
 
 from contextlib import closing
 
+from PIL import Image, ImageDraw
+
 from bot.content import Content
 from bot.report import Source
 from bot.research.claude import structured
@@ -14,13 +16,14 @@ from bot.research.retrieval.web_results import WebResults
 from bot.research.run import Run
 from bot.research.tools import read_source
 from bot.research.tools.server import ServerTools
+from bot.sources.extract.images import as_picture
 from live.checks import Check
 from live.claude_checks import NOTE, refusal_of
 from live.turns import context_of, question_of
 
 RULE = "Maps may be borrowed for nine days."
 _ASKED = "When does the reading room close?"
-_FOR_THE_FAST_MODEL = (structured.SCAN, structured.OPINION)
+_FOR_THE_FAST_MODEL = (structured.SCAN, structured.TRANSCRIPT, structured.OPINION)
 
 
 class _NewestToolsOnly(ServerTools):
@@ -72,13 +75,20 @@ async def closing_request(services):
     return any(note.status == "found" for note in drafts[0].footnotes), f"accepted; {_quoted(drafts[0])}"
 
 
+def _pictured(text):
+    image = Image.new("RGB", (1200, 60), "white")
+    ImageDraw.Draw(image).text((10, 10), text, "black", font_size=24)
+    return structured.image_block(as_picture(image, lossless=True))
+
+
 async def structured_requests(services):
     """Claude takes each request for structured output, and replies in its shape."""
     context, seen = context_of(services), {}
     for name, kind in vars(structured).items():
         if isinstance(kind, structured.StructuredRequest):
             model = services.settings.fast_model if kind in _FOR_THE_FAST_MODEL else services.settings.model
-            refused = await refusal_of(context.ask(kind.request(f"{NOTE}\n{_ASKED}", model)))
+            content = [_pictured(NOTE)] if kind is structured.TRANSCRIPT else f"{NOTE}\n{_ASKED}"
+            refused = await refusal_of(context.ask(kind.request(content, model)))
             seen[name.lower()] = refused or ("read" if kind.parse(services.claude.replies[-1]) else "unreadable")
     return set(seen.values()) == {"read"}, "; ".join(f"{name}: {outcome}" for name, outcome in seen.items())
 

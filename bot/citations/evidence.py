@@ -168,7 +168,8 @@ class Document:
             columns=excerpt.columns,
             start=start,
             end=end,
-            status="found",
+            status="transcribed" if content.is_transcribed(start, end) else "found",
+            picture=content.picture_at(anchor[0]),
             retrieved_at=source.retrieved_at,
             context=context,
         )

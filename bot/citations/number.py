@@ -71,10 +71,10 @@ def _merge(known: Footnote, other: Footnote) -> bool:
     If so, `known` becomes the fuller of them.
     """
     # A sentence that runs across two pages may be cited on either.
-    same_words = known.status == "found" and known.quote == other.quote
+    same_words = known.is_located and known.quote == other.quote
     if (known.status, known.columns) != (other.status, other.columns) or (known.page != other.page and not same_words):
         return False
-    if known.status == "found" and not _overlap(known, other):
+    if known.is_located and not _overlap(known, other):
         return False
     if known.quote == other.quote:
         return True
@@ -83,5 +83,5 @@ def _merge(known: Footnote, other: Footnote) -> bool:
     if len(longer.quote) > SHORT_CHARS or len(words) < _OVERLAP_CHARS or words not in longer.quote:
         return False
     known.quote, known.link, known.start, known.end = longer.quote, longer.link, longer.start, longer.end
-    known.context = longer.context
+    known.context, known.picture = longer.context, longer.picture
     return True

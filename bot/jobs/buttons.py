@@ -8,12 +8,13 @@ import logging
 from dataclasses import dataclass
 
 from bot.errors import SlackError
+from bot.jobs.context_dialog import ContextDialog
 from bot.jobs.feedback import FirstFeedback
 from bot.jobs.tasks import Tasks
 from bot.language.parsing import normalised_words
 from bot.render.slack.buttons import AGAIN, CONTEXT, DEEPER, EXPORT, NEXT, PREVIOUS, STOP
 from bot.render.slack.messages import reply_message
-from bot.render.slack.view import context_view, dialog
+from bot.render.slack.view import dialog
 from bot.report import Report
 from bot.request import ExportRequest, Offer, ResearchRequest
 from bot.settings import Settings
@@ -47,6 +48,7 @@ class Buttons:
     actions: Actions
     changes: Changes
     feedback: FirstFeedback
+    context_dialog: ContextDialog
     tasks: Tasks
 
     async def press(self, press: Press) -> None:
@@ -132,7 +134,7 @@ class Buttons:
     async def _show_context(self, press: Press, request: ResearchRequest, report: Report) -> Notice:
         async def show() -> None:
             try:
-                await show_view(self.api, press, context_view(report, request, press.page))
+                await self.context_dialog.show(press, request, report)
             except SlackError as error:
                 logger.warning("The quotes could not be shown: %s", error.code)
                 await self._tell(press, "no_view", report.language)

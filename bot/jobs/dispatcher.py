@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 
 from bot.jobs.buttons import Buttons
-from bot.jobs.engine import wake_queue
+from bot.jobs.engine import expire_now, wake_queue
 from bot.jobs.feedback import FirstFeedback
 from bot.jobs.signals import SignalWatcher
 from bot.request import ResearchRequest, ShortReply
@@ -13,6 +13,7 @@ from bot.slack.events import Deletion, Edit, FileDeletion, Retraction, Shortcut
 from bot.slack.listener import Event
 from bot.store.changes import Changes
 from bot.store.requests import Requests
+from bot.store.uploads import Uploads
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ class Dispatcher:
     buttons: Buttons
     feedback: FirstFeedback
     signals: SignalWatcher
+    uploads: Uploads
 
     async def dispatch(self, event: Event) -> None:
         match event:
@@ -49,6 +51,11 @@ class Dispatcher:
                 await self.buttons.press(event)
             case Shortcut():
                 await self.buttons.shortcut(event)
-        # The change may have signalled a running job, or enqueued one.
+        await self._follow_up()
+
+    async def _follow_up(self) -> None:
+        """A change may have signalled a running job, enqueued one, or deleted a report that has pictures in Slack."""
         self.signals.look_now()
         wake_queue()
+        if await self.uploads.orphans():
+            await expire_now()

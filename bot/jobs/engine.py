@@ -15,6 +15,7 @@ from dbos import DBOS, DBOSConfig
 from bot.store.database import NO_ROOM, POSTGRES_TIMEOUTS, error_code, sqlite_engine
 from bot.store.jobs import APPLICATION, QUEUE, SERIALIZER, VERSION
 
+EXPIRY = "expiry"  # the name of that workflow, and of its schedule
 _POLL_SECONDS = 0.5  # A job that this process enqueues does not wait for this: see `wake_queue`.
 _CONNECTIONS = 6  # to PostgreSQL, and the threads that use them. Without a cap, a burst starts one for each question.
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED"]
@@ -58,6 +59,12 @@ async def running_engine(database: Path | str, replica: str) -> AsyncIterator[No
 def wake_queue() -> None:
     """Has DBOS look for jobs now, and not at its next poll."""
     DBOS.wake_queue(QUEUE)
+
+
+async def expire_now() -> None:
+    """Has the expiry workflow run now, and not at its next time."""
+    await asyncio.to_thread(DBOS.trigger_schedule, EXPIRY)
+    wake_queue()
 
 
 async def recover_jobs(dead_replicas: Collection[str]) -> int:

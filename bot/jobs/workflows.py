@@ -15,13 +15,13 @@ from dbos._context import assert_current_dbos_context  # DBOS has no public way 
 
 from bot.jobs.answer import Answerer
 from bot.jobs.attempt import Attempts, Step
-from bot.jobs.engine import delete_ended_jobs, wake_queue
+from bot.jobs.context_dialog import ContextDialog
+from bot.jobs.engine import EXPIRY, delete_ended_jobs, expire_now, wake_queue
 from bot.jobs.export import Exporter
 from bot.jobs.tasks import Tasks, retry
 from bot.store.changes import Changes
 from bot.store.jobs import QUEUE, Job, Workflow
 
-_EXPIRY = "expiry"
 _EVERY_TEN_MINUTES = "*/10 * * * *"
 
 
@@ -33,6 +33,7 @@ class Workflows:
     answerer: Answerer
     exporter: Exporter
     changes: Changes
+    context_dialog: ContextDialog
     tasks: Tasks
     retention_days: float
     _stopping: bool = False
@@ -45,23 +46,23 @@ class Workflows:
         self._register("tidy", self.answerer.tidy)  # follows any other reply
         self._register("export", self.exporter.export)
 
-        @DBOS.workflow(name=_EXPIRY)
+        @DBOS.workflow(name=EXPIRY)
         async def expire(scheduled_for: datetime, context: None) -> None:
-            await self._run_step(_EXPIRY, self._expire)
+            await self._run_step(EXPIRY, self._expire)
 
         self._expiry_workflow = expire
 
     async def schedule(self) -> None:
         """To be called once the engine runs. Expiry also runs now, for a bot that is seldom up for long."""
         expiry: ScheduleInput = {
-            "schedule_name": _EXPIRY,
+            "schedule_name": EXPIRY,
             "workflow_fn": self._expiry_workflow,
             "schedule": _EVERY_TEN_MINUTES,
             "queue_name": QUEUE,
-            "queue_partition_key": _EXPIRY,
+            "queue_partition_key": EXPIRY,
         }
         await asyncio.to_thread(DBOS.apply_schedules, [expiry])
-        await asyncio.to_thread(DBOS.trigger_schedule, _EXPIRY)
+        await expire_now()
 
     def stop_answering(self) -> None:
         """Questions that DBOS hands over from now on are left for the next start, or for another replica."""
@@ -93,4 +94,5 @@ class Workflows:
 
     async def _expire(self) -> None:
         await retry(partial(self.changes.expire, self.retention_days))
+        await retry(self.context_dialog.delete_orphans)
         await delete_ended_jobs()

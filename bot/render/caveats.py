@@ -10,6 +10,7 @@ from bot.text.urls import is_web_url, page_key, short_url, site_of
 
 WARNING = "⚠ "
 _LINK_CHARS = 60
+_PAGES_CHARS = 300
 _MAX_NAMED_SOURCES = 20
 _LEADING_NOTICES = ("unsourced", "passages_only", "no_passages")
 
@@ -42,6 +43,8 @@ def warnings_of(report: Report, words: Words, *, advice: bool) -> list[Block]:
 def reason_of(source: Source, words: Words) -> str:
     """Why a source was not read in full, and how much of it was read."""
     problem = source.problem and source.problem != "passages" and words(f"reason.{source.problem}")
+    if source.pages_left and problem:
+        problem += f" ({disarm_markers(one_line(', '.join(source.pages_left), _PAGES_CHARS))})"
     return "; ".join(part for part in (problem, coverage_text(source, words)) if part)
 
 

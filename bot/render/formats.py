@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 from bot.language.wording import Words
 from bot.render.caveats import reason_of
@@ -15,6 +16,9 @@ from bot.text.from_markdown import read_markdown
 from bot.text.safe import with_addresses
 from bot.text.spans import map_spans
 from bot.text.to_markdown import write_markdown
+
+# The command line reads nothing from Slack, and only its web page and Word file show pictures.
+_NOT_PRINTED: Any = {"sources": {"__all__": {"parent_url", "download_url"}}, "footnotes": {"__all__": {"picture"}}}
 
 
 def render(report: Report, format_name: str) -> str:
@@ -35,9 +39,8 @@ def render(report: Report, format_name: str) -> str:
 
 def _json_fields(report: Report) -> dict[str, object]:
     """The report's fields for JSON output, with each source's problem also given in words."""
-    words, fields = Words(report.language), report.model_dump(mode="json")
+    words, fields = Words(report.language), report.model_dump(mode="json", exclude=_NOT_PRINTED)
     for source, shown in zip(report.sources, fields["sources"], strict=True):
-        del shown["parent_url"]  # The command line reads no Slack messages.
         shown["reason"] = source.problem and reason_of(source, words)
     # A script may print only the answer, so the answer itself must say that it is only passages, or give its verdicts.
     if report.failure:

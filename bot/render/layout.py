@@ -57,11 +57,13 @@ def lay_out(report: Report, *, follow_up: bool = False, for_export: bool = False
 
 
 def _quote_counts(report: Report, words: Words) -> str:
-    """How many quotes were found in their sources, are unchecked search snippets, or were not found."""
+    """How many quotes were found, were transcribed, are unchecked search snippets, or were not found."""
     count, total = Counter(footnote.status for footnote in report.footnotes), len(report.footnotes)
     parts = []
-    if total and not report.failure:
+    if total > count["transcribed"] and not report.failure:
         parts.append(words(f"report.found_{'one' if total == 1 else 'many'}", found=count["found"], total=total))
+    if transcribed := count["transcribed"]:
+        parts.append(words(f"report.transcribed_{'one' if transcribed == 1 else 'many'}", count=transcribed))
     if snippets := count["snippet"]:
         parts.append(words(f"report.snippets_{'one' if snippets == 1 else 'many'}", count=snippets))
     if count["missing"]:

@@ -133,6 +133,8 @@ def _remarks(footnote: Footnote, all_snippets: bool, words: Words) -> list[str]:
         remarks.append(words("report.no_quote"))
     if footnote.status == "missing":
         remarks.append(WARNING + words("report.missing"))
+    elif footnote.status == "transcribed":
+        remarks.append(words("report.transcribed"))
     elif footnote.status == "snippet" and not all_snippets:  # Otherwise the group's details say so, once.
         remarks.append(words("report.snippet"))
     return remarks

@@ -1,5 +1,6 @@
 """From a question to a report. The bot and the command line both call `research`, and then `review`."""
 
+import asyncio
 import math
 import time
 from dataclasses import replace
@@ -19,6 +20,7 @@ from bot.research.reply.draft import Draft
 from bot.research.request.conversation import question_words
 from bot.research.retrieval.loader import load_question_sources
 from bot.research.retrieval.source_set import SourceSet
+from bot.research.review.page_pictures import draw_pages
 from bot.research.review.second_reader import MeterFactory, read_again
 from bot.research.review.snippet_check import check_snippets
 from bot.research.services import Services
@@ -37,22 +39,33 @@ async def research(question: Question, services: Services, on_progress: OnProgre
     await load_question_sources(loading, sources)
     seconds = settings.deadline_seconds * (_DEEP_TIME_FACTOR if question.mode == "deep" else 1)
     draft = await _draft(question, replace(loading, deadline=Deadline.after(seconds)), sources)
-    report = _report(question, draft, sources, meter, time.monotonic() - started)
+    report = _report(question, draft, sources, meter, time.monotonic() - started).with_pictures({})
     if report.footnotes and may_quote(report.answer):
         report.doubts = await in_thread(misquotes, report)
     return report
 
 
-async def review(report: Report, services: Services, get_meter: MeterFactory, audience: Audience) -> Report:
-    """Checks a posted report. Snippets come first, so that the second reader sees their whole sentences."""
+async def review(
+    report: Report, services: Services, get_meter: MeterFactory, audience: Audience, *, with_pictures: bool = True
+) -> Report:
+    """Checks a posted report, and meanwhile draws the pages that it quotes. Returns `report` if nothing changed."""
+    # Snippets come first, so that the second reader sees their whole sentences.
     verified = await check_snippets(report, services, audience)
     if verified is not report and (unchecked := [doubt for doubt in report.doubts if doubt.kind == "words_unchecked"]):
         others = [doubt for doubt in report.doubts if doubt not in unchecked]
         verified.doubts = others + await in_thread(looked_for, unchecked, verified)
-    return await read_again(verified, services, get_meter) if verified.second_reading_pending else verified
+    drawing = asyncio.create_task(draw_pages(verified, services, audience)) if with_pictures else None
+    try:
+        read = await read_again(verified, services, get_meter) if verified.second_reading_pending else verified
+        return read.with_pictures(drawn) if drawing and (drawn := await drawing) else read
+    finally:
+        if drawing:
+            drawing.cancel()
 
 
-async def reviewed_report(question: Question, services: Services, on_progress: OnProgress) -> Report:
+async def reviewed_report(
+    question: Question, services: Services, on_progress: OnProgress, *, with_pictures: bool = False
+) -> Report:
     """Runs `research` and `review` within one spending cap, for a caller that shows nothing between them."""
     meter = Meter(services.settings, services.settings.cap_of(question.mode))
 
@@ -61,7 +74,7 @@ async def reviewed_report(question: Question, services: Services, on_progress: O
         return meter if need <= meter.left else None
 
     report = await research(question, services, on_progress, meter)
-    return await review(report, services, get_meter, Audience.of(question))
+    return await review(report, services, get_meter, Audience.of(question), with_pictures=with_pictures)
 
 
 async def _draft(question: Question, context: RunContext, sources: SourceSet) -> Draft:

@@ -45,12 +45,18 @@ def read_press(body: Json) -> Press:
     )
 
 
-async def show_view(api: SlackApi, press: Press, view: Json) -> None:
-    """Opens a dialog, or replaces the one that the button is in."""
+async def show_view(api: SlackApi, press: Press, view: Json) -> Json:
+    """Opens a dialog, or replaces the one that the button is in. Returns the dialog as Slack now has it."""
     if press.view:
-        await api.call("views.update", view_id=press.view, view=view)
+        shown = await api.call("views.update", view_id=press.view, view=view)
     else:
-        await api.call("views.open", wait=False, attempts=1, trigger_id=press.trigger, view=view)
+        shown = await api.call("views.open", wait=False, attempts=1, trigger_id=press.trigger, view=view)
+    return shown.get("view") or {}
+
+
+async def update_view(api: SlackApi, shown: Json, view: Json) -> None:
+    """Replaces a dialog, unless it has changed since it was `shown`."""
+    await api.call("views.update", view_id=shown.get("id"), hash=shown.get("hash"), view=view)
 
 
 async def delete_pressed_message(api: SlackApi, press: Press) -> None:

@@ -1,4 +1,4 @@
-"""Putting a file in a question's thread, once."""
+"""Uploading files: into a question's thread, or privately."""
 
 import asyncio
 import json
@@ -46,18 +46,40 @@ class Upload:
         return next((file["id"] for file in files if self.name in (file.get("name"), file.get("title"))), None)
 
     async def _upload(self, data: bytes) -> str:
-        ticket = await self.api.call("files.getUploadURLExternal", filename=self.name, length=len(data))
-        session, proxy = self.api.client.session, self.api.client.proxy
-        assert session
-        try:  # The upload address needs no token, so none is sent.
-            async with session.post(ticket["upload_url"], data=data, proxy=proxy, timeout=TIMEOUT) as sent:
-                sent.raise_for_status()
-        except (aiohttp.ClientError, TimeoutError):
-            raise SlackError(UNREACHABLE) from None
+        file_id = await _send(self.api, self.name, data)
         arguments: Json = {
-            "files": json.dumps([{"id": ticket["file_id"], "title": self.name}]),
+            "files": json.dumps([{"id": file_id, "title": self.name}]),
             "channel_id": self.request.channel,
             "thread_ts": self.request.thread_ts,
         }
         await self.api.call("files.completeUploadExternal", attempts=1, before=self.before_sharing, **arguments)
-        return str(ticket["file_id"])
+        return file_id
+
+
+async def upload_privately(api: SlackApi, name: str, data: bytes) -> str:
+    """Uploads a file that is shared with nobody, for a block to show. Returns its id."""
+    file_id = await _send(api, name, data)
+    await api.call("files.completeUploadExternal", attempts=1, files=json.dumps([{"id": file_id}]))
+    return file_id
+
+
+async def delete_file(api: SlackApi, file_id: str) -> bool:
+    """Deletes one of the bot's own files. Returns whether it is gone."""
+    try:
+        await api.call("files.delete", file=file_id)
+    except SlackError as error:
+        return error.code in ("file_not_found", "file_deleted")
+    return True
+
+
+async def _send(api: SlackApi, name: str, data: bytes) -> str:
+    """Sends a file's bytes, and returns its id. Slack discards it unless the upload is then completed."""
+    ticket = await api.call("files.getUploadURLExternal", filename=name, length=len(data))
+    session, proxy = api.client.session, api.client.proxy
+    assert session
+    try:  # The upload address needs no token, so none is sent.
+        async with session.post(ticket["upload_url"], data=data, proxy=proxy, timeout=TIMEOUT) as sent:
+            sent.raise_for_status()
+    except (aiohttp.ClientError, TimeoutError):
+        raise SlackError(UNREACHABLE) from None
+    return str(ticket["file_id"])

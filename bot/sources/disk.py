@@ -24,8 +24,11 @@ class NamedFiles:
 
     async def open(self, file: Attachment, destination: TempFile) -> None:
         """Copy the file to `destination`. It may be a pipe, which has no size and can be read only once."""
-        path = self._paths[file.url]
+        if not (path := self._paths.get(file.url)):
+            raise SourceError("file_gone")
         try:
+            if not path.is_file():
+                del self._paths[file.url]
             destination.expect(path.stat().st_size)
             with await asyncio.to_thread(lambda: path.open("rb", buffering=0)) as stream:
                 while chunk := await asyncio.to_thread(stream.read, _CHUNK_BYTES):

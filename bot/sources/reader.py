@@ -6,12 +6,13 @@ import warnings
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 import aiohttp
 
-from bot.content import Content
+from bot.content import Content, Picture
 from bot.errors import SourceError
 from bot.question import Attachment
 from bot.report import Source
@@ -26,6 +27,8 @@ from bot.transfer import ReservationExceeded, TempFile, TempFiles, save_body
 
 # Writes an attachment to the temporary file, or returns the URL outside Slack at which it is kept.
 OpenFile = Callable[[Attachment, TempFile], Awaitable[str | None]]
+# Draws the page with this number, around this quote.
+DrawPage = Callable[[int, str], Awaitable[Picture]]
 
 TITLE_CHARS = 300
 PROBE_SECONDS = 1.0
@@ -75,7 +78,21 @@ class Reader:
             raise SourceError("sign_in")  # Someone saved a login page under the document's name.
         # A permalink opens Slack's preview, which takes no anchor. A browser opens a PDF on the disk at its page.
         content.anchors = "words" if file.url.startswith("file:") and content.unit == "page" else "none"
-        return with_content(unread_file(file).model_copy(update={"retrieved_at": datetime.now(UTC)}), content)
+        read = {"retrieved_at": datetime.now(UTC), "download_url": file.download_url}
+        return with_content(unread_file(file).model_copy(update=read), content)
+
+    @asynccontextmanager
+    async def reopened(self, pdf: Source, *, private: bool, asker: str) -> AsyncIterator[DrawPage]:
+        """Download a PDF again, and give a function that draws its pages. Raises SourceError if it has changed."""
+        async with self._temp_files.create(asker, None) as body:
+            if pdf.kind == "file":
+                await self._download_file(Attachment(name=pdf.title, url=pdf.url, download_url=pdf.download_url), body)
+            else:
+                rewrite = rewrite_of(pdf.url, self._settings)
+                await self._download_to(body, rewrite.url if rewrite else pdf.url, private)
+            if await body.digest() != pdf.digest:
+                raise SourceError("file_gone")
+            yield partial(self._extractor.draw_page, body, asker)
 
     async def pdf(self, data: bytes, *, asker: str = "") -> Content:
         """Extract a PDF that is already in memory, as one that web fetch returned."""
@@ -118,11 +135,14 @@ class Reader:
 
     async def _file_content(self, file: Attachment, asker: str, size: int | None) -> Content:
         async with self._temp_files.create(asker, size) as body:
-            async with _download_time_limit():
-                if url := await self._open_file(file, body):
-                    async with self._downloader.open(url, private=False, crawling=False) as response:
-                        await save_body(response, body)
+            await self._download_file(file, body)
             return await self._extractor.extract_file(body, asker=asker, name=file.name, media_type=file.media_type)
+
+    async def _download_file(self, file: Attachment, body: TempFile) -> None:
+        async with _download_time_limit():
+            if url := await self._open_file(file, body):
+                async with self._downloader.open(url, private=False, crawling=False) as response:
+                    await save_body(response, body)
 
     async def _download_now(
         self, url: str, private: bool, asker: str, probing: bool, begun: Callable[[], None], cleanup: AsyncExitStack
@@ -232,8 +252,10 @@ def unread_file(file: Attachment) -> Source:
 
 
 def with_content(source: Source, content: Content) -> Source:
-    """Put `content` in `source`, and mark it as read, or as partly read if it has pictures."""
-    source.content = content
-    source.problem = "picture_pages" if content.pages_left else "picture" if content.pictures else None
+    """Put `content` in `source`, and mark it as read, or as partly read if pictures of it gave no text."""
+    source.content, source.digest = content, content.digest
+    source.pages_left = content.names_of(content.pages_left)
+    unquotable = any(not (picture.has_text and content.text.strip()) for picture in content.pictures)
+    source.problem = "picture_pages" if content.pages_left else "picture" if unquotable else None
     source.status = "partial" if source.problem else "read"
     return source

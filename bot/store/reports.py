@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from bot.content import Content
 from bot.report import Report
 from bot.store.database import upsert
-from bot.store.tables import references, reports, sources
+from bot.store.tables import references, reports, sources, uploads
 from bot.text.urls import slack_message
 
 _CLEAR_REFERENCES = sa.delete(references).where(references.c.question_id == sa.bindparam("request_id"))
@@ -64,8 +64,14 @@ def write_report(db: sa.Connection, question_id: str, report: Report) -> None:
 def replace_report(db: sa.Connection, question_id: str, report: Report) -> None:
     """Writes a report and all its sources anew. The sources must have their content with them."""
     db.execute(sa.delete(sources).where(sources.c.question_id == question_id))
+    disown_uploads(db, question_id)
     unstored = [source.model_copy(update={"stored": False}) for source in report.sources]
     write_report(db, question_id, report.model_copy(update={"sources": unstored}))
+
+
+def disown_uploads(db: sa.Connection, question_id: str) -> None:
+    """Marks the report's pictures in Slack as to be deleted. Deleting the report does the same, by its foreign key."""
+    db.execute(sa.update(uploads).where(uploads.c.question_id == question_id).values(question_id=None))
 
 
 def load_contents(db: sa.Connection, question_id: str, report: Report) -> None:

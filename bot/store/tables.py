@@ -60,6 +60,15 @@ references = sa.Table(
     sa.Column("item", sa.String, primary_key=True, index=True),
 )
 
+# The pictures of a report's footnotes that are in Slack, as the bot's private files.
+uploads = sa.Table(
+    "uploads",
+    metadata,
+    sa.Column("file_id", sa.String, primary_key=True),
+    sa.Column("question_id", sa.ForeignKey("reports.question_id", ondelete="SET NULL"), index=True),
+    sa.Column("footnote", sa.Integer, nullable=False),
+)
+
 # Ids and amounts only. It outlives the questions, since the caps count by it.
 spending = sa.Table(
     "spending",

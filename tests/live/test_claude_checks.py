@@ -45,7 +45,9 @@ async def test_every_check_holds_on_the_stand_in(live, claude):
     done = await live("--only claude --yes")
     assert [verdict for verdict, _ in done.checks.values()] == [HOLDS] * 10, done.out
     assert done.checks["research-request"][1].endswith("read_source, web_fetch, web_search; 3 of 3 quotes found")
-    assert done.checks["structured-requests"][1] == "scan: read; plan: read; split: read; opinion: read"
+    assert (
+        done.checks["structured-requests"][1] == "scan: read; plan: read; split: read; transcript: read; opinion: read"
+    )
     assert done.status == 0
     assert len(claude.mistakes) == 5  # the container, two titles and two sets of images
     claude.mistakes.clear()
@@ -83,7 +85,7 @@ async def test_rejected_requests_do_not_hold_and_the_key_is_not_shown(live, clau
     done = await live("--only research-request closing-request structured-requests --yes")
     assert [verdict for verdict, _ in done.checks.values()] == [FAILS] * 3
     assert done.checks["research-request"][1] == "request 1 was rejected: url_sources is unknown to [secret]"
-    assert done.checks["structured-requests"][1].endswith("split: unreadable; opinion: read")
+    assert done.checks["structured-requests"][1].endswith("split: unreadable; transcript: read; opinion: read")
     assert API_KEY not in done.out + str(done.saved)
 
 

@@ -33,7 +33,7 @@ def verdicts(done):
 
 async def test_every_check_holds_on_the_stand_in_and_leaves_nothing_behind(live, slack, claude):
     done = await live(IN_C1, obliging(slack), ANTHROPIC_API_KEY=None)
-    assert list(verdicts(done).values()) == [UNSETTLED] * 10 + [HOLDS] * 12, done.out
+    assert list(verdicts(done).values()) == [UNSETTLED] * 10 + [HOLDS] * 13, done.out
     assert {call.arguments["channel"] for call in slack.calls_to("chat.postMessage")} == {"C1"}
     assert 130 < len(slack.calls_to("chat.delete")) < 150
     assert not slack.messages["C1"]
@@ -56,7 +56,7 @@ async def test_checks_do_not_hold_on_a_slack_with_other_rules(live, slack, monke
     )
     slack.faults["chat.postMessage"].extend([None] * 20 + ["429"])
     done = await live(f"--only slack {IN_C1}")
-    assert list(verdicts(done).values()) == [UNSETTLED] * 5 + [FAILS] * 7, done.out
+    assert list(verdicts(done).values()) == [UNSETTLED] * 6 + [FAILS] * 7, done.out
     assert done.checks["list-indent"][1] == "indent 8: accepted; indent 9: accepted, unlike the stand-in"
     assert not slack.messages["C1"]
 
@@ -72,15 +72,17 @@ async def test_checks_do_not_hold_when_the_person_meets_something_else(live, sla
 
     monkeypatch.setattr(slack_service, "view_error", lambda view: "invalid_arguments")
     changes = {"direct message": mention, "Fact-check": fact_check, "your mentions": "y", "example.org": "y"}
-    names = "dm-mention shortcut-payload dialog-rich-text no-ping bare-domain"
+    names = "dm-mention shortcut-payload dialog-rich-text dialog-picture no-ping bare-domain"
     done = await live(f"--only {names} {IN_C1}", obliging(slack) | changes)
-    assert list(verdicts(done).values()) == [FAILS] * 5, done.out
+    assert list(verdicts(done).values()) == [FAILS] * 6, done.out
     assert done.checks["shortcut-payload"][1] == "it lacks user.team_id"
 
 
 async def test_each_check_that_needs_a_person_can_be_skipped(live, slack):
-    done = await live(f"--only dm-mention shortcut-payload dialog-rich-text no-ping bare-domain {IN_C1}", {})
-    assert list(done.checks.values()) == [(UNSETTLED, "skipped")] * 5
+    done = await live(
+        f"--only dm-mention shortcut-payload dialog-rich-text dialog-picture no-ping bare-domain {IN_C1}", {}
+    )
+    assert list(done.checks.values()) == [(UNSETTLED, "skipped")] * 6
     assert not slack.messages["C1"]
 
 

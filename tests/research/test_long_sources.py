@@ -8,7 +8,7 @@ import pytest
 from bot.question import Post, Progress
 from bot.render.formats import render
 from tests.samples import IDLE, READS, SPEC, WRITES, filler, long_pdf, pdf
-from tests.sources.extract.files import PICTURE, drawn_pdf, image, pptx, row, shape, xlsx
+from tests.sources.extract.files import pptx, row, shape, xlsx
 from tests.standins.claude_rules import blocks_of, cached_part, source_texts, tool, user_text
 from tests.standins.claude_script import Page, Refusal, Reply, fetch, fetch_call, fetch_result, read, say, search, think
 
@@ -197,13 +197,6 @@ async def test_url_in_a_file_cannot_be_fetched_and_its_quote_is_whole(ask, claud
     assert report.sources[1].problem == "not_pasted"
 
 
-async def test_picture_is_looked_at_and_the_report_says_it_cannot_be_quoted(ask, claude, attach):
-    report = await ask(files=[attach("chart.png", image((40, 30)))])
-    assert [block["type"] for block in blocks_of(claude.requests[0])].count("image") == 1
-    assert len(claude.requests) == 1
-    assert "⚠ I only looked at chart.png: pictures and scans can't be quoted" in render(report, "text")
-
-
 async def test_bad_files_get_their_reasons_and_the_rest_is_answered(ask, claude, attach, tmp_path):
     huge = attach("huge.txt", "")
     with (tmp_path / "huge.txt").open("wb") as stream:
@@ -330,12 +323,6 @@ async def test_quote_gives_its_slide_its_sheet_or_its_printed_page(ask, claude, 
     assert f"[1] {IDLE}  slide 2" in text
     assert f"[2] {READS}  sheet Limits" in text
     assert f"[3] {WRITES}  p. 2 (printed ii)" in text
-
-
-async def test_scans_go_to_claude_as_pictures_until_there_are_too_many(ask, claude, attach):
-    report = await ask(files=[attach(f"{number}.pdf", drawn_pdf(*[PICTURE] * 15)) for number in range(3)])
-    assert [block["type"] for block in blocks_of(claude.requests[0])].count("image") == 30
-    assert [source.problem for source in report.sources] == ["picture", "picture", "too_many_pictures"]
 
 
 async def test_each_request_of_a_turn_begins_with_the_one_before_so_that_the_cache_serves_it(ask, claude, attach):

@@ -1,6 +1,7 @@
 """A loopback Messages API that streams scripted turns."""
 
 import asyncio
+import base64
 import json
 import re
 import time
@@ -22,10 +23,12 @@ class Claude(Server):
         self.script = deque()
         self.otherwise = Reply([say("An answer.")])
         self.requests = []
-        # Scans and second readings take no turn from the script.
+        # Scans, transcriptions and second readings take no turn from the script.
         self.scans = []
         self.relevant = lambda passage: False  # what the scanning model picks
         self.scan_faults = deque()
+        self.transcriptions = []
+        self.transcribe = lambda picture: ""  # given its bytes: its words, or a whole reply
         self.readings = []
         self.judge = lambda statement: ("no_claim", "")  # the second reader's finding, and its reason
         self.translate = lambda quote: None
@@ -49,6 +52,7 @@ class Claude(Server):
         request = await http.json()
         asked = request.get("output_config", {}).get("format", {}).get("schema", {}).get("properties", {})
         kinds = {"passages": (self.scans, self._scan), "judgements": (self.readings, self._reading)}
+        kinds["has_figures"] = self.transcriptions, self._transcription
         record, answer = next((kinds[name] for name in asked if name in kinds), (self.requests, self._next))
         record.append(request)
         reply = self._objection(http, request) or answer(request)
@@ -79,6 +83,10 @@ class Claude(Server):
         passages = re.findall(r'(?s)<passage number="(\d+)">(.*?)</passage>', request["messages"][0]["content"])
         picked = [int(number) for number, text in passages if self.relevant(text)]
         return (self.scan_faults and self.scan_faults.popleft()) or Reply([fill(passages=picked)])
+
+    def _transcription(self, request):
+        words = self.transcribe(base64.b64decode(request["messages"][0]["content"][0]["source"]["data"]))
+        return Reply([fill(text=words, has_figures=not words)]) if isinstance(words, str) else words
 
     def _reading(self, request):
         def tagged(tag):

@@ -60,6 +60,8 @@ def _block(block):
     match block.get("type"):
         case "divider":
             return True
+        case "image":
+            return 1 <= len(block.get("alt_text", "")) <= 2_000 and list(block.get("slack_file", {})) == ["id"]
         case "actions":
             ids = {element.get("action_id") for element in elements}
             return 1 <= len(elements) == len(ids) <= 25 and all(map(_button, elements))

@@ -31,6 +31,7 @@ SCOPES = {
     "files.info": "files:read",
     "files.getUploadURLExternal": "files:write",
     "files.completeUploadExternal": "files:write",
+    "files.delete": "files:write",
     "conversations.open": "im:write",
     "users.info": "users:read",
 }
@@ -77,6 +78,7 @@ class Service(Server):
         self._removed = set()  # A reply to one of these lands in the channel itself.
         self._recent = defaultdict(deque)
         self._uploads = {}  # by file id: its name, its promised length, and its bytes once they have come
+        self._processed_at = {}  # by file id, from when a block may show it
         self._numbers = itertools.count(1)
 
     def routes(self):
@@ -272,12 +274,23 @@ class Service(Server):
     def _views_open(self, arguments):
         if time.time() - float(arguments["trigger_id"].removeprefix("trigger-")) > 3:
             return "expired_trigger_id"
-        self.views.append({**arguments["view"], "id": f"V{len(self.views)}"})
-        return view_error(arguments["view"]) or {"view": self.views[-1]}
+        self.views.append({})
+        return self._views_update({**arguments, "view_id": f"V{len(self.views) - 1}"})
 
     def _views_update(self, arguments):
-        self.views[int(arguments["view_id"][1:])] = {**arguments["view"], "id": arguments["view_id"]}
-        return view_error(arguments["view"]) or {}
+        index, view = int(arguments["view_id"][1:]), arguments["view"]
+        if arguments.get("hash", self.views[index].get("hash")) != self.views[index].get("hash"):
+            return "hash_conflict"
+        # ASSUMED(dialog-picture): a dialog shows the bot's unshared file to anyone, once Slack has processed it.
+        pictures = [block["slack_file"]["id"] for block in view["blocks"] if block["type"] == "image"]
+        if not all(time.monotonic() > self._processed_at.get(file_id, math.inf) for file_id in pictures):
+            return "invalid_arguments"
+        self.views[index] = {**view, "id": arguments["view_id"], "hash": self.new_ts()}
+        return view_error(view) or {"view": self.views[index]}
+
+    def _files_delete(self, arguments):
+        self._processed_at.pop(arguments["file"], None)
+        return {} if self.files.pop(arguments["file"], None) else "file_not_found"
 
     def _files_getuploadurlexternal(self, arguments):
         file_id = f"F{next(self._numbers)}"
@@ -289,7 +302,9 @@ class Service(Server):
         if not (upload := self._uploads.pop(entry["id"], {})).get("data"):
             return "file_not_found"
         file = self.upload(upload["name"], upload["data"], id=entry["id"], user=BOT, title=entry.get("title"))
-        self.write("", arguments["channel_id"], user=BOT, bot_id=BOT_ID, thread_ts=arguments["thread_ts"], files=[file])
+        self._processed_at[file["id"]] = time.monotonic() + 0.3
+        if channel := arguments.get("channel_id"):
+            self.write("", channel, user=BOT, bot_id=BOT_ID, thread_ts=arguments["thread_ts"], files=[file])
         return {"files": [file]}
 
     def _conversations_open(self, arguments):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from urllib.parse import unquote, urlsplit
 
+from bot.content import Picture
 from bot.language.wording import DEFAULT_LANGUAGE, Words, catalogues
 from bot.render.caveats import web_url
 from bot.render.direction import has_rtl, is_rtl, with_figures_by_units
@@ -32,6 +33,7 @@ class ExportedQuote:
     remarks: list[Span]  # its page, its status and its link
     translation: list[Span]
     missing: bool
+    picture: Picture | None
 
 
 @dataclass(frozen=True)
@@ -212,4 +214,5 @@ def _quote(quote: Quote, in_context: Quote, private: bool, words: Words) -> Expo
         remarks=_clean(with_separator(remarks, Span(" · "))),
         translation=_clean(quote.translation),
         missing=footnote.status == "missing",
+        picture=footnote.picture,
     )

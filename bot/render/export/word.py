@@ -4,6 +4,7 @@ A footnote marker is a link to a bookmark. Word's own footnotes number themselve
 """
 
 import re
+from base64 import b64decode
 from collections.abc import Iterable
 from datetime import UTC
 from importlib.resources import files
@@ -12,6 +13,7 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
+from docx.image.image import Image
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import XmlPart
@@ -19,8 +21,12 @@ from docx.opc.parts.coreprops import CorePropertiesPart
 from docx.oxml.coreprops import CT_CoreProperties
 from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
+from docx.oxml.shape import CT_Inline
 from docx.package import Package
+from docx.parts.image import ImagePart
+from docx.shared import Twips
 
+from bot.content import Picture
 from bot.render.direction import is_rtl
 from bot.render.export.document import Export, ExportedQuote, ExportedSource, export_of
 from bot.render.export.word_direction import DirectedSpan, direction_mark, split_by_direction
@@ -30,7 +36,7 @@ from bot.text.spans import Block, Row, Span, marker_span, plain, with_separator
 Element = Any  # lxml has no types
 
 # In twentieths of a point, as in the templates.
-_TEXT_WIDTH, _INDENT = 9298, 560
+_TEXT_WIDTH, _INDENT, _PICTURE_HEIGHT, _PIXEL = 9298, 560, 9000, 10
 # Word's limits. A document property is measured in UTF-16 code units.
 _MAX_LEVELS, _MAX_COLUMNS, _MAX_LIST_NUMBER, _MAX_URL_CHARS, _MAX_PROPERTY_UNITS = 9, 63, 32767, 2000, 255
 _BULLETS, _NUMBERS = 1, 2  # the ids of the list definitions in numbering.xml
@@ -250,6 +256,19 @@ class _WordWriter:
             self._paragraph("Quote", each.words, is_rtl(plain(each.words)))
         if each.translation:
             self._prose("Translation", each.translation)
+        if each.picture:
+            self._picture(each.picture, each.number)
+
+    def _picture(self, picture: Picture, number: int) -> None:
+        """A picture as wide as the quotes, or smaller if it would then be enlarged or fill most of a page."""
+        image = Image.from_blob(b64decode(picture.data))
+        part = ImagePart.from_image(image, PackURI(f"/word/media/footnote{number}.{image.ext}"))
+        scale = min((_TEXT_WIDTH - _INDENT) / image.px_width, _PICTURE_HEIGHT / image.px_height, _PIXEL)
+        size = (Twips(round(side * scale)) for side in (image.px_width, image.px_height))
+        relation = self._document.relate_to(part, RELATIONSHIP_TYPE.IMAGE)
+        inline = CT_Inline.new_pic_inline(number, relation, part.partname.filename, *size)
+        inline.docPr.set("descr", self._export.words("context.picture", number=number))
+        _add(_add(self._paragraph("Quote", [], self._rtl), "r"), "drawing").append(inline)
 
     def _prose(self, style: str, spans: list[Span]) -> None:
         self._paragraph(style, spans, self._export.prose_is_rtl(plain(spans)))

@@ -138,6 +138,12 @@ class Meter:
         self._capped |= not enough
         return enough
 
+    def fits_in_half(self, request: dict[str, Any]) -> bool:
+        """Whether half of the ceiling would still be left after `request`. If not, `capped` becomes true."""
+        enough = self.left - self.estimate(request) >= self._ceiling / 2 and self.allows(request)
+        self._capped |= not enough
+        return enough
+
     def tool_uses(self) -> int:
         """How many searches, each with a page read, what is left would pay for."""
         page = _FETCHED_TOKENS * self._price.input * _CACHE_WRITE

@@ -38,7 +38,7 @@ How to write
 - Cite a source for every factual claim, table cells included, and claim no more than the passage says. \
 Say so when something is your own inference.
 - The conversation's earlier messages are documents too: cite them for who said what. \
-A picture cannot be cited, so say which claims come from one.
+Cite a picture's words from its transcript. Nothing else in it can be cited, so say which claims come from one.
 - Words in quotation marks must be the source's own, unbroken and with their signs: put no ellipsis or brackets \
 inside them. To skip words, close the marks and open new ones.
 - Where sources disagree, show each side with its citation. Say plainly what you could not find.
@@ -111,8 +111,11 @@ PARTLY = "{given} of them are attached."
 WAS_SCANNED = "All of it has been scanned, and the passages found are among those."
 CUT = "This is only the page's beginning."
 PICTURE = "A picture, which cannot be cited."
-SOME_PICTURES = "Some of its pages are pictures, which cannot be cited."
-PICTURE_PAGES = "{count} of its pages are pictures and could not be read."
+SOME_PICTURES = (
+    "Any picture of it is attached too. Where a picture and the text disagree, trust the picture and say so."
+)
+HAS_TRANSCRIPTS = "A model transcribed some or all of it from pictures, and may have erred."
+PICTURE_PAGES = "These pages are pictures and could not be read: {pages}."
 
 READING_TOOL = """\
 Returns citable passages of a source at hand, or of a page that you fetched. Give `source` and one other input. \
@@ -147,6 +150,7 @@ PART = "{part}\n\n(This is one part of a larger question, whose other parts are 
 PARTS = "The research had these parts:"
 FAILED_PART = "(This one could not be researched.)"
 SNIPPET = "It is a search engine's excerpt."
+TRANSCRIBED = "A model transcribed it from a picture."
 READ_WHOLE = "All of it was read."
 ALL_SCANNED = "All of it was scanned for what the question asks."
 READ_IN_PART = "Only passages were read: {read} of {total} {unit}."

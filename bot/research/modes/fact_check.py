@@ -202,4 +202,5 @@ async def _links_in_files(question: Question, checked: Sequence[_Text], limit: i
     """The links in the checked files that a person attached. They count as pasted, unlike a site's or a bot's."""
     by_people = {page_key(file.url) for post in question.all_posts if not post.from_bot for file in post.files}
     files = [text.source for text in checked if page_key(text.source.url) in by_people]
-    return [url for file in files for url in (*file.content.links, *await in_thread(find_urls, file.text[:limit]))]
+    contents = [file.content for file in files]  # A transcript's URLs are left out, since a model wrote them.
+    return [url for each in contents for url in (*each.links, *await in_thread(find_urls, each.own_text()[:limit]))]

@@ -34,7 +34,7 @@ async def fall_back_to_passages(error: ResearchError, context: RunContext, sourc
     for chunked in candidates:  # Every passage was ranked, so the report counts the source as read in full.
         chunked.sent = set(range(len(chunked.passages)))
     listed = [
-        source.fail("needs_claude") if source.content.pictures and not source.text else source
+        source.fail("needs_claude") if source.content.pictures and not source.text.strip() else source
         for source in sources.for_report(footnotes, with_unused=True)
     ]
     # Without a key, the reason why a source could not be read is worth a report too.

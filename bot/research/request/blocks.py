@@ -5,6 +5,7 @@ from anthropic.types import ContentBlockParam, DocumentBlockParam, TextBlockPara
 from bot.citations.evidence import Quotes
 from bot.citations.extract import Extract
 from bot.content import Picture
+from bot.research.claude.structured import image_block
 
 
 def text_block(text: str) -> TextBlockParam:
@@ -23,7 +24,4 @@ def document_block(document: Extract | Quotes, context: str = "") -> DocumentBlo
 
 
 def picture_blocks(name: str, picture: Picture) -> list[ContentBlockParam]:
-    return [
-        text_block(name),
-        {"type": "image", "source": {"type": "base64", "media_type": picture.media_type, "data": picture.data}},
-    ]
+    return [text_block(name), image_block(picture)]

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Literal
 
 from bot.citations.extract import Extract
-from bot.content import NAMED_UNITS, Range
+from bot.content import NAMED_UNITS, Picture, Range
 from bot.report import Coverage, Source
 from bot.sources.passages import best_first, scores_of, yielding_to_loop
 from bot.text.characters import one_line
@@ -110,6 +110,18 @@ class ChunkedSource:
         pages = _numbered(content.unit or "page", first, last) if first and last else ""
         place = " ".join(filter(None, [pages, label]))
         return Extract(self.source, window, ", ".join(filter(None, [self.name, place, lines, remark])))
+
+    def named_pictures(self) -> list[tuple[str, Picture]]:
+        """The pictures to send, with their names: all but those whose page has text, none of which was sent."""
+        content = self.source.content
+        if not content.pictures:
+            return []
+        unsent = set(map(self.page_of, range(len(self.passages)))) - set(map(self.page_of, self.sent))
+        return [
+            (f"{self.name}, {content.unit} {picture.page}" if picture.page else self.name, picture)
+            for picture in content.pictures
+            if not (picture.has_text and picture.page in unsent)
+        ]
 
     def with_coverage(self) -> Source:
         """The source, with how much of it was read."""

@@ -11,7 +11,8 @@ from bot.question import Attachment, Progress
 from bot.report import Source
 from bot.research.context import RunContext
 from bot.research.retrieval.source_set import SourceSet
-from bot.sources.reader import LeaveToWebFetch, unread_file
+from bot.research.retrieval.transcribe import transcribed
+from bot.sources.reader import LeaveToWebFetch, unread_file, with_content
 from bot.sources.rules import suits_web_fetch
 from bot.text.urls import page_key, site_of
 from bot.threads import in_thread
@@ -75,7 +76,7 @@ async def download_fuller_copies(context: RunContext, sources: SourceSet, urls: 
 async def _file(context: RunContext, file: Attachment) -> Source:
     context.on_progress(Progress(step="reading", subject=file.name))
     try:
-        return await context.read_file(file)
+        return await _with_transcripts(context, await context.read_file(file))
     except SourceError as error:
         return unread_file(file).fail(error.problem)
 
@@ -85,7 +86,7 @@ async def _link(context: RunContext, sources: SourceSet, url: str, probing: bool
     probing = probing and suits_web_fetch(url, context.settings)
     begun = partial(context.on_progress, Progress(step="reading", subject=site_of(url)))
     try:
-        source = await context.read_link(url, probing=probing, begun=begun)
+        source = await _with_transcripts(context, await context.read_link(url, probing=probing, begun=begun))
     except LeaveToWebFetch:
         return None
     except SourceError as error:
@@ -94,8 +95,22 @@ async def _link(context: RunContext, sources: SourceSet, url: str, probing: bool
     return None if probing and source.problem in _LEFT_TO_WEB_FETCH else source
 
 
+async def _with_transcripts(context: RunContext, source: Source) -> Source:
+    return with_content(source, await transcribed(context, source.content, source.title))
+
+
 def _within_picture_limit(sources: SourceSet, source: Source) -> Source:
-    return source if sources.has_room_for_pictures(source) else source.fail("too_many_pictures")
+    """The source without the pictures for which a request has no room. Pages that this leaves unread are listed."""
+    content = source.content
+    kept = sources.fitting_pictures(content.pictures)
+    unread = [picture for picture in content.pictures[len(kept) :] if not picture.has_text]
+    pages = {picture.page for picture in unread if picture.page}
+    if any(not picture.page for picture in unread) or (content.pictures and not (kept or content.text.strip())):
+        return source.fail("too_many_pictures")
+    if len(kept) < len(content.pictures):
+        content.pictures, content.pages_left = kept, sorted({*content.pages_left, *pages})
+        with_content(source, content)
+    return source
 
 
 def _ends_alike(fetched: Source, ours: Source) -> bool:

@@ -56,9 +56,7 @@ async def build_prompt_context(context: RunContext, sources: SourceSet, query: s
             chosen = await _choose(chunked, query, room, fill=len(content.text) <= limit) if share else []
         result.extracts += await chunked.send(chosen)
         result.size += chunked.size_of(chosen) + len(outline)
-        for picture in content.pictures if chunked in included else ():
-            place = f", {content.unit or 'page'} {picture.page}" if picture.page else ""
-            result.pictures.append((chunked.name + place, picture))
+        result.pictures += chunked.named_pictures() if chunked in included else []
         result.catalogue.append("\n".join(filter(None, [_catalogue_entry(chunked), outline])))
         result.names[page_key(chunked.source.url)] = f"[source {chunked.number}]"
     return result
@@ -136,7 +134,8 @@ def _catalogue_entry(chunked: ChunkedSource) -> str:
     remarks = {
         prompts.CUT: chunked.source.problem == "cut",
         prompts.WAS_SCANNED: chunked.all_scanned and not chunked.all_sent,
-        prompts.PICTURE_PAGES.format(count=len(content.pages_left)): content.pages_left,
+        prompts.PICTURE_PAGES.format(pages=", ".join(chunked.source.pages_left)): content.pages_left,
+        prompts.HAS_TRANSCRIPTS: content.transcripts,
         prompts.SOME_PICTURES: content.pictures,
     }
     applicable = (remark for remark, applies in remarks.items() if applies)

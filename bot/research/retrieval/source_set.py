@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from bot.citations.evidence import Document, Quotes
+from bot.content import Picture
 from bot.question import Attachment, Question
 from bot.report import Footnote, Notice, Report, Source
 from bot.research.retrieval.chunked import ChunkedSource, SourceOrigin
@@ -125,9 +127,12 @@ class SourceSet:
         own = other and self.find(other.source.url)
         return own if own and other and own.source.text == other.source.text else None
 
-    def has_room_for_pictures(self, source: Source) -> bool:
-        pictures = [picture for each in (*(c.source for c in self), source) for picture in each.content.pictures]
-        return len(pictures) <= _MOST_PICTURES and sum(len(picture.data) for picture in pictures) <= _PICTURE_CHARS
+    def fitting_pictures(self, pictures: Sequence[Picture]) -> list[Picture]:
+        """The first of these pictures for which a request has room, beside those of the sources so far."""
+        held = [picture for each in self for picture in each.source.content.pictures]
+        sizes = accumulate(len(picture.data) for picture in (*held, *pictures))
+        count = min(sum(size <= _PICTURE_CHARS for size in sizes), _MOST_PICTURES)
+        return list(pictures[: max(count - len(held), 0)])
 
     async def record(self, source: Source, *, replace: bool = False) -> ChunkedSource | None:
         """Keeps the result of reading a page, unless one as good is known. If kept and readable, it is returned."""
@@ -157,10 +162,16 @@ class SourceSet:
         }
         for origin, group in groups.items():
             for source in group:
-                if self.has_room_for_pictures(source) and (source.text or origin == "earlier"):
-                    # This question may read the passages that an earlier one left out.
-                    reset = {"status": "read", "problem": None} if source.problem == "passages" else {}
-                    await self.add(source.model_copy(update=reset), origin)
+                pictures = self.fitting_pictures(source.content.pictures)
+                if source.text.strip() or (pictures and origin == "earlier"):
+                    copy = source.model_copy(
+                        update={"content": source.content.model_copy(update={"pictures": pictures})}
+                    )
+                    if (
+                        source.problem == "passages"
+                    ):  # This question may read the passages that an earlier one left out.
+                        copy.status, copy.problem = "read", None
+                    await self.add(copy, origin)
 
     def exclude_from_evidence(self, source: Source) -> None:
         """Withdraws a text that is being fact-checked, and any later copy of it, from the evidence."""
@@ -195,7 +206,7 @@ class SourceSet:
         sent and made no use of.
         """
         found = {page_key(url): unread_link(url, "not_opened") for url in self.required_links} | self._results
-        quoted = dict.fromkeys(note.copy_key for note in footnotes if note.status == "found")
+        quoted = dict.fromkeys(note.copy_key for note in footnotes if note.is_located)
         for key, chunked in self._chunked.items():
             used = chunked.source.copy_key in quoted or chunked.requested or chunked.scanned
             if key in self._results or used or (with_unused and (chunked.sent or chunked.source.content.pictures)):

@@ -16,6 +16,7 @@ from bot.report import Notice, Source
 from bot.research.context import RunContext
 from bot.research.retrieval.page_cache import PageCache
 from bot.research.retrieval.source_set import SourceSet
+from bot.research.retrieval.transcribe import transcribed
 from bot.sources.pages import page_tokens, reached_limit, wall_of
 from bot.sources.reader import TITLE_CHARS, with_content
 from bot.sources.rewrites import Rewrite
@@ -93,8 +94,9 @@ class WebResults:
         """A PDF that we cannot read gives empty content. It is still a source, since Claude has seen it."""
         with suppress(ValueError, SourceError):
             content = await self._context.read_pdf(base64.b64decode(encoded))
-            if content.text.strip():
-                self._context.meter.note_pdf_pages(encoded, len(content.page_starts))
+            self._context.meter.note_pdf_pages(encoded, len(content.page_starts))
+            if (content := await transcribed(self._context, content, content.title or "PDF")).text.strip():
+                content.pictures = []  # Claude has seen every page.
                 return content
         return Content(form="wrapped")
 

@@ -23,6 +23,7 @@ MeterFactory = Callable[[float], Awaitable[Meter | None]]
 _SECONDS = 120
 _QUESTION_CHARS, _REASON_CHARS, _STATEMENT_CHARS = 2_000, 240, 600
 _TOKENS, _STATEMENT_TOKENS, _MOST_TOKENS = 6_000, 120, 64_000
+_STATUS_NOTES = {"missing": prompts.NOT_FOUND, "snippet": prompts.SNIPPET, "transcribed": prompts.TRANSCRIBED}
 
 
 async def read_again(report: Report, services: Services, get_meter: MeterFactory) -> Report:
@@ -89,7 +90,7 @@ def _evidence(footnote: Footnote) -> Iterator[str]:
         **{footnote.unit: footnote.page, "name" if footnote.unit in NAMED_UNITS else "printed": footnote.page_label},
         columns=footnote.columns,
         date=footnote.retrieved_at and footnote.retrieved_at.date(),
-        note={"missing": prompts.NOT_FOUND, "snippet": prompts.SNIPPET}.get(footnote.status),
+        note=_STATUS_NOTES.get(footnote.status),
     )
     if footnote.context and footnote.context.text != footnote.quote:
         yield tagged("around", footnote.context.text, footnote=footnote.number)

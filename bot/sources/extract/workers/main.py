@@ -7,11 +7,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from queue import SimpleQueue
+from typing import cast
 
+from bot.content import Content
 from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.formats import extract
-from bot.sources.extract.workers.protocol import PIECE_CHARS, Frame, Hints, receive_requests
+from bot.sources.extract.workers.protocol import PIECE_CHARS, Excerpt, Frame, Request, receive_requests
 
 _NICENESS = 10
 _PR_SET_PDEATHSIG = 1
@@ -20,7 +22,7 @@ _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 def main() -> None:
     _confine()
-    requests: SimpleQueue[tuple[int, Hints]] = SimpleQueue()
+    requests: SimpleQueue[tuple[int, Request]] = SimpleQueue()
     with os.fdopen(os.dup(1), "wb") as replies:
         os.dup2(2, 1)  # What a library prints must not be taken for a reply.
         threading.Thread(target=_listen, args=[requests], daemon=True).start()
@@ -47,7 +49,7 @@ def _confine() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _listen(requests: SimpleQueue[tuple[int, Hints]]) -> None:
+def _listen(requests: SimpleQueue[tuple[int, Request]]) -> None:
     """Queue the bot's requests. When the bot has gone, end the process, even in the middle of a file."""
     try:
         for request in receive_requests():
@@ -62,9 +64,17 @@ def _read_and_close(descriptor: int) -> bytes:
         return file.readall()
 
 
-def _reply(descriptor: int, hints: Hints) -> Iterator[bytes]:
+def _content(data: bytes, request: Request) -> Content:
+    if "page" not in request:
+        return extract(data, **request)
+    from bot.sources.extract.pdf.excerpt_picture import draw_excerpt
+
+    return Content(pictures=[draw_excerpt(data, **cast(Excerpt, request))])
+
+
+def _reply(descriptor: int, request: Request) -> Iterator[bytes]:
     try:
-        content = extract(_read_and_close(descriptor), **hints)
+        content = _content(_read_and_close(descriptor), request)
     except SourceError as error:
         yield Frame.PROBLEM.pack(error.problem.encode())
         return

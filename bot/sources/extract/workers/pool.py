@@ -3,13 +3,15 @@
 import asyncio
 from contextlib import nullcontext
 
-from bot.content import Content
+from bot.content import Content, Picture
 from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.workers.process import WorkerProcess
-from bot.sources.extract.workers.protocol import HINT_CHARS, Hints
+from bot.sources.extract.workers.protocol import HINT_CHARS, QUOTE_CHARS, Excerpt, Hints, Request
 from bot.transfer import TempFile, TempFiles
 from bot.turns import FairLimiter
+
+_PDF_HEADER_BYTES = 1_100
 
 
 class Extractor:
@@ -44,6 +46,17 @@ class Extractor:
         `name` and `media_type` are hints. With `verbatim`, any kind of text comes back line for line.
         """
         hints = Hints(name=name[-HINT_CHARS:], media_type=media_type[:HINT_CHARS], verbatim=verbatim)
+        content = await self._run(file, asker, hints)
+        if content.unit == "page" and b"%PDF-" in file.head(_PDF_HEADER_BYTES):
+            content.digest = await file.digest()
+        return content
+
+    async def draw_page(self, pdf: TempFile, asker: str, page: int, quote: str) -> Picture:
+        """Have a worker draw a page of a PDF, cropped around a quote."""
+        content = await self._run(pdf, asker, Excerpt(page=page, quote=quote[:QUOTE_CHARS]))
+        return content.pictures[0]
+
+    async def _run(self, file: TempFile, asker: str, request: Request) -> Content:
         is_large = file.size > limits.LARGE_FILE_BYTES
         async with self._large_slots.turn(asker) if is_large else nullcontext(), self._slots.turn(asker):
             if self._closed:
@@ -51,7 +64,7 @@ class Extractor:
             worker = self._take()
             try:
                 async with asyncio.timeout(limits.SECONDS):
-                    return await worker.extract(file.stream, hints)
+                    return await worker.extract(file.stream, request)
             except TimeoutError:
                 raise SourceError("too_slow") from None
             finally:

@@ -13,7 +13,7 @@ from typing import IO, cast, get_args
 from bot.content import Content, Picture
 from bot.errors import Problem, SourceError
 from bot.sources.extract import limits
-from bot.sources.extract.workers.protocol import FRAME_HEADER, Frame, Hints, request_channel, send_request
+from bot.sources.extract.workers.protocol import FRAME_HEADER, Frame, Request, request_channel, send_request
 
 logger = logging.getLogger(__name__)
 
@@ -45,10 +45,10 @@ class WorkerProcess(asyncio.SubprocessProtocol):
         if self._transport:
             self._transport.close()
 
-    async def extract(self, file: IO[bytes], hints: Hints) -> Content:
+    async def extract(self, file: IO[bytes], request: Request) -> Content:
         """Have the worker parse `file`. Cancelling this kills the worker."""
         with suppress(OSError):  # A worker that has died is noticed below, by its missing reply.
-            send_request(self._requests, file, hints)
+            send_request(self._requests, file, request)
         try:
             reply = await self._receive()
         except asyncio.IncompleteReadError:

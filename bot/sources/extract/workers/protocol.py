@@ -1,7 +1,7 @@
 """How the bot and a worker talk.
 
-A request is an open temporary file with hints about its format, sent to the worker's standard input. The reply comes
-on its standard output as frames, each of them a kind, a length and that many bytes.
+A request is an open temporary file with hints about its format or a page to draw, sent to the worker's standard input.
+The reply comes on its standard output as frames, each of them a kind, a length and that many bytes.
 """
 
 import json
@@ -16,9 +16,9 @@ from typing import IO, TypedDict
 FRAME_HEADER = struct.Struct("!BI")
 # A long text is sent in pieces, so that decoding one does not stall the bot's event loop.
 PIECE_CHARS = 2**18
-# Hints are cut to this length, so that a request fits the system's buffer and sending it never blocks.
-HINT_CHARS = 150
-_REQUEST_BYTES = 4096
+# Hints and quotes are cut to these lengths, so that a request fits the system's buffer and sending it never blocks.
+HINT_CHARS, QUOTE_CHARS = 150, 2_000
+_REQUEST_BYTES = 2**15
 
 
 class Hints(TypedDict):
@@ -27,6 +27,16 @@ class Hints(TypedDict):
     name: str
     media_type: str
     verbatim: bool
+
+
+class Excerpt(TypedDict):
+    """A request for the picture of a PDF's page, which comes back as the only picture of an empty content."""
+
+    page: int
+    quote: str
+
+
+Request = Hints | Excerpt
 
 
 class Frame(IntEnum):
@@ -47,11 +57,11 @@ if sys.platform != "win32":
         """The worker's end and the bot's. It is a socket, which can carry the descriptor of a file without a name."""
         return socket.socketpair()
 
-    def send_request(channel: socket.socket, file: IO[bytes], hints: Hints) -> None:
-        socket.send_fds(channel, [json.dumps(hints).encode()], [file.fileno()])
+    def send_request(channel: socket.socket, file: IO[bytes], request: Request) -> None:
+        socket.send_fds(channel, [json.dumps(request).encode()], [file.fileno()])
 
-    def receive_requests() -> Iterator[tuple[int, Hints]]:
-        """Each request's file descriptor and hints, until the bot has gone."""
+    def receive_requests() -> Iterator[tuple[int, Request]]:
+        """Each request's file descriptor and fields, until the bot has gone."""
         channel = socket.socket(fileno=sys.stdin.fileno())
         while True:
             message, descriptors, _, _ = socket.recv_fds(channel, _REQUEST_BYTES, 1)
@@ -65,9 +75,9 @@ else:  # Windows cannot send descriptors. Its temporary files have a name, and a
         workers_end, bots_end = os.pipe()
         return os.fdopen(workers_end, "rb"), os.fdopen(bots_end, "wb", buffering=0)
 
-    def send_request(channel: IO[bytes], file: IO[bytes], hints: Hints) -> None:
-        channel.write(json.dumps([file.name, hints]).encode() + b"\n")
+    def send_request(channel: IO[bytes], file: IO[bytes], request: Request) -> None:
+        channel.write(json.dumps([file.name, request]).encode() + b"\n")
 
-    def receive_requests() -> Iterator[tuple[int, Hints]]:
-        for path, hints in map(json.loads, sys.stdin.buffer):
-            yield os.open(path, os.O_RDONLY | os.O_BINARY | os.O_TEMPORARY), hints
+    def receive_requests() -> Iterator[tuple[int, Request]]:
+        for path, request in map(json.loads, sys.stdin.buffer):
+            yield os.open(path, os.O_RDONLY | os.O_BINARY | os.O_TEMPORARY), request
