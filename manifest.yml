@@ -23,7 +23,7 @@ oauth_config:
       - im:history # hear direct messages
       - chat:write # post the progress message and the report
       - files:read # read the files attached to a question or its thread
-      - files:write # put a report's Word file in its thread
+      - files:write # put a report's Word file in its thread, and show pictures of quoted pages
       - commands # offer the Fact-check shortcut
       - im:write # send a fact-check by direct message where the bot cannot post
       - users:read # name the author of a message that is quoted

@@ -125,7 +125,9 @@ class Settings(BaseSettings):
     )
     model: str = _setting("FOOTNOTE_MODEL", "claude-sonnet-5-6", "The model that researches and writes.")
     fast_model: str = _setting(
-        "FOOTNOTE_FAST_MODEL", "claude-haiku-5-5", "The model that scans long sources, and is the second reader."
+        "FOOTNOTE_FAST_MODEL",
+        "claude-haiku-5-5",
+        "The model that scans long sources, transcribes pictures, and is the second reader.",
     )
     allowed_domains: Domains = _setting(
         "FOOTNOTE_ALLOWED_DOMAINS", [], "Comma-separated. Search and read only these domains and their subdomains."

@@ -26,9 +26,9 @@ def test_attached_file_serves_its_thread_across_a_restart_and_no_other(footnote,
     footnote.kill()
     footnote.serve(FOOTNOTE_SOURCE_CHARS="6000")
     claude.will(say("Twice", READS))
+    slack.files[file["id"]] = file, b"It would no longer read."
     (report,) = slack.answer(slack.mention("Are reads retried?", thread_ts=question["ts"]))
     assert f"[1] {READS}  p. 55" in shown(report)
-    assert slack.downloads == [file["id"]]
 
     claude.will(read(1, pages="55"), read(file["permalink"], pages="55"))
     slack.answer(slack.mention(f"Are reads retried? <{file['permalink']}>"))

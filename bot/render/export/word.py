@@ -263,12 +263,12 @@ class _WordWriter:
         """A picture as wide as the quotes, or smaller if it would then be enlarged or fill most of a page."""
         image = Image.from_blob(b64decode(picture.data))
         part = ImagePart.from_image(image, PackURI(f"/word/media/footnote{number}.{image.ext}"))
-        scale = min((_TEXT_WIDTH - _INDENT) / image.px_width, _PICTURE_HEIGHT / image.px_height, _PIXEL)
+        scale = min((_TEXT_WIDTH - 2 * _INDENT) / image.px_width, _PICTURE_HEIGHT / image.px_height, _PIXEL)
         size = (Twips(round(side * scale)) for side in (image.px_width, image.px_height))
         relation = self._document.relate_to(part, RELATIONSHIP_TYPE.IMAGE)
         inline = CT_Inline.new_pic_inline(number, relation, part.partname.filename, *size)
         inline.docPr.set("descr", self._export.words("context.picture", number=number))
-        _add(_add(self._paragraph("Quote", [], self._rtl), "r"), "drawing").append(inline)
+        _add(_add(self._paragraph("Translation", [], self._rtl), "r"), "drawing").append(inline)
 
     def _prose(self, style: str, spans: list[Span]) -> None:
         self._paragraph(style, spans, self._export.prose_is_rtl(plain(spans)))
