@@ -1,1 +1,1 @@
-"""Spreadsheets: .xlsx, the other workbook formats, and CSV."""
+"""Spreadsheets. Each workbook format has a reader that fills `grid.Sheet`s, which are written out in one way."""

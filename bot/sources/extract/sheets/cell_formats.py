@@ -1,128 +1,135 @@
-"""A spreadsheet's numbers as its cells show them, except that dates are always written the ISO way."""
+"""Number format codes such as `$#,##0;($#,##0)`: their sections, and which section shows a value."""
 
+import operator
 import re
 from collections.abc import Callable
-from datetime import datetime, time, timedelta
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
+from bot.sources.extract.sheets.dates import date_writer, is_date
+from bot.sources.extract.sheets.digits import Token, number_writer, plain_number
+
 Formatter = Callable[[str], str]
 
+# The formats that a workbook names by number alone. Currency and dates follow the viewer's region.
 BUILT_IN = {
-    1: "0",
-    2: "0.00",
-    3: "#,##0",
-    4: "#,##0.00",
-    9: "0%",
-    10: "0.00%",
-    46: "[h]:mm:ss",
+    **dict(enumerate(["General", "0", "0.00", "#,##0", "#,##0.00"])),
+    **dict.fromkeys([5, 6], "$#,##0;($#,##0)"),
+    **dict.fromkeys([7, 8], "$#,##0.00;($#,##0.00)"),
+    **dict(enumerate(["0%", "0.00%", "0.00E+00", "# ?/?", "# ??/??"], 9)),
+    **dict.fromkeys([14, *range(27, 32), 36, *range(50, 59), *range(71, 75), 81], "yyyy-mm-dd"),
+    **dict(enumerate(["d-mmm-yy", "d-mmm", "mmm-yy", "h:mm AM/PM", "h:mm:ss AM/PM"], 15)),
+    **dict.fromkeys([20, 32, 34, 75], "h:mm"),
+    **dict.fromkeys([21, 33, 35, 76], "h:mm:ss"),
+    **dict.fromkeys([22, 77], "yyyy-mm-dd hh:mm"),
     **dict.fromkeys([37, 38], "#,##0;(#,##0)"),
     **dict.fromkeys([39, 40], "#,##0.00;(#,##0.00)"),
-    **dict.fromkeys([14, 15, 16, 17, 22, *range(27, 32), 36, *range(50, 59)], "yyyy-mm-dd"),
-    **dict.fromkeys([18, 19, 20, 21, 32, 33, 34, 35, 45, 47], "hh:mm:ss"),
+    41: "#,##0;(#,##0);-",
+    42: "$#,##0;$(#,##0);$-",
+    43: "#,##0.00;(#,##0.00);-",
+    44: "$#,##0.00;$(#,##0.00);$-",
+    **dict(enumerate(["mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0", "@"], 45)),
+    **dict(enumerate(["0", "0.00", "#,##0", "#,##0.00"], 59)),
+    **dict(enumerate(["0%", "0.00%", "# ?/?", "# ??/??"], 67)),
+    **dict(enumerate(["mm:ss", "[h]:mm:ss", "mm:ss.0"], 78)),
 }
-_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\[\]-]*+)[^\[\]]*+\]|[_*].|\[[^\[\]]*+\]')
 _LONGEST_CODE = 255  # Excel allows no more.
-_SECTION = re.compile(r'((?:"[^"]*"|[\\_*].|[^;])*+);')
-_DIGITS = re.compile(r"(?P<whole>[#0?](?:,?[#0?])*)(?:\.(?P<fraction>[#0?]+))?")
-_EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
-_DAY = 86_400
+_TOKEN = re.compile(
+    r'"(?P<quoted>[^"]*)"?|\\(?P<escaped>.)|\[\$(?P<currency>[^\]-]*)[^\]]*\]|(?P<space>_).|\*.'
+    r"|(?P<code>\[(?:h+|m+|s+)\]|\[[<>=][^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|e+|g+|b+|a{3,}|[^\[])"
+    r"|\[[^\]]*\]",
+    re.IGNORECASE | re.DOTALL,
+)
+_CONDITION = re.compile(r"\[(<>|[<>]=?|=) *([-+]?\d*\.?\d+(?:e[-+]?\d+)?) *\]")
+_COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "<>": operator.ne,
+}
+_NEGATIVE_SIGN = re.compile("[-−–(▼]")
 
 
-class _Layout(NamedTuple):
-    before: str
-    whole: str
-    decimals: str
-    after: str
-    factor: int
+class _Section(NamedTuple):
+    comparison: Callable[[Decimal, Decimal], bool] | None  # None if it takes every number that is left
+    bound: Decimal
+    write: Callable[[Decimal], str]
+    needs_minus: bool
 
 
 def formatter(code: str, *, from_1904: bool = False) -> Formatter:
-    sections = _SECTION.findall(code[:_LONGEST_CODE] + ";") or [""]
-    bare = _bare(sections[0])
-    if re.search(r"\[(h+|m+|s+)\]", sections[0], re.IGNORECASE):
-        return _or_plain(lambda value: duration(timedelta(days=float(value))))
-    if "general" not in bare and re.search("[ymdhs]", bare):
-        return _or_plain(partial(_date, from_1904=from_1904, time_only=not re.search("[yd]|mmm", bare)))
-    if re.search(r"\[[<>=]", code):  # For a conditional format, the plain number is clearer.
+    """A function from a stored number to the text that the format shows for it."""
+    parts = [part for part in _split(code)[:3] if not _is_for_text(part)]
+    if not parts or code.lower() in ("", "general"):
         return plain_number
-    return _or_plain(partial(_by_sign, [_layout(section) for section in sections[:3]]))
+    return partial(_format_number, [_section(parts, index, from_1904) for index in range(len(parts))])
 
 
-def plain_number(value: str) -> str:
-    """The number to 15 digits, as a spreadsheet shows it. Further digits are floating-point noise."""
-    if value.isdigit():
-        return value
-    try:
-        return f"{float(value):.15g}"
-    except ValueError:
-        return value
-
-
-def iso_datetime(value: datetime | time) -> str:
-    text = value.isoformat(" ", "seconds") if isinstance(value, datetime) else value.isoformat("seconds")
-    return text.removesuffix(":00").removesuffix(" 00:00")
-
-
-def duration(value: timedelta) -> str:
-    minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-    return f"{'-' if value < timedelta() else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-
-
-def _or_plain(format_value: Formatter) -> Formatter:
-    def attempt(value: str) -> str:
-        try:
-            return format_value(value)
-        except (ArithmeticError, ValueError):  # such as a date after the year 9999
-            return plain_number(value)
-
-    return attempt
-
-
-def _shown(literal: re.Match[str]) -> str:
-    return literal[1] or literal[2] or literal[3] or ""
-
-
-def _date(value: str, from_1904: bool, time_only: bool) -> str:
-    days = float(value)
-    # Excel counts a 29 February 1900, which never was.
-    epoch = datetime.fromisoformat("1904-01-01" if from_1904 else "1899-12-31" if days < 60 else "1899-12-30")
-    when = epoch + timedelta(seconds=round(days * _DAY))
-    return iso_datetime(when.time() if time_only else when)
-
-
-def _bare(section: str) -> str:
-    return _LITERAL.sub(lambda literal: "\0" * len(literal[0]), section).lower()
-
-
-def _layout(section: str) -> _Layout | None:
-    """Parse one section of a format. None for fractions, exponents and scaling, where the plain number is clearer."""
-    numbers = list(_DIGITS.finditer(bare := _bare(section)))
-    if len(numbers) != 1 or re.search(r"[#0?],(?![#0?])|\.(?<![#0?]\.)", bare):
+def text_formatter(code: str) -> Formatter | None:
+    """A function from a cell's text to what the format shows for it. None if the format leaves text alone."""
+    *others, last = _split(code)
+    if len(others) < 3 and not _is_for_text(last):
         return None
-    digits = numbers[0]
-    before, after = (_LITERAL.sub(_shown, part) for part in (section[: digits.start()], section[digits.end() :]))
-    return _Layout(
-        before.lstrip(), digits["whole"], digits["fraction"] or "", after.rstrip(), 100 if "%" in bare else 1
-    )
+    if "".join(token.text for token in last).strip().lower() in ("@", "general"):
+        return None
+    return lambda text: "".join(text if token.code == "@" else token.text for token in last)
 
 
-def _by_sign(layouts: list[_Layout | None], value: str) -> str:
-    """Format `value` with the layout for its sign. The layouts are for positive numbers, negative ones and zero."""
-    number = Decimal(plain_number(value))
-    index = 1 if number < 0 else 0 if number else 2
-    usual, layout = layouts[0], layouts[index if index < len(layouts) else 0]
-    if not layout or (index == 2 < len(layouts) and "0" not in layout.whole + layout.decimals):  # a dash for zero
-        return plain_number(value)
-    # Where only its colour shows that a number is negative, it needs a minus sign.
-    marks, usual_marks = (each.before + each.after if each else "" for each in (layout, usual))
-    return _number(layout, number if marks in usual_marks else abs(number))
+def _split(code: str) -> list[list[Token]]:
+    """The tokens of each section. Colours, locales and fill characters give empty tokens."""
+    parts: list[list[Token]] = [[]]
+    for found in _TOKEN.finditer(code[:_LONGEST_CODE]):
+        if found["code"] == ";":
+            parts.append([])
+        elif found["code"]:
+            parts[-1].append(Token(found[0].lower(), "" if found[0].startswith("[") else found[0]))
+        else:
+            text = found["quoted"] or found["escaped"] or found["currency"] or (" " if found["space"] else "")
+            parts[-1].append(Token("", text))
+    return parts
 
 
-def _number(layout: _Layout, number: Decimal) -> str:
-    number = (number * layout.factor).quantize(Decimal(10) ** -len(layout.decimals), context=_EXACT)
-    whole, _, fraction = format(abs(number), ",f" if "," in layout.whole else "f").partition(".")
-    fraction = fraction.rstrip("0").ljust(layout.decimals.count("0"), "0")
-    whole = whole.zfill(layout.whole.count("0"))
-    return f"{'-' if number < 0 else ''}{layout.before}{whole}{'.' if fraction else ''}{fraction}{layout.after}"
+def _is_for_text(tokens: list[Token]) -> bool:
+    codes = {token.code for token in tokens}
+    return "@" in codes and not codes & {"0", "#", "?"} and not is_date(tokens)
+
+
+def _section(parts: list[list[Token]], index: int, from_1904: bool) -> _Section:
+    tokens = parts[index]
+    comparison, bound = _condition(tokens) or (None, Decimal())
+    if not comparison and index < len(parts) - 1:  # Without conditions: positive, negative, zero.
+        comparison = operator.lt if index else operator.gt if len(parts) == 3 else operator.ge
+    if is_date(tokens):
+        return _Section(comparison, bound, date_writer(tokens, from_1904), needs_minus=False)
+    # A number that only its colour shows to be negative gets a minus sign.
+    if any(map(_condition, parts)):
+        is_marked = bool(_NEGATIVE_SIGN.search(_marks(tokens)))
+    else:
+        is_marked = _marks(tokens) not in _marks(parts[0])
+    has_digits = any(token.code in ("0", "#", "?", "general") for token in tokens)
+    return _Section(comparison, bound, number_writer(tokens), has_digits and not is_marked)
+
+
+def _condition(tokens: list[Token]) -> tuple[Callable[[Decimal, Decimal], bool], Decimal] | None:
+    found = _CONDITION.search("".join(token.code for token in tokens))
+    return (_COMPARISONS[found[1]], Decimal(found[2])) if found else None
+
+
+def _marks(tokens: list[Token]) -> str:
+    """What a section shows besides the number."""
+    return "".join(token.text.strip() for token in tokens if token.code not in ("0", "#", "?", ",", ".", "general"))
+
+
+def _format_number(sections: list[_Section], value: str) -> str:
+    try:
+        number = Decimal(f"{float(value):.15g}")
+        for comparison, bound, write, needs_minus in sections:
+            if not comparison or comparison(number, bound):
+                text = write(number).strip()
+                return f"-{text}" if needs_minus and number < 0 and re.search("[1-9]", text) else text
+    except (ArithmeticError, ValueError):  # such as a date after the year 9999
+        pass
+    return plain_number(value)

@@ -1,147 +1,178 @@
-"""An .xlsx workbook.
-
-Calamine, which reads the other kinds, does not tell a cell's format (15%, $1,200, 00501), and sets aside memory for
-every empty cell between a sheet's corners.
-"""
+"""An .xlsx workbook."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, iterparse
 
 from bot.content import Content
-from bot.sources.extract.builder import ContentBuilder, check_pages
-from bot.sources.extract.formatting import StyledText, joined, labelled
+from bot.sources.extract.builder import check_pages
 from bot.sources.extract.office.package import ON, Package, local, xml_value
-from bot.sources.extract.sheets.cell_formats import BUILT_IN, Formatter, formatter, plain_number
+from bot.sources.extract.sheets.cell_formats import BUILT_IN
+from bot.sources.extract.sheets.cells import CellStyle, Font, Text, styled
+from bot.sources.extract.sheets.dates import day_count
+from bot.sources.extract.sheets.grid import (
+    PIXELS_PER_CHARACTER,
+    PIXELS_PER_POINT,
+    Area,
+    Row,
+    Sheet,
+    cell_at,
+    column_at,
+    write_workbook,
+)
+from bot.sources.extract.sheets.overlays import add_overlays
 
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
-
-_Piece = tuple[str, Element | None]  # of a cell's text, with its own font if it has one
+_ZERO = re.compile(r"0(\.0*)?")
 
 
 def read_excel(package: Package) -> Content:
     workbook = package.main_tree()
-    sheets = [sheet for sheet in workbook.findall("sheets/sheet") if sheet.get("state", "visible") == "visible"]
-    check_pages(len(sheets))
-    relations, cells = package.relations(package.main), _Cells(package, workbook)
-    builder = ContentBuilder("lines", "sheet")
-    for sheet in sheets:
-        builder.start_page(sheet.get("name", ""))
-        part = relations[sheet.attrib["r:id"]].part
-        comments = _comments(package, part)
-        builder.sheet(cells.rows(package.stream(part, "row"), comments))
-        builder.extend(labelled(f"comment on {place}", text) for place, text in comments.items())
-        builder.write("\n")
-    return builder.finish(package.title())
+    listed = [sheet for sheet in workbook.findall("sheets/sheet") if sheet.get("state", "visible") == "visible"]
+    check_pages(len(listed))
+    relations, reader = package.relations(package.main), _SheetReader(package, workbook)
+    sheets = (reader.read(sheet.get("name", ""), relations[sheet.attrib["r:id"]].part) for sheet in listed)
+    return write_workbook(sheets, package.title())
 
 
-class _Cells:
+class _SheetReader:
+    """Reads sheets with the strings and styles that they share."""
+
     def __init__(self, package: Package, workbook: Element) -> None:
+        self._package = package
         strings = package.related(package.main, "sharedStrings")
-        self._strings = [_runs(item) for item in package.stream(strings, "si")] if strings else []
-        from_1904 = any(options.get("date1904") in ON for options in workbook.findall("workbookPr"))
-        styles = package.tree(package.related(package.main, "styles"))
-        self._formatters = _formatters(styles, from_1904)
-        self._struck = _struck_styles(styles)
+        self._strings = [_text(item) for item in package.stream(strings, "si")] if strings else []
+        self._from_1904 = any(options.get("date1904") in ON for options in workbook.findall("workbookPr"))
+        self._styles = _styles(package.tree(package.related(package.main, "styles")), self._from_1904)
+        # A program that cannot work out formulas saves 0 for each, and asks Excel to recalculate.
+        self._zero_is_placeholder = any(
+            options.get("fullCalcOnLoad") in ON or options.get("calcOnSave", "1") not in ON
+            for options in workbook.findall("calcPr")
+        )
+        self._unsaved_arrays: list[Area] = []
 
-    def rows(self, rows: Iterator[Element], comments: dict[str, str]) -> Iterator[list[str]]:
-        """Each row's cell texts. A comment that is put beside its cell's value is removed from `comments`."""
-        last = 0
-        for row in rows:
-            if (number := int(row.get("r", last + 1))) > last + 1:  # The file leaves out blank rows.
-                yield []
-            last = number
-            yield self._row(row, comments)
+    def read(self, name: str, part: str) -> Sheet:
+        sheet, number = Sheet(name), -1
+        self._unsaved_arrays = []
+        for tag, element in _elements(self._package, part):
+            if tag == "row":
+                number = int(element.get("r", number + 2)) - 1
+                sheet.add_cells(number, self._row(element, number))
+                if (height := _size(element, "ht", PIXELS_PER_POINT)) is not None:
+                    sheet.heights.set(number, number, height)
+            elif tag == "col" and (width := _size(element, "width", PIXELS_PER_CHARACTER)) is not None:
+                sheet.widths.set(int(element.get("min", 0)) - 1, int(element.get("max", 0)) - 1, width)
+            elif tag == "sheetFormatPr":
+                sheet.heights.usual = _size(element, "defaultRowHeight", PIXELS_PER_POINT) or sheet.heights.usual
+                sheet.widths.usual = _size(element, "defaultColWidth", PIXELS_PER_CHARACTER) or sheet.widths.usual
+            elif tag == "mergeCell":
+                sheet.merged.append(_area(element.get("ref", "")))
+        for note in self._package.tree(self._package.related(part, "comments")).iter("comment"):
+            text = _text(note[0]) if len(note) and len(note[0]) else "".join(note.itertext())
+            sheet.comments[cell_at(note.get("ref", ""))] = text if isinstance(text, str) else styled(text, Font())
+        add_overlays(sheet, self._package, part)
+        return sheet
 
-    def _row(self, row: Element, comments: dict[str, str]) -> list[str]:
-        values: list[str] = []
+    def _row(self, row: Element, number: int) -> Row:
+        cells: Row = {}
         column = -1
+        if self._unsaved_arrays:
+            self._unsaved_arrays = [area for area in self._unsaved_arrays if area.bottom >= number]
         for cell in row:
             place = cell.get("r")
-            column = _column(place.rstrip("0123456789")) if place else column + 1
-            if len(cell) and (value := self._text(cell)):
-                if place in comments:
-                    value += " " + labelled("comment", comments.pop(place))
-                values += [""] * (column - len(values))
-                values.append(value)
-        return values
+            column = column_at(place.rstrip("0123456789")) if place else column + 1
+            if len(cell) and (text := self._cell(cell, column)):
+                cells[column] = text
+        return cells
 
-    def _text(self, cell: Element) -> str:
-        value, struck = self._value(cell), cell.get("s", "0") in self._struck
-        if isinstance(value, str):
-            return joined([StyledText(value, struck)]) if struck else value
-        return _rich_text(value, struck)
-
-    def _value(self, cell: Element) -> str | list[_Piece]:
+    def _cell(self, cell: Element, column: int) -> str:
         parts = {local(part.tag): part for part in cell}
+        style, kind = self._styles[cell.get("s", "0")], cell.get("t", "n")
         if "is" in parts:
-            return _runs(parts["is"])
-        if "v" not in parts or not (value := parts["v"].text):
-            # Programs that write workbooks often leave the formulas for Excel to work out.
-            uncalculated = "f" in parts and parts["f"].text and cell.get("t") != "str"
-            return f"={parts['f'].text}" if uncalculated else ""
-        match cell.get("t", "n"):
+            return style.text(_text(parts["is"]))
+        value = parts["v"].text or "" if "v" in parts else None
+        if (formula := parts.get("f")) is not None and self._is_unsaved(value, kind):
+            if formula.get("t") == "array":
+                self._unsaved_arrays.append(_area(formula.get("ref", "")))
+            return style.formula(formula.text)
+        if value == "0" and any(area.left <= column <= area.right for area in self._unsaved_arrays):
+            return style.formula(None)
+        return self._value(value, kind, style) if value else ""
+
+    def _is_unsaved(self, value: str | None, kind: str) -> bool:
+        if not value:
+            return value is None or kind != "str"
+        return self._zero_is_placeholder and kind in ("n", "str") and bool(_ZERO.fullmatch(value))
+
+    def _value(self, value: str, kind: str, style: CellStyle) -> str:
+        match kind:
             case "n":
-                return self._formatters.get(cell.get("s", "0"), plain_number)(value)
+                return style.number(value)
             case "s":
-                return self._strings[int(value)]
+                return style.text(self._strings[int(value)])
             case "b":
-                return "TRUE" if value == "1" else "FALSE"
+                return style.boolean(value in ON)
+            case "d":
+                days = repr(day_count(value, self._from_1904))
+                shown = style.number(days)
+                return style.verbatim(value) if shown == CellStyle().number(days) else shown
+            case "e":
+                return style.verbatim(value)
             case _:
-                return value
+                return style.text(_unescaped(value))
 
 
-def _formatters(styles: Element, from_1904: bool) -> dict[str, Formatter]:
-    """The number formatter for each cell style, by the style's index."""
+def _elements(package: Package, part: str) -> Iterator[tuple[str, Element]]:
+    """The elements of a sheet that lay out its cells, with their tags. They are emptied after use."""
+    with package._open(part) as file:
+        for _, element in iterparse(file):
+            if (tag := local(element.tag)) in {"row", "col", "sheetFormatPr", "mergeCell"}:
+                yield tag, element
+                element.clear()
+
+
+def _size(element: Element, attribute: str, pixels_per_unit: float) -> float | None:
+    if element.get("hidden") in ON:
+        return 0
+    return float(size) * pixels_per_unit if (size := element.get(attribute)) else None
+
+
+def _area(name: str) -> Area:
+    corners = name.split(":")
+    return Area(*cell_at(corners[0]), *cell_at(corners[-1]))
+
+
+def _styles(styles: Element, from_1904: bool) -> dict[str, CellStyle]:
+    """Each cell style, by its index."""
     own = {int(item.attrib["numFmtId"]): item.get("formatCode", "") for item in styles.findall("numFmts/numFmt")}
-    formatters = {key: formatter(code, from_1904=from_1904) for key, code in (BUILT_IN | own).items()}
-    keys = [int(style.get("numFmtId", 0)) for style in styles.findall("cellXfs/xf")]
-    return {str(index): formatters.get(key, plain_number) for index, key in enumerate(keys)}
+    codes = BUILT_IN | own
+    fonts = dict(enumerate(map(_font, styles.iterfind("fonts//font"))))
+    found: dict[str, CellStyle] = defaultdict(CellStyle)
+    for index, style in enumerate(styles.iterfind("cellXfs//xf")):
+        found[str(index)] = CellStyle(
+            codes.get(int(style.get("numFmtId", 0)), ""),
+            fonts.get(int(style.get("fontId", 0))),
+            from_1904=from_1904,
+            is_checkbox=style.find(".//xfComplement") is not None,
+        )
+    return found
 
 
-def _struck_styles(styles: Element) -> set[str]:
-    fonts = {str(index) for index, font in enumerate(styles.findall("fonts/font")) if xml_value(font, "strike") in ON}
-    return {str(index) for index, style in enumerate(styles.findall("cellXfs/xf")) if style.get("fontId") in fonts}
+def _font(font: Element) -> Font:
+    position = xml_value(font, "{*}vertAlign")
+    name = xml_value(font, "{*}name") or xml_value(font, "{*}rFont")
+    return Font(xml_value(font, "{*}strike") in ON, None if position == "baseline" else position, name)
 
 
-def _comments(package: Package, sheet: str) -> dict[str, str]:
-    """Each cell's comment. Excel also saves a comment thread as a note for older programs; the thread is used."""
-    threads: dict[str, str] = {}
-    for comment in package.tree(package.related(sheet, "threadedComment")).iter("threadedComment"):
-        place = comment.get("ref", "")
-        threads[place] = f"{threads.get(place, '')} {comment.findtext('text', '')}"
-    notes = package.tree(package.related(sheet, "comments")).iter("comment")
-    texts = {note.get("ref", ""): "".join(part.text or "" for part in note.iter("t")) for note in notes} | threads
-    return {place: " ".join(_unescaped(text).split()) for place, text in texts.items()}
-
-
-def _runs(item: Element) -> str | list[_Piece]:
-    """A string item's text or formatted pieces, without the phonetic reading that Japanese cells carry."""
+def _text(item: Element) -> Text:
+    """A string item's text or runs, without the phonetic reading that Japanese cells carry."""
     runs = [run for run in item if local(run.tag) in ("r", "t")]
     if len(runs) == 1 and not len(runs[0]):
         return _unescaped(runs[0].text or "")
-    return [(_unescaped(run.findtext("{*}t") or run.text or ""), run.find("{*}rPr")) for run in runs]
-
-
-def _rich_text(pieces: list[_Piece], cell_is_struck: bool) -> str:
-    return joined(
-        StyledText(
-            text,
-            cell_is_struck if font is None else xml_value(font, "{*}strike") in ON,
-            xml_value(font, "{*}vertAlign"),
-        )
-        for text, font in pieces
-    )
+    texts = [(run.findtext("{*}t", "") if len(run) else run.text or "", run.find("{*}rPr")) for run in runs]
+    return [(_unescaped(text), None if font is None else _font(font)) for text, font in texts]
 
 
 def _unescaped(text: str) -> str:
-    return _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), text)
-
-
-@cache
-def _column(letters: str) -> int:
-    number = 0
-    for letter in letters.upper()[:3]:
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number - 1
+    return _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), text) if "_x" in text else text

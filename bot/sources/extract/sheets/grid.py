@@ -1,0 +1,184 @@
+"""A sheet as its reader finds it, and its text: the visible cells, with what is merged or laid over them."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cache
+from operator import itemgetter
+from typing import NamedTuple
+
+from bot.content import Content
+from bot.sources.extract.builder import ContentBuilder, check_length, check_pages
+from bot.sources.extract.formatting import labelled
+
+ROWS, COLUMNS = 2**20, 2**14  # the most that a sheet has
+PIXELS_PER_POINT, PIXELS_PER_CHARACTER = 4 / 3, 7
+_BOX_CENTRE = 8  # pixels from a checkbox's left edge
+
+Row = dict[int, str]  # the cells that hold something, by column
+
+
+class Area(NamedTuple):
+    """A rectangle of cells, counted from 0, with both its ends."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+class Axis:
+    """The heights of a sheet's rows or the widths of its columns, in pixels. A hidden one has size 0."""
+
+    def __init__(self, usual: float, count: int) -> None:
+        self.usual = usual
+        self._count = count
+        self._spans: list[tuple[int, int, float]] = []
+
+    def set(self, first: int, last: int, size: float) -> None:
+        self._spans.insert(bisect_right(self._spans, first, key=itemgetter(0)), (first, last, size))
+
+    def size(self, index: int) -> float:
+        at = bisect_right(self._spans, index, key=itemgetter(0))
+        return self._spans[at - 1][2] if at and index <= self._spans[at - 1][1] else self.usual
+
+    def index_at(self, start: int, offset: float) -> int:
+        """The row or column that lies `offset` pixels past the beginning of `start`."""
+        while start < self._count - 1 and offset > 0 and (offset := offset - self.size(start)) >= 0:
+            start += 1
+        return start
+
+    def middle(self, first: int, first_offset: float, last: int, last_offset: float) -> float:
+        """The offset from the beginning of `first` of the point halfway between two others."""
+        return (first_offset + sum(map(self.size, range(first, min(last, self._count)))) + last_offset) / 2
+
+
+class Sheet:
+    """One sheet's cells and what belongs to them. Rows and columns are counted from 0."""
+
+    def __init__(self, name: str = "") -> None:
+        self.name = name
+        self.heights, self.widths = Axis(20, ROWS), Axis(64, COLUMNS)
+        self.merged: list[Area] = []
+        self.comments: dict[tuple[int, int], str] = {}
+        self.text_boxes: list[str] = []
+        self._rows: dict[int, Row] = {}
+        self._controls: list[tuple[int, int, float, float, str]] = []
+        self._length = 0
+
+    def add_cells(self, row: int, cells: Row) -> None:
+        if cells:
+            self._rows.setdefault(row, {}).update(cells)
+            self._length += sum(map(len, cells.values())) + len(cells)
+            check_length(self._length)
+
+    def add_control(self, row: int, column: int, x: float, y: float, text: str) -> None:
+        """Add a checkbox whose left edge has its middle `x` and `y` pixels from a cell's corner."""
+        self._controls.append((row, column, y, x, text))
+
+    def write(self, builder: ContentBuilder) -> None:
+        builder.start_page(self.name)
+        self._place_controls()
+        self._place_comments()
+        hidden = {column for column in set().union(*self._rows.values()) if not self.widths.size(column)}
+        hides_rows = not all(map(self.heights.size, self._rows))
+        builder.sheet(self._visible_rows())
+        for (row, column), text in sorted(self.comments.items()):
+            if self.heights.size(row) and self.widths.size(column):
+                builder.line(labelled(f"comment on {_letters(column)}{row + 1}", " ".join(text.split())))
+        builder.extend(f"Text box: {text.strip()}" for text in self.text_boxes if text.strip())
+        if kinds := [kind for kind, some in (("rows", hides_rows), ("columns", hidden)) if some]:
+            builder.line(f"[hidden {' and '.join(kinds)} are left out]")
+        builder.write("\n")
+
+    def _place_controls(self) -> None:
+        """Put each checkbox before the text of the cell under it, which is a merged area's first."""
+        placed = [
+            (self.heights.index_at(row, y), self.widths.index_at(column, x + _BOX_CENTRE), x, y, text)
+            for row, column, y, x, text in self._controls
+        ]
+        for row, column, _, _, text in sorted(placed, reverse=True):
+            over = (
+                area for area in self.merged if area.top <= row <= area.bottom and area.left <= column <= area.right
+            )
+            if area := next(over, None):
+                row, column = area.top, area.left
+            cells = self._rows.setdefault(row, {})
+            cells[column] = f"{text} {cells.get(column, '')}"
+
+    def _place_comments(self) -> None:
+        """Move each comment beside its cell's value. Those on empty cells stay in `comments`."""
+        for row, column in list(self.comments):
+            if column in (cells := self._rows.get(row, {})):
+                cells[column] += " " + labelled("comment", " ".join(self.comments.pop((row, column)).split()))
+
+    def _visible_rows(self) -> Iterator[list[str]]:
+        """The rows to write, with an empty one for each gap. A hidden column takes no place in them."""
+        width = max((max(cells) for cells in self._rows.values()), default=0) + 1
+        shown = [column for column in range(min(width, COLUMNS)) if self.widths.size(column)]
+        places = {column: place for place, column in enumerate(shown)}
+        last = -1
+        for number, bottom, cells in self._merged_rows(shown):
+            if number > last + 1 and any(map(self.heights.size, range(last + 1, min(number, last + 1000)))):
+                yield []
+            last = max(last, bottom)
+            if self.heights.size(number):
+                values = [""] * bisect_right(shown, max(cells, default=-1))
+                for column, text in cells.items():
+                    if column in places:
+                        values[places[column]] = text
+                yield values
+
+    def _merged_rows(self, shown: list[int]) -> Iterator[tuple[int, int, Row]]:
+        """Each filled row's number, the last row that it reaches, and its cells with the merged ones filled in.
+
+        A merged area's text goes in its first visible column, and what the area covers is dropped.
+        """
+        waiting = sorted(self.merged, reverse=True)
+        open_areas: dict[Area, str] = {}
+        for number in sorted(self._rows):
+            cells = self._rows.pop(number)
+            while waiting and waiting[-1].top <= number:
+                area = waiting.pop()
+                open_areas[area] = cells.get(area.left, "") if area.top == number else ""
+            bottom = number
+            if open_areas:
+                open_areas = {area: text for area, text in open_areas.items() if area.bottom >= number}
+                bottom = min((area.bottom for area in open_areas), default=number)
+                _fill_merged(cells, open_areas, shown)
+            yield number, bottom, cells
+
+
+def write_workbook(sheets: Iterable[Sheet], title: str = "") -> Content:
+    builder = ContentBuilder("lines", "sheet")
+    for count, sheet in enumerate(sheets, 1):
+        check_pages(count)
+        sheet.write(builder)
+    return builder.finish(title)
+
+
+def cell_at(name: str) -> tuple[int, int]:
+    """The row and column of a name such as B7."""
+    letters = name.rstrip("0123456789")
+    return int(name[len(letters) :] or 1) - 1, column_at(letters)
+
+
+@cache
+def column_at(letters: str) -> int:
+    number = 0
+    for letter in letters.replace("$", "").upper()[:3]:
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number - 1
+
+
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def _fill_merged(cells: Row, areas: dict[Area, str], shown: list[int]) -> None:
+    last = max(cells)
+    for area, text in areas.items():
+        for column in range(area.left, min(area.right, last) + 1):
+            cells.pop(column, None)
+        first = bisect_right(shown, area.left - 1)
+        if text and first < len(shown) and shown[first] <= area.right:
+            cells[shown[first]] = text

@@ -1,0 +1,164 @@
+"""An .ods workbook. Each cell holds the text that it shows, so no number formats need to be applied."""
+
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from bot.content import Content
+from bot.sources.extract.office.package import Package
+from bot.sources.extract.sheets.cells import BOXES, CellStyle, Font, Run, styled
+from bot.sources.extract.sheets.dates import year_first
+from bot.sources.extract.sheets.grid import COLUMNS, ROWS, Area, Row, Sheet, write_workbook
+from bot.sources.extract.sheets.ods_styles import STYLE_TAGS, Styles, pixels, stream
+
+_LAYOUT_TAGS = {"table:table", "table:table-row", "table:table-column", "table:shapes", "office:forms"}
+_PARAGRAPHS = ("text:p", "text:h")
+_SPACES = {"text:s": " ", "text:tab": " ", "text:line-break": "\n"}
+_BOX_STATES = {"checked": 1, "true": 1, "unknown": 2}
+_REFERENCE = re.compile(r'"[^"]*"|\[([^\[\]]*)\]')
+_DURATION = re.compile(r"PT(\d+)H(\d+)M([\d.]+)S")
+
+
+def read_ods(package: Package) -> Content:
+    return write_workbook(_sheets(package))
+
+
+def _sheets(package: Package) -> Iterator[Sheet]:
+    styles = Styles(package)
+    reader = _SheetReader(styles)
+    for element in stream(package, "content.xml", _LAYOUT_TAGS | STYLE_TAGS):
+        if element.tag in STYLE_TAGS:
+            styles.add(element)
+        elif element.tag != "table:table":
+            reader.add(element)
+        else:
+            reader.sheet.name = element.get("table:name", "")  # A table without a name is a link's cache.
+            if reader.sheet.name and styles.get(element.get("table:style-name"), "table:display") != "false":
+                yield reader.sheet
+            reader = _SheetReader(styles)
+
+
+class _SheetReader:
+    """Fills a sheet from the elements of its table, in their order."""
+
+    def __init__(self, styles: Styles) -> None:
+        self.sheet = Sheet()
+        self._styles = styles
+        self._row = 0
+        self._column_styles: list[str | None] = []
+        self._controls: dict[str | None, str] = {}
+
+    def add(self, element: Element) -> None:
+        if element.tag == "table:table-row":
+            self._add_row(element)
+        elif element.tag == "table:table-column":
+            first = len(self._column_styles)
+            count = min(int(element.get("table:number-columns-repeated", 1)), COLUMNS - first)
+            self._column_styles += [element.get("table:default-cell-style-name")] * count
+            if (width := self._size(element, "style:column-width")) is not None:
+                self.sheet.widths.set(first, first + count - 1, width)
+        elif element.tag == "table:shapes":
+            self._add_shapes(element, 0, 0)
+        else:
+            self._controls = {each.get("form:id") or each.get("xml:id"): _control(each) for each in element.iter()}
+
+    def _size(self, element: Element, name: str) -> float | None:
+        if element.get("table:visibility", "visible") != "visible":
+            return 0
+        return pixels(self._styles.get(element.get("table:style-name"), name)) or None
+
+    def _add_row(self, row: Element) -> None:
+        cells: Row = {}
+        column, row_style = 0, row.get("table:default-cell-style-name")
+        for cell in row:
+            count = int(cell.get("table:number-columns-repeated", 1))
+            if "table:number-rows-spanned" in cell.attrib or "table:number-columns-spanned" in cell.attrib:
+                down, across = (int(cell.get(f"table:number-{axis}-spanned", 1)) for axis in ("rows", "columns"))
+                self.sheet.merged.append(Area(self._row, column, self._row + down - 1, column + across - 1))
+            if len(cell) or "office:value-type" in cell.attrib or "table:formula" in cell.attrib:
+                for each in range(column, min(column + count, COLUMNS)):
+                    column_style = self._column_styles[each] if each < len(self._column_styles) else None
+                    if text := self._cell(cell, each, cell.get("table:style-name") or row_style or column_style):
+                        cells[each] = text
+            column += count
+        end = self._row + int(row.get("table:number-rows-repeated", 1))
+        for number in range(self._row, min(end, ROWS)) if cells else ():
+            self.sheet.add_cells(number, cells)
+        if (height := self._size(row, "style:row-height")) is not None:
+            self.sheet.heights.set(self._row, end - 1, height)
+        self._row = end
+
+    def _cell(self, cell: Element, column: int, style: str | None) -> str:
+        font, paragraphs = self._styles.font(style), []
+        for child in cell:
+            if child.tag in _PARAGRAPHS:
+                paragraphs.append(child)
+            elif child.tag == "office:annotation":
+                self.sheet.comments[self._row, column] = self._text(child)
+            else:
+                self._add_shapes([child], self._row, column)
+        kind = cell.get("office:value-type")
+        if not paragraphs:
+            return styled([(_unformatted(cell, kind), None)], font)
+        runs = [run for paragraph in paragraphs for run in [("\n", None), *self._runs(paragraph, font)]][1:]
+        if kind == "date":
+            runs = [(year_first(text, cell.get("office:date-value", text)[:10]), own) for text, own in runs]
+        elif cell.get("office:value", "").startswith("-") and self._styles.hides_minus(style):
+            runs.insert(0, ("-" if runs and not runs[0][0].startswith("-") else "", None))
+        return runs[0][0] if len(runs) == 1 and font is runs[0][1] is self._styles.plain else styled(runs, font)
+
+    def _runs(self, element: Element, font: Font) -> Iterator[Run]:
+        if element.text:
+            yield element.text, font
+        for child in element:
+            if child.tag in _SPACES:
+                yield _SPACES[child.tag], font
+            elif child.tag.startswith("text:"):
+                yield from self._runs(child, self._styles.font(child.get("text:style-name"), font))
+            if child.tail:
+                yield child.tail, font
+
+    def _text(self, shape: Element) -> str:
+        """The paragraphs of a comment or a shape."""
+        paragraphs = (each for each in shape.iter() if each.tag in _PARAGRAPHS)
+        fonts = ((each, self._styles.font(each.get("text:style-name"))) for each in paragraphs)
+        return "\n".join(filter(None, (styled(self._runs(each, font), font) for each, font in fonts)))
+
+    def _add_shapes(self, shapes: Element | list[Element], row: int, column: int) -> None:
+        for shape in shapes:
+            if shape.get("draw:display") in ("none", "printer") or shape.get("draw:layer") == "hidden":
+                continue
+            if shape.tag in ("draw:g", "draw:a"):
+                self._add_shapes(shape, row, column)
+            elif text := self._controls.get(shape.get("draw:control", "")):
+                y = pixels(shape.get("svg:y")) + pixels(shape.get("svg:height")) / 2
+                self.sheet.add_control(row, column, pixels(shape.get("svg:x")), y, text)
+            elif not any(child.tag == "draw:object" for child in shape):  # A chart's text only describes it.
+                self.sheet.text_boxes.append(self._text(shape))
+
+
+def _control(control: Element) -> str:
+    label = control.get("form:label", "")
+    if control.tag in ("form:checkbox", "form:radio"):
+        state = control.get("form:current-state") or control.get("form:current-selected", "")
+        return f"{BOXES[_BOX_STATES.get(state, 0)]} {label}"
+    return label if control.tag in ("form:fixed-text", "form:frame") else control.get("form:current-value", "")
+
+
+def _unformatted(cell: Element, kind: str | None) -> str:
+    """The value of a cell that was saved without its text."""
+    if number := cell.get("office:value"):
+        currency = cell.get("office:currency", "")
+        return f"{CellStyle('0.##########%' if kind == 'percentage' else '').number(number)} {currency}".strip()
+    if (value := cell.get(f"office:{kind}-value")) is not None:
+        if kind == "time":
+            return _DURATION.sub(r"\1:\2:\3", value)
+        return value.upper() if kind == "boolean" else value.replace("T", " ") if kind == "date" else value
+    if (formula := cell.get("table:formula")) and kind != "string":
+        return "=" + _REFERENCE.sub(_reference, formula.partition("=")[2])
+    return ""
+
+
+def _reference(found: re.Match[str]) -> str:
+    """A reference such as [.A1:.B2], as a formula bar shows it."""
+    return found[0] if found[1] is None else found[1].removeprefix(".").replace(":.", ":")
