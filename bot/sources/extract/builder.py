@@ -51,18 +51,20 @@ class ContentBuilder:
             edges.append(self.length)
         self.mark_tables(rows, list(pairwise(edges)), is_sheet=is_sheet)
 
-    def sheet(self, rows: Iterable[list[str]]) -> None:
+    def sheet(self, rows: Iterable[list[str] | TableRow]) -> None:
         """Write a spreadsheet's rows, without its empty rows and the empty columns on its left."""
-        lines: list[str] = []
+        kept: list[TableRow] = []
         length = self.length
-        for line in map(row_line, rows):
-            if line or (lines and lines[-1]):
-                length += len(line) + 1 if line else 0
+        for cells in rows:
+            row = cells if isinstance(cells, TableRow) else TableRow(row_line(cells))
+            if row.line or (kept and kept[-1].line):
+                length += len(row.line) + 1 if row.line else 0
                 check_length(length)
-                lines.append(line)
-        margins = (len(line) - len(_LEADING_EMPTY_CELLS.sub("", line, count=1)) for line in lines if line)
-        margin = min(margins, default=0)
-        self.table([TableRow(line[margin:]) for line in lines], is_sheet=True)
+                kept.append(row)
+        margins = (len(row.line) - len(_LEADING_EMPTY_CELLS.sub("", row.line, count=1)) for row in kept if row.line)
+        if margin := min(margins, default=0):
+            kept = [TableRow(row.line[margin:], row.is_header, row.unmerged[margin:]) for row in kept]
+        self.table(kept, is_sheet=True)
 
     def extend(self, blocks: Iterable[Block]) -> None:
         for block in blocks:

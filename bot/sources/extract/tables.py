@@ -23,6 +23,7 @@ class TableRow(NamedTuple):
 
     line: str  # empty for a blank row
     is_header: bool | None = None  # None unless the file says
+    unmerged: str = ""  # the line without the cells that it repeats from above, which would hide a header
 
 
 def row_line(cells: Iterable[str]) -> str:
@@ -42,7 +43,7 @@ def find_tables(rows: Sequence[TableRow], *, is_sheet: bool) -> list[tuple[int, 
     header: int | None = None
     above: list[Cells] = []  # the first rows of the table that a blank row may have interrupted
     for group in _groups(rows):
-        cells = [rows[index].line.split(SEPARATOR) for index in group[:_ROWS_SEARCHED]]
+        cells = [(rows[index].unmerged or rows[index].line).split(SEPARATOR) for index in group[:_ROWS_SEARCHED]]
         first = _first_full(cells)
         cells, said, width = cells[first:], rows[group[first]].is_header, max(map(len, cells))
         if above and (said or _starts_another(cells, above)):

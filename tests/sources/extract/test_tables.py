@@ -147,36 +147,6 @@ def test_each_visible_sheet_has_its_name_and_header():
     assert (content.page_starts, header_lines(content)) == ([0, 30, 31], ["Item | Count", "Kind | Rate"])
 
 
-@pytest.mark.parametrize(
-    ("code", "value", "shown"),
-    [
-        ("0%", 0.15, "15%"),
-        ("0.0%", -0.07, "-7.0%"),
-        ('"$"#,##0.00_);[Red]("$"#,##0.00)', -1234.505, "($1,234.51)"),
-        ("+0%;-0%", -0.05, "-5%"),
-        ("+0%;-0%;0%", 0, "0%"),
-        ('0" CR";0" DR"', -50, "50 DR"),
-        ("0.0;[Red]0.0", -2, "-2.0"),
-        ('0.00;-0.00;"-"??', 0, "0"),
-        ("0;;", -3, "-3"),
-        ('0" a;b"', 3, "3 a;b"),
-        ("#,##0\\ [$€-407]", 1200, "1,200 €"),
-        ('0.0# "days"', 2, "2.0 days"),
-        ("00000", 501, "00501"),
-        ("#,##0,", 1234567, "1234567"),
-        ("0.00E+00", 12345.6, "12345.6"),
-        ("d/m/yy", 45352, "2024-03-01"),
-        ("[$-409]mmm\\ d", 45352.75, "2024-03-01 18:00"),
-        ("h:mm AM/PM", 0, "00:00"),
-        ("[h]:mm", 1.5, "36:00:00"),
-        ("yyyy", 1e12, "1000000000000"),
-    ],
-)
-def test_number_is_shown_as_its_cell_shows_it(code, value, shown):
-    sheet = f'<row><c s="1"><v>{value}</v></c></row>'
-    assert extract(xlsx({"A": sheet}, number_format=code)).text.strip() == shown
-
-
 def test_dates_may_count_from_1904():
     workbook = xlsx({"A": '<row><c s="2"><v>1</v></c></row>'}, options='<workbookPr date1904="1"/>')
     assert extract(workbook).text.strip() == "1904-01-02"

@@ -2,10 +2,11 @@
 
 import struct
 from uuid import UUID
+from xml.etree.ElementTree import Element
 
 from bot.sources.extract.sheets.cells import BOXES
 
-_CLASSES = tuple(UUID(f"8bd21d{kind}-ec42-11ce-9e0d-00aa006002f3").bytes_le for kind in (40, 50))
+_CLASSES = ("8bd21d40-ec42-11ce-9e0d-00aa006002f3", "8bd21d50-ec42-11ce-9e0d-00aa006002f3")
 # The size in bytes of the property for each bit of the mask.
 _SIZES = (4, 4, 4, 4, 1, 1, 1, 1, 0, 2, 4, 2, 2, 2, 2, 2, 1, 1, 1, 0, 1, 1, 4, 4, 4, 4, 4, 2, 2, 2, 0, 0, 4)
 _EXTENT, _VALUE, _CAPTION = 8, 22, 23
@@ -14,7 +15,7 @@ _ONE_BYTE_CHARACTERS = 2**31
 
 def activex_text(data: bytes) -> str:
     """A box and its caption. Empty for any other kind of control."""
-    if not data.startswith(_CLASSES):
+    if not data.startswith(tuple(UUID(name).bytes_le for name in _CLASSES)):
         return ""
     [mask] = struct.unpack_from("<Q", data, 20)
     at, properties = 28, {}
@@ -30,5 +31,16 @@ def activex_text(data: bytes) -> str:
         at += -at % 4
         texts.append(data[at : at + size].decode("latin-1" if is_narrow else "utf-16-le", "replace"))
         at += size
-    value, caption = texts
+    return _box(*texts)
+
+
+def listed_activex_text(control: Element) -> str:
+    """The same for a control whose properties are listed in XML."""
+    if control.get("classid", "").strip("{}").lower() not in _CLASSES:
+        return ""
+    properties = {each.get("name"): each.get("value", "") for each in control}
+    return _box(properties.get("Value", ""), properties.get("Caption", ""))
+
+
+def _box(value: str, caption: str) -> str:
     return f"{BOXES[{'0': 0, '1': 1}.get(value, 2)]} {caption}"

@@ -105,10 +105,11 @@ def _section(parts: list[list[Token]], index: int, from_1904: bool) -> _Section:
     if is_date(tokens):
         return _Section(comparison, bound, date_writer(tokens, from_1904), needs_minus=False)
     # A number that only its colour shows to be negative gets a minus sign.
-    if any(map(_condition, parts)):
-        is_marked = bool(_NEGATIVE_SIGN.search(_marks(tokens)))
+    marks = _marks(tokens)
+    if any(map(_condition, parts)) and (bound or comparison is not _COMPARISONS["<"]):
+        is_marked = bool(_NEGATIVE_SIGN.search(marks))
     else:
-        is_marked = _marks(tokens) not in _marks(parts[0])
+        is_marked = marks not in _marks(parts[-1 if _condition(parts[0]) else 0])
     has_digits = any(token.code in ("0", "#", "?", "general") for token in tokens)
     return _Section(comparison, bound, number_writer(tokens), has_digits and not is_marked)
 

@@ -113,5 +113,7 @@ def _fraction(before: str, layout: re.Match[str], after: str, number: Decimal) -
     if not layout["whole"]:
         return f"{before}{above}/{below}{after}"
     whole, above = divmod(above, below)
-    parts = [format(whole, "," if "," in layout["whole"] else "")] if whole or not above else []
+    parts = (
+        [format(whole, "," if "," in layout["whole"] else "")] if whole or not above or "0" in layout["whole"] else []
+    )
     return before + " ".join([*parts, f"{above}/{below}"] if above else parts) + after

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bot.content import Content
 from bot.sources.extract.builder import ContentBuilder, check_length, check_pages
 from bot.sources.extract.formatting import labelled
+from bot.sources.extract.tables import TableRow, row_line
 
 ROWS, COLUMNS = 2**20, 2**14  # the most that a sheet has
 PIXELS_PER_POINT, PIXELS_PER_CHARACTER = 4 / 3, 7
@@ -47,6 +48,9 @@ class Axis:
             start += 1
         return start
 
+    def shows_any(self, start: int, end: int) -> bool:
+        return any(map(self.size, range(start, min(end, self._count))))
+
     def middle(self, first: int, first_offset: float, last: int, last_offset: float) -> float:
         """The offset from the beginning of `first` of the point halfway between two others."""
         return (first_offset + sum(map(self.size, range(first, min(last, self._count)))) + last_offset) / 2
@@ -61,6 +65,7 @@ class Sheet:
         self.merged: list[Area] = []
         self.comments: dict[tuple[int, int], str] = {}
         self.text_boxes: list[str] = []
+        self.conditional: list[str] = []  # ranges that a rule may strike out, or give another number format
         self._rows: dict[int, Row] = {}
         self._controls: list[tuple[int, int, float, float, str]] = []
         self._length = 0
@@ -88,6 +93,9 @@ class Sheet:
         builder.extend(f"Text box: {text.strip()}" for text in self.text_boxes if text.strip())
         if kinds := [kind for kind, some in (("rows", hides_rows), ("columns", hidden)) if some]:
             builder.line(f"[hidden {' and '.join(kinds)} are left out]")
+        if self.conditional:
+            ranges = ", ".join(dict.fromkeys(self.conditional))
+            builder.line(f"[not applied: conditional formatting that may strike out or reformat {ranges}]")
         builder.write("\n")
 
     def _place_controls(self) -> None:
@@ -111,41 +119,28 @@ class Sheet:
             if column in (cells := self._rows.get(row, {})):
                 cells[column] += " " + labelled("comment", " ".join(self.comments.pop((row, column)).split()))
 
-    def _visible_rows(self) -> Iterator[list[str]]:
+    def _visible_rows(self) -> Iterator[TableRow]:
         """The rows to write, with an empty one for each gap. A hidden column takes no place in them."""
         width = max((max(cells) for cells in self._rows.values()), default=0) + 1
+        width = max([width, *(area.right + 1 for area in self.merged)])
         shown = [column for column in range(min(width, COLUMNS)) if self.widths.size(column)]
         places = {column: place for place, column in enumerate(shown)}
-        last = -1
-        for number, bottom, cells in self._merged_rows(shown):
-            if number > last + 1 and any(map(self.heights.size, range(last + 1, min(number, last + 1000)))):
-                yield []
-            last = max(last, bottom)
-            if self.heights.size(number):
-                values = [""] * bisect_right(shown, max(cells, default=-1))
-                for column, text in cells.items():
-                    if column in places:
-                        values[places[column]] = text
-                yield values
-
-    def _merged_rows(self, shown: list[int]) -> Iterator[tuple[int, int, Row]]:
-        """Each filled row's number, the last row that it reaches, and its cells with the merged ones filled in.
-
-        A merged area's text goes in its first visible column, and what the area covers is dropped.
-        """
         waiting = sorted(self.merged, reverse=True)
-        open_areas: dict[Area, str] = {}
+        merged: dict[Area, str] = {}  # the areas that reach the row, with their text
+        last = -1
         for number in sorted(self._rows):
             cells = self._rows.pop(number)
+            merged = {area: text for area, text in merged.items() if area.bottom >= number}
+            if number > last + 1 and not merged and self.heights.shows_any(last + 1, number):
+                yield TableRow("")
+            last = number
             while waiting and waiting[-1].top <= number:
-                area = waiting.pop()
-                open_areas[area] = cells.get(area.left, "") if area.top == number else ""
-            bottom = number
-            if open_areas:
-                open_areas = {area: text for area, text in open_areas.items() if area.bottom >= number}
-                bottom = min((area.bottom for area in open_areas), default=number)
-                _fill_merged(cells, open_areas, shown)
-            yield number, bottom, cells
+                if (area := waiting.pop()).bottom >= number:
+                    merged[area] = cells.get(area.left, "") if area.top == number else ""
+            if self.heights.size(number):
+                repeated = _fill_merged(cells, number, merged, shown) if merged else {}
+                line = _line(cells, places)
+                yield TableRow(_line(cells | repeated, places), unmerged=line) if repeated else TableRow(line)
 
 
 def write_workbook(sheets: Iterable[Sheet], title: str = "") -> Content:
@@ -174,11 +169,22 @@ def _letters(column: int) -> str:
     return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
-def _fill_merged(cells: Row, areas: dict[Area, str], shown: list[int]) -> None:
+def _line(cells: Row, places: dict[int, int]) -> str:
+    placed = {places[column]: text for column, text in cells.items() if column in places}
+    return row_line([placed.get(place, "") for place in range(max(placed, default=-1) + 1)])
+
+
+def _fill_merged(cells: Row, row: int, areas: dict[Area, str], shown: list[int]) -> Row:
+    """Drop the cells that merged areas cover, and put each area's text in its first visible column.
+
+    The texts of areas that began in an earlier row are returned instead.
+    """
     last = max(cells)
+    repeated: Row = {}
     for area, text in areas.items():
         for column in range(area.left, min(area.right, last) + 1):
             cells.pop(column, None)
         first = bisect_right(shown, area.left - 1)
         if text and first < len(shown) and shown[first] <= area.right:
-            cells[shown[first]] = text
+            (cells if area.top == row else repeated)[shown[first]] = text
+    return repeated

@@ -138,6 +138,9 @@ class _SheetReader:
 
 
 def _control(control: Element) -> str:
+    for setting in control.iter("form:property"):
+        if setting.get("form:property-name") == "EnableVisible" and setting.get("office:boolean-value") == "false":
+            return ""
     label = control.get("form:label", "")
     if control.tag in ("form:checkbox", "form:radio"):
         state = control.get("form:current-state") or control.get("form:current-selected", "")

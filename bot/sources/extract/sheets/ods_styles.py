@@ -56,6 +56,8 @@ class Styles:
 
     def add(self, style: Element) -> None:
         properties = {name: value for element in [*style, style] for name, value in element.items()}
+        if lines := {properties.get(f"style:text-line-through-{name}") for name in ("style", "type")} - {None}:
+            properties["struck"] = "none" if "none" in lines else "struck"
         self._properties[style.get("style:name", "")] = properties | {
             "text": "".join("".join(style.itertext()).split())
         }
@@ -72,7 +74,8 @@ class Styles:
     def font(self, style: str | None, outer: Font = plain) -> Font:
         """The font of a style within text whose font is `outer`. It is `plain` itself if it changes no text."""
         if (style, outer) not in self._fonts:
-            line, raised = self.get(style, "style:text-line-through-style"), self.get(style, "style:text-position")
+            line = self.get(style, "struck")
+            raised = self.get(style, "style:text-position")
             name = self.get(style, "style:font-name") or self.get(style, "fo:font-family") or outer.name
             font = Font(line != "none" if line else outer.struck, _position(raised) if raised else outer.position, name)
             self._fonts[style, outer] = self.plain if not font.position and CellStyle("", font).is_plain else font

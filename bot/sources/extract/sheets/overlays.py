@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, fromstring
 from bot.sources.extract.builder import flattened
 from bot.sources.extract.office.drawings import blocks
 from bot.sources.extract.office.package import ON, Package, children
-from bot.sources.extract.sheets.activex import activex_text
+from bot.sources.extract.sheets.activex import activex_text, listed_activex_text
 from bot.sources.extract.sheets.cells import BOXES
 from bot.sources.extract.sheets.grid import Sheet, cell_at
 
@@ -82,6 +82,8 @@ def _activex_texts(package: Package, part: str) -> dict[str, str]:
     texts: dict[str, str] = {}
     for control in package.stream(part, "control") if part.endswith(".xml") else ():
         key = next((value for name, value in control.items() if name.endswith("}id")), "")
-        if key in relations and (binary := package.related(relations[key].part, "activeXControlBinary")):
-            texts[control.get("shapeId", "")] = activex_text(package.read(binary))
+        if key in relations:
+            binary = package.related(target := relations[key].part, "activeXControlBinary")
+            text = activex_text(package.read(binary)) if binary else listed_activex_text(package.tree(target))
+            texts[control.get("shapeId", "")] = text
     return texts

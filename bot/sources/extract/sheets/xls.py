@@ -4,35 +4,63 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from io import StringIO
+from io import BytesIO, StringIO
 
 import xlrd
+from olefile import OleFileIO
 from xlrd.formula import FMLA_TYPE_CELL, decompile_formula
 
 from bot.content import Content
+from bot.errors import SourceError
 from bot.sources.extract.sheets.cell_formats import BUILT_IN
 from bot.sources.extract.sheets.cells import ERRORS, POSITIONS, CellStyle, Font, split_runs
 from bot.sources.extract.sheets.grid import PIXELS_PER_CHARACTER, PIXELS_PER_POINT, Area, Row, Sheet, write_workbook
 from bot.sources.extract.sheets.xls_objects import CONTINUE, OBJECT_RECORDS, Record, add_objects
 
-_FORMULA, _IGNORED = 0x06, 0xFFFF
-# Page breaks, conditional formats, links and tables. They are not needed, and xlrd fails on some programs' own.
-_UNUSED_RECORDS = {0x1A, 0x1B, 0x1B0, 0x1B1, 0x1B8, 0x800, 0x872}
+_FORMULA, _END, _PASSWORD, _UNCALCULATED, _BEGINNING = 0x06, 0x0A, 0x2F, 0x5E, 0x809
+# Names, page breaks, empty cells, conditional formats, links and tables. xlrd fails on some programs' own.
+_UNUSED_RECORDS = {0x18, 0x1A, 0x1B, 0xBE, 0x201, 0x1B0, 0x1B1, 0x1B8, 0x800, 0x872}
+_EXCEL_97 = b"\x00\x06"
 _CALCULATE_ON_LOAD = 2
-_EXCEL_97 = 80
 
 
 def read_xls(data: bytes) -> Content:
-    options = {"formatting_info": True, "on_demand": True, "ragged_rows": True, "ignore_workbook_corruption": True}
-    with xlrd.open_workbook(file_contents=data, logfile=StringIO(), **options) as book:
-        return write_workbook(_SheetReader(book, data).sheets())
+    with OleFileIO(BytesIO(data)) as file:
+        stream = bytearray(file.openstream("Workbook" if file.exists("Workbook") else "Book").read())
+        controls = file.openstream("Ctls").read() if file.exists("Ctls") else b""
+    records = _take_records(stream)
+    options = {"formatting_info": True, "on_demand": True, "ragged_rows": True}
+    with xlrd.open_workbook(file_contents=bytes(stream), logfile=StringIO(), **options) as book:
+        return write_workbook(_SheetReader(book, controls).sheets(records))
+
+
+def _take_records(stream: bytearray) -> dict[int, list[Record]]:
+    """Each sheet's formulas and drawing records, by its offset. Records that xlrd need not read are disguised."""
+    records: dict[int, list[Record]] = defaultdict(list)
+    taken = OBJECT_RECORDS if stream[4:6] == _EXCEL_97 else set()
+    open_parts: list[int] = []  # A chart is a part within its sheet.
+    at = 0
+    while at + 4 <= len(stream):
+        kind, size = struct.unpack_from("<HH", stream, at)
+        if kind == _BEGINNING:
+            open_parts.append(at)
+        elif kind == _END:
+            del open_parts[-1:]
+        elif kind == _PASSWORD and open_parts == [0]:
+            raise SourceError("encrypted")
+        elif open_parts and (kind in taken or kind in (_FORMULA, _UNCALCULATED, CONTINUE)):
+            records[open_parts[-1]].append((kind, bytes(stream[at + 4 : at + 4 + size])))
+        if kind in taken or kind in _UNUSED_RECORDS:
+            stream[at : at + 2] = b"\xff\xff"
+        at += 4 + size
+    return records
 
 
 class _SheetReader:
     """Reads sheets with the styles that they share."""
 
-    def __init__(self, book: xlrd.Book, data: bytes) -> None:
-        self._book, self._data = book, data
+    def __init__(self, book: xlrd.Book, controls: bytes) -> None:
+        self._book, self._controls = book, controls
         self._fonts = [
             Font(bool(font.struck_out), POSITIONS.get(font.escapement), font.name) for font in book.font_list
         ]
@@ -41,30 +69,14 @@ class _SheetReader:
         for index, style in enumerate(book.xf_list):
             font = self._fonts[style.font_index : style.font_index + 1]
             self._styles[index] = CellStyle(codes.get(style.format_key, ""), *font, from_1904=bool(book.datemode))
-        self._formulas: list[bytes] = []
-        self._objects: list[Record] = []
-        self._next_record, book.get_record_parts = book.get_record_parts, self._record_for_xlrd
 
-    def sheets(self) -> Iterator[Sheet]:
-        for index in range(self._book.nsheets):
+    def sheets(self, records: dict[int, list[Record]]) -> Iterator[Sheet]:
+        for index, offset in enumerate(self._book._sh_abs_posn):
             if not self._book._sheet_visibility[index]:
-                self._formulas, self._objects = [], []
-                yield self._sheet(self._book.sheet_by_index(index))
+                yield self._sheet(self._book.sheet_by_index(index), records[offset])
                 self._book.unload_sheet(index)
 
-    def _record_for_xlrd(self) -> tuple[int, int, bytes]:
-        """The next record of a sheet. Those that xlrd would discard are kept on their way to it."""
-        kind, size, data = self._next_record()
-        if kind == _FORMULA:
-            self._formulas.append(data)
-        elif kind == CONTINUE:
-            self._objects.append((kind, data))
-        elif kind in _UNUSED_RECORDS or (kind in OBJECT_RECORDS and self._book.biff_version >= _EXCEL_97):
-            self._objects.append((kind, data))
-            kind = _IGNORED
-        return kind, size, data
-
-    def _sheet(self, source: xlrd.sheet.Sheet) -> Sheet:
+    def _sheet(self, source: xlrd.sheet.Sheet, records: list[Record]) -> Sheet:
         sheet = Sheet(source.name)
         sheet.heights.usual = (source.default_row_height or 255) / 20 * PIXELS_PER_POINT
         for row, info in source.rowinfo_map.items():
@@ -77,10 +89,10 @@ class _SheetReader:
         sheet.comments = {place: note.text for place, note in source.cell_note_map.items()}
         for row in range(source.nrows):
             sheet.add_cells(row, self._row(source, row))
-        for record in self._unsaved_formulas():
+        for record in self._unsaved(records):
             row, column, style = struct.unpack_from("<3H", record)
             sheet.add_cells(row, {column: self._styles[style].formula(self._source(record, row, column))})
-        add_objects(sheet, self._objects, self._fonts, self._data)
+        add_objects(sheet, records, self._fonts, self._controls)
         return sheet
 
     def _row(self, source: xlrd.sheet.Sheet, row: int) -> Row:
@@ -101,17 +113,19 @@ class _SheetReader:
                 cells[column] = text
         return cells
 
-    def _unsaved_formulas(self) -> list[bytes]:
+    def _unsaved(self, records: list[Record]) -> list[bytes]:
         """The formulas with a placeholder result: an empty text in every one, or a 0 that asks to be recalculated."""
         if self._book.user_name == "Calc":  # LibreOffice asks that for every formula, but saves true results.
             return []
-        if all(record[6] == 3 and record[12:14] == b"\xff\xff" for record in self._formulas):
-            return self._formulas
-        return [record for record in self._formulas if not any(record[6:14]) and record[14] & _CALCULATE_ON_LOAD]
+        formulas = [data for kind, data in records if kind == _FORMULA]
+        if all(record[6] == 3 and record[12:14] == b"\xff\xff" for record in formulas):
+            return formulas
+        every = any(kind == _UNCALCULATED for kind, _ in records)
+        return [record for record in formulas if not any(record[6:14]) and (every or record[14] & _CALCULATE_ON_LOAD)]
 
     def _source(self, record: bytes, row: int, column: int) -> str | None:
         size = int.from_bytes(record[20:22], "little")
         with suppress(Exception):  # xlrd knows only the common functions, and fails on the rest in many ways.
-            text: str = decompile_formula(self._book, record[22:], size, FMLA_TYPE_CELL, row, column).text
+            text: str = decompile_formula(self._book, record[22:], size, FMLA_TYPE_CELL, row, column)
             return None if "?" in text or "SHARED FMLA" in text else text
         return None

@@ -4,9 +4,6 @@ import re
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from io import StringIO
-
-from xlrd.compdoc import CompDoc
 
 from bot.sources.extract.sheets.activex import activex_text
 from bot.sources.extract.sheets.cells import BOXES, CellStyle, Font, split_runs
@@ -17,7 +14,7 @@ Record = tuple[int, bytes]  # its kind and content
 _NOTE, CONTINUE, _OBJECT, _DRAWING, _TEXT = 0x1C, 0x3C, 0x5D, 0xEC, 0x1B6
 OBJECT_RECORDS = {_NOTE, _OBJECT, _DRAWING, _TEXT}
 _BUTTON, _PICTURE, _CHECKBOX, _OPTION, _LABEL, _GROUP_BOX, _COMMENT = 7, 8, 11, 12, 14, 19, 25  # kinds of object
-_PICTURE_LINK, _BOX_STATE = 0x09, 0x12  # kinds of field in an object
+_PICTURE_LINK, _OLD_BOX_STATE, _BOX_STATE = 0x09, 0x0A, 0x12  # kinds of field in an object
 _ANCHOR = re.compile(rb"\x00\x00\x10\xf0\x12\x00\x00\x00..(.{16})", re.DOTALL)
 _HIDDEN = re.compile(rb"\xbf\x03[\x02\x03\x0a\x0b].[\x02\x03\x0a\x0b]", re.DOTALL)  # the property, and its mask
 
@@ -31,13 +28,12 @@ class _Object:
     text: str = ""
 
 
-def add_objects(sheet: Sheet, records: list[Record], fonts: Sequence[Font], file: bytes) -> None:
+def add_objects(sheet: Sheet, records: list[Record], fonts: Sequence[Font], controls: bytes) -> None:
+    """Add the objects in `records`. `controls` is the stream that holds the ActiveX controls' properties."""
     objects = _objects(records, fonts)
     comments = {each.key: each.text for each in objects if each.kind == _COMMENT}
     for row, column, key in (struct.unpack_from("<HH2xH", data) for kind, data in records if kind == _NOTE):
         sheet.comments[row, column] = comments.get(key, "")
-    has_activex = any(_PICTURE_LINK in each.fields for each in objects)
-    controls = (CompDoc(file, StringIO(), True).get_named_stream("Ctls") or b"") if has_activex else b""
     for each in objects:
         if each.kind in (_COMMENT, _BUTTON) or _HIDDEN.search(each.drawing):
             continue
@@ -53,7 +49,8 @@ def add_objects(sheet: Sheet, records: list[Record], fonts: Sequence[Font], file
 
 def _control_text(control: _Object, controls: bytes) -> str:
     if control.kind in (_CHECKBOX, _OPTION):
-        return f"{BOXES[min(control.fields.get(_BOX_STATE, bytes(1))[0], 2)]} {control.text}"
+        state = control.fields.get(_BOX_STATE) or control.fields.get(_OLD_BOX_STATE) or b"\x02"
+        return f"{BOXES[min(state[0], 2)]} {control.text}"
     if control.kind == _PICTURE and controls and (link := control.fields.get(_PICTURE_LINK)):
         place = link[2 + int.from_bytes(link[:2], "little") :][:8]
         start, size = struct.unpack("<II", place) if len(place) == 8 else (0, 0)
@@ -70,7 +67,8 @@ def _objects(records: list[Record], fonts: Sequence[Font]) -> list[_Object]:
         if kind in (_DRAWING, CONTINUE):
             drawing.append(data)
         elif kind == _OBJECT:
-            objects.append(_Object(*struct.unpack_from("<4xHH", data), dict(_fields(data)), b"".join(drawing)))
+            shape, key = struct.unpack_from("<4xHH", data)
+            objects.append(_Object(shape, key, dict(_fields(data)), b"".join(drawing)))
             drawing = []
         elif kind == _TEXT and objects:
             objects[-1].text = _text(data, remaining, fonts)

@@ -86,13 +86,17 @@ class _SheetReader:
                 top, bottom, left, right = struct.unpack_from("<4I", data)
                 sheet.merged.append(Area(top, left, bottom, right))
         sheet.add_cells(row, cells)
-        for kind, data in _records(self._package, self._package.related(part, "comments")):
+        sheet.comments = dict(self._comments(self._package.related(part, "comments")))
+        add_overlays(sheet, self._package, part)
+        return sheet
+
+    def _comments(self, part: str) -> Iterator[tuple[tuple[int, int], str]]:
+        row = column = 0
+        for kind, data in _records(self._package, part):
             if kind == _COMMENT:
                 row, column = struct.unpack_from("<4xI4xI", data)
             elif kind == _COMMENT_TEXT:
-                sheet.comments[row, column] = CellStyle().text(self._rich_text(data))
-        add_overlays(sheet, self._package, part)
-        return sheet
+                yield (row, column), CellStyle().text(self._rich_text(data))
 
     def _cell(self, kind: int, data: bytes, style: CellStyle) -> str:
         if kind == _RK:

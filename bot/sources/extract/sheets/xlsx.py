@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from xml.etree.ElementTree import Element, iterparse
 
 from bot.content import Content
 from bot.sources.extract.builder import check_pages
 from bot.sources.extract.office.package import ON, Package, local, xml_value
 from bot.sources.extract.sheets.cell_formats import BUILT_IN
-from bot.sources.extract.sheets.cells import CellStyle, Font, Text, styled
+from bot.sources.extract.sheets.cells import CellStyle, Font, Text
 from bot.sources.extract.sheets.dates import day_count
 from bot.sources.extract.sheets.grid import (
     PIXELS_PER_CHARACTER,
@@ -30,6 +31,7 @@ _ZERO = re.compile(r"0(\.0*)?")
 def read_excel(package: Package) -> Content:
     workbook = package.main_tree()
     listed = [sheet for sheet in workbook.findall("sheets/sheet") if sheet.get("state", "visible") == "visible"]
+    listed = [sheet for sheet in listed if sheet.get("r:id")]  # An old macro module has no part.
     check_pages(len(listed))
     relations, reader = package.relations(package.main), _SheetReader(package, workbook)
     sheets = (reader.read(sheet.get("name", ""), relations[sheet.attrib["r:id"]].part) for sheet in listed)
@@ -41,13 +43,22 @@ class _SheetReader:
 
     def __init__(self, package: Package, workbook: Element) -> None:
         self._package = package
-        strings = package.related(package.main, "sharedStrings")
-        self._strings = [_text(item) for item in package.stream(strings, "si")] if strings else []
+        self._strings: list[Text] = []
+        with suppress(KeyError):  # The part is optional.
+            self._strings += map(_text, package.stream(package.related(package.main, "sharedStrings"), "si"))
         self._from_1904 = any(options.get("date1904") in ON for options in workbook.findall("workbookPr"))
-        self._styles = _styles(package.tree(package.related(package.main, "styles")), self._from_1904)
+        styles = package.tree(package.related(package.main, "styles"))
+        self._styles = _styles(styles, self._from_1904)
+        self._rewording = {  # the conditional styles that change what a cell says
+            str(index)
+            for index, style in enumerate(styles.iterfind("dxfs/dxf"))
+            if xml_value(style, "font/strike") in ON or style.find("numFmt") is not None
+        }
         # A program that cannot work out formulas saves 0 for each, and asks Excel to recalculate.
         self._zero_is_placeholder = any(
-            options.get("fullCalcOnLoad") in ON or options.get("calcOnSave", "1") not in ON
+            options.get("fullCalcOnLoad") in ON
+            or options.get("calcId") == "0"
+            or options.get("calcOnSave", "1") not in ON
             for options in workbook.findall("calcPr")
         )
         self._unsaved_arrays: list[Area] = []
@@ -68,9 +79,9 @@ class _SheetReader:
                 sheet.widths.usual = _size(element, "defaultColWidth", PIXELS_PER_CHARACTER) or sheet.widths.usual
             elif tag == "mergeCell":
                 sheet.merged.append(_area(element.get("ref", "")))
-        for note in self._package.tree(self._package.related(part, "comments")).iter("comment"):
-            text = _text(note[0]) if len(note) and len(note[0]) else "".join(note.itertext())
-            sheet.comments[cell_at(note.get("ref", ""))] = text if isinstance(text, str) else styled(text, Font())
+            elif tag == "conditionalFormatting" and any(rule.get("dxfId") in self._rewording for rule in element):
+                sheet.conditional += element.get("sqref", "").split()
+        sheet.comments = dict(_notes(self._package.tree(self._package.related(part, "comments"))))
         add_overlays(sheet, self._package, part)
         return sheet
 
@@ -127,9 +138,14 @@ def _elements(package: Package, part: str) -> Iterator[tuple[str, Element]]:
     """The elements of a sheet that lay out its cells, with their tags. They are emptied after use."""
     with package._open(part) as file:
         for _, element in iterparse(file):
-            if (tag := local(element.tag)) in {"row", "col", "sheetFormatPr", "mergeCell"}:
+            if (tag := local(element.tag)) in {"row", "col", "sheetFormatPr", "mergeCell", "conditionalFormatting"}:
                 yield tag, element
                 element.clear()
+
+
+def _notes(comments: Element) -> Iterator[tuple[tuple[int, int], str]]:
+    for note in comments.iter("comment"):
+        yield cell_at(note.get("ref", "")), CellStyle().text(_text(next(note.iter("text"), note)))
 
 
 def _size(element: Element, attribute: str, pixels_per_unit: float) -> float | None:
