@@ -72,6 +72,15 @@ def test_checkbox_is_in_the_cell_that_it_lies_over():
     ]
 
 
+def test_checkbox_may_keep_its_state_in_a_part_of_its_own():
+    shape = control("Checkbox", "0, 0, 0, 0, 1, 0, 1, 0", "Agreed")
+    parts = {
+        "ctrlProp": '<formControlPr objectType="CheckBox" checked="Checked"/>',
+        "vmlDrawing": f"<xml>{shape}</xml>",
+    }
+    assert read(xlsx('<control shapeId="7" r:id="r0"/>', **parts)) == ["☒ Agreed"]
+
+
 @pytest.mark.parametrize("is_binary", [True, False])
 def test_activex_checkbox_is_read(is_binary):
     listed = '<ocx classid="{8BD21D40-EC42-11CE-9E0D-00AA006002F3}"><ocxPr name="Value" value="1"/>'

@@ -13,6 +13,7 @@ from bot.sources.extract.tables import TableRow, row_line
 
 ROWS, COLUMNS = 2**20, 2**14  # the most that a sheet has
 PIXELS_PER_POINT, PIXELS_PER_CHARACTER = 4 / 3, 7
+_FIRST = itemgetter(0)
 _BOX_CENTRE = 8  # pixels from a checkbox's left edge
 
 Row = dict[int, str]  # the cells that hold something, by column
@@ -36,10 +37,10 @@ class Axis:
         self._spans: list[tuple[int, int, float]] = []
 
     def set(self, first: int, last: int, size: float) -> None:
-        self._spans.insert(bisect_right(self._spans, first, key=itemgetter(0)), (first, last, size))
+        self._spans.insert(bisect_right(self._spans, first, key=_FIRST), (first, last, size))
 
     def size(self, index: int) -> float:
-        at = bisect_right(self._spans, index, key=itemgetter(0))
+        at = bisect_right(self._spans, index, key=_FIRST)
         return self._spans[at - 1][2] if at and index <= self._spans[at - 1][1] else self.usual
 
     def index_at(self, start: int, offset: float) -> int:
@@ -130,7 +131,8 @@ class Sheet:
         last = -1
         for number in sorted(self._rows):
             cells = self._rows.pop(number)
-            merged = {area: text for area, text in merged.items() if area.bottom >= number}
+            if merged:
+                merged = {area: text for area, text in merged.items() if area.bottom >= number}
             if number > last + 1 and not merged and self.heights.shows_any(last + 1, number):
                 yield TableRow("")
             last = number
@@ -170,8 +172,12 @@ def _letters(column: int) -> str:
 
 
 def _line(cells: Row, places: dict[int, int]) -> str:
-    placed = {places[column]: text for column, text in cells.items() if column in places}
-    return row_line([placed.get(place, "") for place in range(max(placed, default=-1) + 1)])
+    values: list[str] = []
+    for column, text in sorted(cells.items()):
+        if column in places:
+            values += [""] * (places[column] - len(values))
+            values.append(text)
+    return row_line(values)
 
 
 def _fill_merged(cells: Row, row: int, areas: dict[Area, str], shown: list[int]) -> Row:

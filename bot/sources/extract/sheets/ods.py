@@ -45,7 +45,7 @@ class _SheetReader:
         self.sheet = Sheet()
         self._styles = styles
         self._row = 0
-        self._column_styles: list[str | None] = []
+        self._column_styles: dict[int, str | None] = {}
         self._controls: dict[str | None, str] = {}
 
     def add(self, element: Element) -> None:
@@ -54,7 +54,8 @@ class _SheetReader:
         elif element.tag == "table:table-column":
             first = len(self._column_styles)
             count = min(int(element.get("table:number-columns-repeated", 1)), COLUMNS - first)
-            self._column_styles += [element.get("table:default-cell-style-name")] * count
+            style = element.get("table:default-cell-style-name")
+            self._column_styles |= dict.fromkeys(range(first, first + count), style)
             if (width := self._size(element, "style:column-width")) is not None:
                 self.sheet.widths.set(first, first + count - 1, width)
         elif element.tag == "table:shapes":
@@ -71,14 +72,15 @@ class _SheetReader:
         cells: Row = {}
         column, row_style = 0, row.get("table:default-cell-style-name")
         for cell in row:
-            count = int(cell.get("table:number-columns-repeated", 1))
-            if "table:number-rows-spanned" in cell.attrib or "table:number-columns-spanned" in cell.attrib:
-                down, across = (int(cell.get(f"table:number-{axis}-spanned", 1)) for axis in ("rows", "columns"))
+            given = cell.attrib
+            count = int(given.get("table:number-columns-repeated", 1))
+            if "table:number-rows-spanned" in given or "table:number-columns-spanned" in given:
+                down, across = (int(given.get(f"table:number-{axis}-spanned", 1)) for axis in ("rows", "columns"))
                 self.sheet.merged.append(Area(self._row, column, self._row + down - 1, column + across - 1))
-            if len(cell) or "office:value-type" in cell.attrib or "table:formula" in cell.attrib:
-                for each in range(column, min(column + count, COLUMNS)):
-                    column_style = self._column_styles[each] if each < len(self._column_styles) else None
-                    if text := self._cell(cell, each, cell.get("table:style-name") or row_style or column_style):
+            if len(cell) or "office:value-type" in given or "table:formula" in given:
+                style = given.get("table:style-name") or row_style
+                for each in (column,) if count == 1 else range(column, min(column + count, COLUMNS)):
+                    if text := self._cell(cell, each, style or self._column_styles.get(each)):
                         cells[each] = text
             column += count
         end = self._row + int(row.get("table:number-rows-repeated", 1))
@@ -89,23 +91,26 @@ class _SheetReader:
         self._row = end
 
     def _cell(self, cell: Element, column: int, style: str | None) -> str:
-        font, paragraphs = self._styles.font(style), []
+        font = self._styles.font(style)
+        if len(cell) == 1 and font is self._styles.plain and (only := cell[0]).tag == "text:p" and not len(only):
+            text = only.text or ""  # as nearly every cell is
+        else:
+            text = self._rich_cell(cell, column, font)
+        if date := cell.get("office:date-value"):
+            return year_first(text, date[:10])
+        is_negative = cell.get("office:value", "").startswith("-")
+        return f"-{text}" if is_negative and text and "-" not in text and self._styles.hides_minus(style) else text
+
+    def _rich_cell(self, cell: Element, column: int, font: Font) -> str:
+        runs: list[Run] = []
         for child in cell:
             if child.tag in _PARAGRAPHS:
-                paragraphs.append(child)
+                runs += [("\n", None), *self._runs(child, font)]
             elif child.tag == "office:annotation":
                 self.sheet.comments[self._row, column] = self._text(child)
             else:
                 self._add_shapes([child], self._row, column)
-        kind = cell.get("office:value-type")
-        if not paragraphs:
-            return styled([(_unformatted(cell, kind), None)], font)
-        runs = [run for paragraph in paragraphs for run in [("\n", None), *self._runs(paragraph, font)]][1:]
-        if kind == "date":
-            runs = [(year_first(text, cell.get("office:date-value", text)[:10]), own) for text, own in runs]
-        elif cell.get("office:value", "").startswith("-") and self._styles.hides_minus(style):
-            runs.insert(0, ("-" if runs and not runs[0][0].startswith("-") else "", None))
-        return runs[0][0] if len(runs) == 1 and font is runs[0][1] is self._styles.plain else styled(runs, font)
+        return styled(runs[1:] if runs else [(_unformatted(cell), None)], font)
 
     def _runs(self, element: Element, font: Font) -> Iterator[Run]:
         if element.text:
@@ -148,8 +153,9 @@ def _control(control: Element) -> str:
     return label if control.tag in ("form:fixed-text", "form:frame") else control.get("form:current-value", "")
 
 
-def _unformatted(cell: Element, kind: str | None) -> str:
+def _unformatted(cell: Element) -> str:
     """The value of a cell that was saved without its text."""
+    kind = cell.get("office:value-type")
     if number := cell.get("office:value"):
         currency = cell.get("office:currency", "")
         return f"{CellStyle('0.##########%' if kind == 'percentage' else '').number(number)} {currency}".strip()

@@ -73,6 +73,8 @@ class Styles:
 
     def font(self, style: str | None, outer: Font = plain) -> Font:
         """The font of a style within text whose font is `outer`. It is `plain` itself if it changes no text."""
+        if not style:
+            return outer
         if (style, outer) not in self._fonts:
             line = self.get(style, "struck")
             raised = self.get(style, "style:text-position")

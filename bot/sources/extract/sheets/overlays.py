@@ -14,6 +14,7 @@ from bot.sources.extract.sheets.grid import Sheet, cell_at
 _CONTROL = re.compile(r"""ObjectType=["'](?!Note)""")
 # Excel's VML is not quite XML: it has unclosed line breaks, and conditions written as declarations.
 _NOT_XML = re.compile(r"<br\s*>|</br>|<!(?!\[CDATA)[^<>]*+>")
+_STATES = {"1": 1, "Checked": 1, "2": 2, "Mixed": 2}
 _HIDDEN = re.compile(r"visibility:\s*hidden")
 
 
@@ -28,8 +29,8 @@ def add_overlays(sheet: Sheet, package: Package, part: str) -> None:
         elif kind == "drawing":
             sheet.text_boxes += _text_boxes(package.tree(target))
         elif kind == "vmlDrawing":
-            has_activex = any(relation.kind == "control" for relation in related)
-            _add_controls(sheet, _vml(package, target), _activex_texts(package, part) if has_activex else {})
+            has_controls = any(relation.kind in ("control", "ctrlProp") for relation in related)
+            _add_controls(sheet, _vml(package, target), package, _control_parts(package, part) if has_controls else {})
     sheet.comments |= threads  # Excel also saves each thread as a note, for older programs.
 
 
@@ -53,21 +54,26 @@ def _vml(package: Package, part: str) -> Element:
     return fromstring(_NOT_XML.sub(" ", text).strip()) if _CONTROL.search(text) else Element("")
 
 
-def _add_controls(sheet: Sheet, drawing: Element, activex: dict[str, str]) -> None:
-    for shape in drawing.iterfind(".//{*}shape"):
-        data = shape.find("{*}ClientData")
-        if data is None or _HIDDEN.search(shape.get("style", "")):
-            continue
+def _add_controls(sheet: Sheet, drawing: Element, package: Package, parts: dict[str, str]) -> None:
+    """Add a legacy drawing's controls. `parts` names the part with each one's properties, by its shape's number."""
+    # LibreOffice saves the states only in those parts, in the same order as the shapes.
+    boxes = [box for box in map(package.tree, parts.values()) if box.get("objectType") in ("CheckBox", "Radio")]
+    states = (box.get("checked", "") for box in (boxes if drawing.find(".//{*}Checked") is None else ()))
+    for shape, data in (
+        (each, data) for each in drawing.iterfind(".//{*}shape") for data in each.iterfind("{*}ClientData")
+    ):
         caption = " ".join("".join(text for box in shape.iterfind("{*}textbox") for text in box.itertext()).split())
         kind = data.get("ObjectType")
         if kind in ("Checkbox", "Radio"):
-            state = data.findtext("{*}Checked", "0").strip()
-            text = f"{BOXES[{'0': 0, '2': 2}.get(state, 1)]} {caption}"
+            state = data.findtext("{*}Checked", next(states, "")).strip()
+            text = f"{BOXES[_STATES.get(state, 0)]} {caption}"
         elif kind in ("Label", "GBox"):
             text = caption
         else:
             names = (name.removeprefix("_x0000_s") for name in shape.attrib.values())
-            text = next((activex[name] for name in names if name in activex), "")
+            text = next((_activex(package, parts[name]) for name in names if name in parts), "")
+        if _HIDDEN.search(shape.get("style", "")):
+            continue
         anchor = [int(number) for number in re.findall(r"-?\d+", data.findtext("{*}Anchor", ""))]
         if text and len(anchor) == 8:
             column, x, top, top_y, _, _, bottom, bottom_y = anchor
@@ -76,14 +82,16 @@ def _add_controls(sheet: Sheet, drawing: Element, activex: dict[str, str]) -> No
             sheet.text_boxes.append(text)
 
 
-def _activex_texts(package: Package, part: str) -> dict[str, str]:
-    """The text of each ActiveX control of an .xlsx sheet, by the number of its shape."""
-    relations = package.relations(part)
-    texts: dict[str, str] = {}
-    for control in package.stream(part, "control") if part.endswith(".xml") else ():
+def _control_parts(package: Package, sheet: str) -> dict[str, str]:
+    relations = package.relations(sheet)
+    parts: dict[str, str] = {}
+    for control in package.stream(sheet, "control") if sheet.endswith(".xml") else ():
         key = next((value for name, value in control.items() if name.endswith("}id")), "")
         if key in relations:
-            binary = package.related(target := relations[key].part, "activeXControlBinary")
-            text = activex_text(package.read(binary)) if binary else listed_activex_text(package.tree(target))
-            texts[control.get("shapeId", "")] = text
-    return texts
+            parts[control.get("shapeId", key)] = relations[key].part
+    return parts
+
+
+def _activex(package: Package, part: str) -> str:
+    binary = package.related(part, "activeXControlBinary")
+    return activex_text(package.read(binary)) if binary else listed_activex_text(package.tree(part))
