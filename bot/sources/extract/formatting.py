@@ -1,7 +1,7 @@
-"""Writing formatting that changes a text's meaning as plain characters: strike-outs, powers and symbol fonts."""
+"""Writing formatting that changes a text's meaning as plain characters: strike-outs, powers, boxes and symbol fonts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -19,12 +19,16 @@ _SYMBOL = (
     " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλµνοπθρστυϖωξψζ{|}∼",
     "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
 )
-_FONTS = {
+_FONTS: dict[str, Mapping[int, str | int]] = {
     "symbol": dict(enumerate(_SYMBOL[0], 0x20)) | dict(enumerate(_SYMBOL[1], 0xA0)),
-    "wingdings": dict(zip(b"JLlno\xa7\xa8\xdf\xe0\xe8\xfb\xfc\xfd\xfe", "☺☹●■☐▪☐←→→✗✓☒☑", strict=True)),
+    "wingdings": str.maketrans("JLlmnopqrx¡¢£¤¥§¨ßàèûüýþ", "☺☹●○■☐☐❑❑☒○○○◉◉▪☐←→→✗✓☒☑"),
+    "wingdings 2": str.maketrans("*05OPQRSTUV\x98\x99\x9a\x9b\x9c\x9d\x9e¢£¤", "☐☐☐✗✓☒☑☒☒⊗⊗●○○○◉◉◉■☐☐"),
+    "webdings": str.maketrans("acgnr", "✓☐■●✗"),
 }
 # Such a font's characters are also numbered from U+F000.
-_FONTS = {name: signs | {0xF000 + code: sign for code, sign in signs.items()} for name, signs in _FONTS.items()}
+_FONTS = {name: {**signs, **{0xF000 + code: sign for code, sign in signs.items()}} for name, signs in _FONTS.items()}
+_CHECK_MARKS = set("☐☑☒❏❑□✓✔✗✘")
+_LONGEST_REPEATED = 300  # characters of a cell that spans rows
 
 
 class StyledText(NamedTuple):
@@ -33,18 +37,21 @@ class StyledText(NamedTuple):
     text: str
     struck: bool = False
     position: str | None = None  # "superscript" or "subscript"
+    label: str | None = None  # why the text does not stand as written, such as "hidden"
 
 
 def joined(runs: Iterable[StyledText]) -> str:
     """The pieces as plain text, with struck-out parts labelled and superscripts kept."""
     text = ""
-    after_struck = False
-    for struck, group in groupby((run for run in runs if run.text), lambda run: run.struck):
+    after_label = False
+    for label, group in groupby(
+        (run for run in runs if run.text), lambda run: "struck out" if run.struck else run.label
+    ):
         part = _positioned(group)
-        if struck:
-            part = labelled("struck out", part)
-        text += " " + part if after_struck and part[:1].isalnum() else part
-        after_struck = struck and part.endswith("]")
+        if label:
+            part = labelled(label, part)
+        text += " " + part if after_label and part[:1].isalnum() else part
+        after_label = bool(label) and part.endswith("]")
     return text
 
 
@@ -53,6 +60,24 @@ def labelled(label: str, text: str) -> str:
     return _STRETCH.sub(
         lambda stretch: f"[{label}: {stretch[0].rstrip()}]" + (" " if stretch[0][-1].isspace() else ""), text
     )
+
+
+def comment(author: str | None, text: str) -> str:
+    return labelled(f"comment by {author}" if author else "comment", text)
+
+
+def checkbox(checked: bool) -> str:
+    return "☒" if checked else "☐"
+
+
+def check_mark(bullet: str, font: str | None) -> str:
+    """The box, tick or cross that a list's bullet shows. Empty for a bullet that is only an ornament."""
+    return sign if (sign := in_font(bullet, font)) in _CHECK_MARKS else ""
+
+
+def repeated(cell: str) -> str:
+    """What a merged cell reads as in the further rows that it covers."""
+    return cell if len(cell) <= _LONGEST_REPEATED else "[as above]"
 
 
 def superscript(text: str) -> str:

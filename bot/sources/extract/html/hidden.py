@@ -1,40 +1,76 @@
 """What a web page keeps out of sight."""
 
-import re
 from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from bot.sources.extract.html.cascade import Styled
+from bot.sources.extract.html.forms import BOXES
+
 # React streams a page's parts in hidden elements named S:0, S:1…, and a script puts them in place.
-_HIDDEN = '[hidden]:not([hidden="until-found"], [id^="S:"]), dialog:not([open])'
-_HIDING_STYLE = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_SHOWN_LATER = 'html, body, [hidden="until-found"], [hidden][id^="S:"]'
 _POP_UPS = ("dialog", "alertdialog", "menu", "listbox")
+_VISIBILITIES = {"visible": True, "initial": True, "hidden": False, "collapse": False}
+_ARTICLE = "main, article, h1"
 
 
-def left_out(page: LexborHTMLParser) -> set[int]:
-    """The ids of the nodes to skip: menus and hidden ones, except tabs and folded answers that a click shows."""
-    controlled = {name for node in page.css("[aria-controls]") for name in node.attrs.sget("aria-controls").split()}
+class Visibility:
+    """Which elements of a page are seen. Tabs and folded answers that a click shows count as seen."""
 
-    def unfolds(node: LexborNode) -> bool:
+    def __init__(self, page: LexborHTMLParser, styled: dict[int, Styled]) -> None:
+        self._page = page
+        self._controlled = {
+            name for node in page.css("[aria-controls]") for name in node.attrs.sget("aria-controls").split()
+        }
+        later = {node.mem_id for node in page.css(_SHOWN_LATER)}
+        displays = {key: style["display"] for key, (_, style) in styled.items() if "display" in style}
+        removed = [node for node in page.css("[hidden], dialog:not([open])") if node.mem_id not in displays]
+        removed += [styled[key].node for key, display in displays.items() if display == "none"]
+        removed = [node for node in removed if node.mem_id not in later]
+        # By id, whether an element's text is drawn. Its descendants inherit that, unless they are listed too.
+        self.drawn = {
+            key: _VISIBILITIES[style["visibility"]]
+            for key, (_, style) in styled.items()
+            if style.get("visibility") in _VISIBILITIES and key not in later
+        }
+        blank = [styled[key].node for key, drawn in self.drawn.items() if not drawn]
+        self._hidden = {node.mem_id: node for node in removed + blank}
+        menus = [node for node in page.css('nav, [role="navigation"]') if _is_menu(node)]
+        # The ids of the elements to skip with all that they hold.
+        self.left_out = {node.mem_id for node in removed + menus}
+        self._show([*filter(self._unfolds, self._hidden.values()), *_labelled_boxes(page)])
+
+    def show_article(self) -> bool:
+        """Show the hidden elements that hold the page's article, as its scripts will. Return whether there were any."""
+        wrappers = [node for node in self._hidden.values() if node.css_first(_ARTICLE)]
+        self._show(wrappers := wrappers if self._page.css_first("script") else [])
+        return bool(wrappers)
+
+    def is_shown(self, node: LexborNode) -> bool:
+        ancestors = list(_ancestor_ids(node))
+        return self.left_out.isdisjoint(ancestors) and next((self.drawn[k] for k in ancestors if k in self.drawn), True)
+
+    def asks_for_password(self) -> bool:
+        """Whether a password field is visible. Many articles have a hidden sign-in form, which does not count."""
+        if not (fields := self._page.css('input[type="password" i]')):
+            return False
+        hidden = {*self._hidden, *(node.mem_id for node in self._page.css('[aria-hidden="true"], details:not([open])'))}
+        return any(hidden.isdisjoint(_ancestor_ids(field)) for field in fields)
+
+    def _unfolds(self, node: LexborNode) -> bool:
         role = node.attrs.get("role") or node.tag
-        return role == "tabpanel" or (node.id in controlled and role not in _POP_UPS)
+        return role == "tabpanel" or (node.id in self._controlled and role not in (*_POP_UPS, "nav", "navigation"))
 
-    menus = [node for node in page.css('nav, [role="navigation"]') if _is_menu(node)]
-    return {node.mem_id for node in [*(node for node in _hidden(page) if not unfolds(node)), *menus]}
-
-
-def asks_for_password(page: LexborHTMLParser) -> bool:
-    """Whether a password field is visible. Many articles have a hidden sign-in form, which does not count."""
-    if not (fields := page.css('input[type="password" i]')):
-        return False
-    hidden = {node.mem_id for node in [*_hidden(page), *page.css('[aria-hidden="true"], details:not([open])')]}
-    return any(hidden.isdisjoint(_ancestor_ids(field)) for field in fields)
+    def _show(self, nodes: list[LexborNode]) -> None:
+        for node in nodes:
+            self.left_out.discard(node.mem_id)
+            self.drawn.pop(node.mem_id, None)
 
 
-def _hidden(page: LexborHTMLParser) -> list[LexborNode]:
-    """The hidden elements. A hidden <body> does not count, since a script will show it."""
-    styled = [node for node in page.css("body [style]") if _HIDING_STYLE.search(node.attrs.sget("style"))]
-    return [node for node in [*page.css(_HIDDEN), *styled] if node.tag not in ("html", "body")]
+def _labelled_boxes(page: LexborHTMLParser) -> list[LexborNode]:
+    """The checkboxes that have a label. A page often hides such a box, and draws its state beside the label."""
+    names = {label.attrs.sget("for") for label in page.css("label[for]") if label.text(strip=True)}
+    return page.css(f"label {BOXES}") + [box for box in page.css(BOXES) if box.id in names]
 
 
 def _ancestor_ids(node: LexborNode | None) -> Iterator[int]:
@@ -46,4 +82,4 @@ def _ancestor_ids(node: LexborNode | None) -> Iterator[int]:
 def _is_menu(node: LexborNode) -> bool:
     """Whether a <nav> is mostly links. One that was never closed contains the article too."""
     linked = sum(len(link.text(strip=True)) for link in node.css("a, button"))
-    return linked * 3 >= len(node.text(strip=True)) * 2 and not node.css_first("main, article, h1")
+    return linked * 3 >= len(node.text(strip=True)) * 2 and not node.css_first(_ARTICLE)

@@ -10,12 +10,15 @@ from bot.content import Content
 from bot.sources.extract.builder import ContentBuilder
 from bot.sources.extract.equations import linear_mathml
 from bot.sources.extract.formatting import StyledText, joined
-from bot.sources.extract.html.hidden import asks_for_password, left_out
+from bot.sources.extract.html.appearance import FORMATTING_TAGS, appearance
+from bot.sources.extract.html.cascade import Styled, cascade
+from bot.sources.extract.html.forms import CONTROLS, control_text
+from bot.sources.extract.html.hidden import Visibility
 from bot.sources.extract.html.tables import TableBuilder, icon_names, number
 
 _NEVER_SHOWN = {
     *("script", "style", "template", "title", "desc", "metadata", "noembed", "noframes", "iframe", "audio", "video"),
-    *("canvas", "select", "datalist", "rp", "rt", "annotation", "annotation-xml"),
+    *("canvas", "option", "optgroup", "datalist", "rp", "rt", "annotation", "annotation-xml"),
 }
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
@@ -23,8 +26,6 @@ _BLOCKS = {
     *("fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "li", "main", "menu"),
     *("nav", "ol", "p", "pre", "section", "summary", "table", "td", "textarea", "th", "tr", "ul", *_HEADINGS),
 }
-_POSITIONS = {"sup": "superscript", "sub": "subscript"}
-_STRUCK = 'del, s, strike, [style*="line-through" i]'
 _DEEPEST_LIST = 8  # levels that are told apart by their indent
 _SPACE = re.compile(r"[ \t\n\r\f]+")
 # Only what would be taken for markup: snake_case and [1] stay as they are.
@@ -38,10 +39,12 @@ _SHORT_PAGE = 500
 def read_html(text: str) -> Content:
     page = LexborHTMLParser(text)
     title = node.text() if (node := page.css_first("title:not(svg *)")) else ""
-    content = _Converter(page, _NEVER_SHOWN | {"noscript"}).run().finish(title)
-    if len(content.text) < _SHORT_PAGE and page.css_first("body noscript"):  # Scripts would have drawn the page.
-        content = _Converter(page, _NEVER_SHOWN).run().finish(title)
-    content.asks_for_password = asks_for_password(page)
+    visibility = Visibility(page, styled := cascade(page))
+    content = _Converter(page, styled, visibility, _NEVER_SHOWN | {"noscript"}).run().finish(title)
+    # Scripts would have drawn the page.
+    if len(content.text) < _SHORT_PAGE and (visibility.show_article() or page.css_first("body noscript")):
+        content = _Converter(page, styled, visibility, _NEVER_SHOWN).run().finish(title)
+    content.asks_for_password = visibility.asks_for_password()
     return content
 
 
@@ -59,14 +62,19 @@ def _escaped(text: str) -> str:
 class _Converter:
     """Walks a page and writes Markdown. It has its own stack, since unclosed tags nest beyond Python's recursion."""
 
-    def __init__(self, page: LexborHTMLParser, skipped_tags: set[str]) -> None:
+    def __init__(
+        self, page: LexborHTMLParser, styled: dict[int, Styled], visibility: Visibility, skipped_tags: set[str]
+    ) -> None:
         self._skipped_tags = skipped_tags
-        self._left_out = left_out(page)
-        self._struck = {node.mem_id for node in page.css(_STRUCK)}
+        self._styled = styled
+        self._visibility = visibility
+        self._left_out = visibility.left_out
+        self._controls = {node.mem_id for node in page.css(CONTROLS)}
         self._builder = ContentBuilder("markdown")
         self._stack: list[LexborNode | Callable[[], None]] = [page.body] if page.body else []
         self._words: list[StyledText] = []
         self._style = StyledText("")
+        self._drawn = True
         self._table = TableBuilder()
         self._lists: list[int | None] = []  # the next number of each open list
         self._bullet = ""
@@ -86,19 +94,28 @@ class _Converter:
         return self._builder
 
     def _enter(self, node: LexborNode, tag: str) -> None:
-        if tag in _POSITIONS or node.mem_id in self._struck:
-            self._stack.append(partial(setattr, self, "_style", style := self._style))
-            self._style = StyledText(
-                "", style.struck or node.mem_id in self._struck, _POSITIONS.get(tag, style.position)
-            )
-        if tag == "a":
+        if (key := node.mem_id) in self._styled or tag in FORMATTING_TAGS:
+            self._restyle(node, tag)
+        if key in self._controls and (value := control_text(node)):
+            self._add_unlabelled(f" {value} ")
+        if tag == "a" and self._drawn:
             self._builder.link(node.attrs.get("href") or "")
         if tag == "math":
-            self._add(" ".join(_equation(node).split()))
+            self._add_unlabelled(" ".join(_equation(node).split()))
             return
         if end := self._open(node, tag):
             self._stack.append(end)
         self._stack += reversed(list(node.iter(include_text=True)))
+
+    def _restyle(self, node: LexborNode, tag: str) -> None:
+        """Take on an element's style until its end."""
+        self._stack.append(partial(self._set_style, self._style, self._drawn))
+        style = styled.style if (styled := self._styled.get(node.mem_id)) else {}
+        look = appearance(node, style, self._style, is_block=tag in _BLOCKS)
+        self._set_style(look, self._visibility.drawn.get(node.mem_id, self._drawn))
+
+    def _set_style(self, style: StyledText, drawn: bool) -> None:
+        self._style, self._drawn = style, drawn
 
     def _open(self, node: LexborNode, tag: str) -> Callable[[], None] | None:
         """Start an element, and return the function to call at its end, if any."""
@@ -140,7 +157,13 @@ class _Converter:
         return self._end_paragraph
 
     def _add(self, text: str) -> None:
-        self._words.append(StyledText(text, self._style.struck, self._style.position))
+        style = self._style
+        self._words.append(StyledText(text if self._drawn else " ", style.struck, style.position, style.label))
+
+    def _add_unlabelled(self, text: str) -> None:
+        """Add a control or an equation. Pages keep these out of sight only to draw their likeness instead."""
+        if self._drawn:
+            self._words.append(self._style._replace(text=text, label=None))
 
     def _separate(self) -> None:
         if self._words and not self._words[-1].text.endswith("\n"):
@@ -182,7 +205,7 @@ class _Converter:
 
     def _end_cell(self, cell: LexborNode) -> None:
         text = self._take()
-        self._table.add_cell(cell, _escaped(text if text.strip() else icon_names(cell)))
+        self._table.add_cell(cell, _escaped(text if text.strip() else icon_names(cell, self._visibility.is_shown)))
 
     def _end_row(self, row: LexborNode) -> None:
         self._within = None

@@ -1,12 +1,15 @@
 """A web page's table, cell by cell."""
 
+from collections.abc import Callable
+
 from selectolax.lexbor import LexborNode
 
 from bot.content import Range
+from bot.sources.extract.formatting import repeated
 from bot.sources.extract.tables import TableRow, row_line
 
 _WIDEST_CELL = 100
-_LONGEST_REPEATED = 80  # characters of a cell that spans rows. A longer one is no label.
+_TALLEST_CELL = 65534  # rows, which is also what a rowspan of 0 stands for
 
 
 class TableBuilder:
@@ -24,17 +27,21 @@ class TableBuilder:
         while (above := self._spans.get(len(self._cells))) and above[0] > len(self.rows):
             self._cells.append(above[1])
         columns = min(number(cell, "colspan") or 1, _WIDEST_CELL)
-        if (rows := number(cell, "rowspan") or 1) > 1:
-            first, end = len(self._cells), len(self.rows) + rows
+        if (rows := number(cell, "rowspan")) not in (None, 1):
+            first, end = len(self._cells), len(self.rows) + (rows or _TALLEST_CELL)
             self._spans |= dict.fromkeys(range(first, first + columns), (end, ""))
-            self._spans[first] = end, text if len(text) <= _LONGEST_REPEATED else ""
+            self._spans[first] = end, repeated(" ".join(text.split()))
         self._cells += [text, *[""] * (columns - 1)]
         if text.strip():
             self._heads.append(cell.tag == "th")
 
     def end_row(self, row: LexborNode) -> str:
         """Finish the row, and return it as Markdown. A row that mixes <th> and <td> is not a header."""
-        line, heads = row_line(self._cells), self._heads
+        self._spans = {column: span for column, span in self._spans.items() if span[0] > len(self.rows)}
+        if heads := self._heads:
+            after = range(len(self._cells), max(self._spans, default=0) + 1)
+            self._cells += [self._spans[column][1] if column in self._spans else "" for column in after]
+        line = row_line(self._cells) if heads else ""
         if len(self._cells) > 1 and line and (all(heads) or (row.parent and row.parent.tag == "thead")):
             self.rows.append(TableRow(line, is_header=True))
         else:
@@ -47,9 +54,10 @@ class TableBuilder:
         self._spans.clear()
 
 
-def icon_names(cell: LexborNode) -> str:
+def icon_names(cell: LexborNode, is_shown: Callable[[LexborNode], bool]) -> str:
     """The labels of a cell's icons, such as "Yes" for a tick."""
-    names = (icon.attrs.sget("alt") or icon.attrs.sget("aria-label") for icon in cell.css("img[alt], [aria-label]"))
+    icons = filter(is_shown, cell.css("img[alt], [aria-label]"))
+    names = (icon.attrs.sget("alt") or icon.attrs.sget("aria-label") for icon in icons)
     return " ".join(dict.fromkeys(names))
 
 

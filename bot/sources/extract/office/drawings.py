@@ -1,6 +1,6 @@
 """The text of Office's shapes, tables, diagrams and charts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from xml.etree.ElementTree import Element
@@ -9,32 +9,56 @@ from bot.content import Picture
 from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.builder import Block, flattened
-from bot.sources.extract.equations import office_equation
-from bot.sources.extract.formatting import StyledText, in_font, joined
+from bot.sources.extract.formatting import repeated
 from bot.sources.extract.office.package import ON, Package, children, xml_value
+from bot.sources.extract.office.shape_text import paragraphs
 from bot.sources.extract.sheets.cell_formats import formatter
 from bot.sources.extract.tables import TableRow, row_line
 
+SHAPES = {"sp", "grpSp", "graphicFrame", "pic", "cxnSp"}
 _FOOTER_PLACEHOLDERS = ("sldNum", "dt", "ftr", "hdr", "sldImg")
 _formatter = cache(formatter)
 
-
-def blocks(parent: Element) -> Iterator[Block]:
-    for element in children(parent):
-        if element.tag == "p":
-            yield joined(map(_run, element))
-        elif element.tag == "tbl":
-            styled = any(options.get("firstRow") in ON for options in element.findall("tblPr"))
-            lines = (row_line(flattened(blocks(cell)) for cell in row.findall("tc")) for row in element.findall("tr"))
-            yield [TableRow(line, True if styled and not index else None) for index, line in enumerate(lines)]
-        elif element.tag != "sp" or role(element) not in _FOOTER_PLACEHOLDERS:
-            yield from blocks(element)
+ListStyles = Callable[[Element], Sequence[Element]]  # gives the list styles that a shape inherits, nearest first
 
 
-def diagrams_and_charts(package: Package, part: str) -> Iterator[Block]:
-    related = package.relations(part).values()
+def blocks(parent: Element, inherited: ListStyles = lambda _: ()) -> Iterator[Block]:
+    """The paragraphs and tables in `parent`, without those of hidden shapes."""
+    if parent.tag == "tbl":
+        yield list(_rows(parent))
+    elif is_hidden(parent):
+        return
+    elif parent.tag == "sp":
+        for body in parent.iter("txBody") if role(parent) not in _FOOTER_PLACEHOLDERS else ():
+            yield from paragraphs(body, inherited(parent))
+    elif parent.find("p") is not None:
+        yield from paragraphs(parent, ())
+    else:
+        for element in children(parent):
+            yield from blocks(element, inherited)
+
+
+def diagrams_and_charts(package: Package, part: str, hidden: Container[str] = ()) -> Iterator[Block]:
+    """The text of the diagrams and charts that `part` refers to, except by the relation ids in `hidden`."""
+    related = [each for key, each in package.relations(part).items() if key not in hidden]
     for kind, read in (("diagramData", blocks), ("chart", _chart)):
         yield from (block for each in related if each.kind == kind for block in read(package.tree(each.part)))
+
+
+def is_hidden(shape: Element) -> bool:
+    """Whether a shape, group or frame is switched off in the selection pane."""
+    if shape.tag not in SHAPES or not len(shape):
+        return False
+    return (properties := shape[0].find("cNvPr")) is not None and properties.get("hidden") in ON
+
+
+def erase(shapes: list[Element]) -> set[str]:
+    """Empty the shapes, and return the ids of the relations that they used."""
+    keys: set[str] = set()
+    for shape in shapes:
+        keys.update(value for element in shape.iter() for name, value in element.items() if name.startswith("r:"))
+        shape.clear()
+    return keys
 
 
 def embedded_pictures(package: Package, parts: list[str]) -> list[Picture]:
@@ -54,18 +78,19 @@ def role(shape: Element) -> str | None:
     return None if placeholder is None else placeholder.get("type")
 
 
-def _run(run: Element) -> StyledText:
-    if run.tag == "br":
-        return StyledText("\n")
-    if (equation := run.find(".//oMath")) is not None:
-        return StyledText(office_equation(equation))
-    text = run.findtext("t", "")
-    if (properties := run.find("rPr")) is None:
-        return StyledText(text)
-    fonts = {font.tag: font.get("typeface") for font in properties}
-    text = "".join(in_font(sign, fonts.get("sym" if sign >= "\uf000" else "latin")) for sign in text)
-    position = {"0": None, "-": "subscript"}.get(properties.get("baseline", "0")[0], "superscript")
-    return StyledText(text, properties.get("strike", "noStrike") != "noStrike", position)
+def _rows(table: Element) -> Iterator[TableRow]:
+    """A table's rows. A cell that a merged one covers may still hold text, which is not shown."""
+    styled = any(options.get("firstRow") in ON for options in table.findall("tblPr"))
+    above: dict[int, str] = {}
+    for index, row in enumerate(table.findall("tr")):
+        own = {
+            column: "" if cell.get("hMerge") in ON else flattened(blocks(cell))
+            for column, cell in enumerate(row.findall("tc"))
+            if cell.get("vMerge") not in ON
+        }
+        cells = [own.get(column, above.get(column, "")) for column in range(len(row.findall("tc")))]
+        above = dict(enumerate(map(repeated, cells)))
+        yield TableRow(row_line(cells) if any(own.values()) else "", True if styled and not index else None)
 
 
 def _chart(chart: Element) -> Iterator[Block]:

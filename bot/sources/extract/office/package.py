@@ -2,10 +2,10 @@
 
 import posixpath
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from copy import copy
-from functools import cache
+from functools import cache, cached_property
 from io import BytesIO
 from typing import IO, NamedTuple
 from urllib.parse import unquote
@@ -87,18 +87,29 @@ class Package:
     def related(self, part: str, kind: str) -> str:
         return next((relation.part for relation in self.relations(part).values() if relation.kind == kind), "")
 
-    def images(self, part: str) -> list[str]:
-        """The names of the image parts that `part` shows, in order."""
+    def images(self, part: str, hidden: Container[str] = ()) -> list[str]:
+        """The names of the image parts that `part` shows, in order, except by the relation ids in `hidden`."""
         relations = self.relations(part)
         keys = (item.get("r:embed") or item.get("r:id") for item in self.tree(part).iter() if item.tag in _IMAGE_TAGS)
-        shown = dict.fromkeys(relations[key].part for key in keys if key in relations)
+        shown = dict.fromkeys(relations[key].part for key in keys if key in relations and key not in hidden)
         return [image for image in shown if image in self._members]
 
     def read(self, part: str) -> bytes:
         return self._zip.read(self._members[part])
 
+    def media_type(self, part: str) -> str:
+        """The media type that the file declares for a part, by its name or else by its suffix."""
+        return self._media_types.get(f"/{part}") or self._media_types.get(part.rpartition(".")[2], "")
+
     def title(self) -> str:
         return self.tree(self.related("", "core-properties")).findtext("title", "")
+
+    @cached_property
+    def _media_types(self) -> dict[str, str]:
+        return {
+            (each.get("PartName") or each.get("Extension", "")).lower(): each.get("ContentType", "")
+            for each in self.tree("[content_types].xml")
+        }
 
     def _relationships(self, part: str) -> Element:
         folder, name = posixpath.split(part)

@@ -1,17 +1,22 @@
 """A Word document as it reads with its tracked changes accepted."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from bot.content import Content
-from bot.sources.extract.builder import Block, ContentBuilder, flattened
+from bot.sources.extract.builder import ContentBuilder, flattened
 from bot.sources.extract.equations import office_equation
-from bot.sources.extract.formatting import StyledText, in_font, joined, labelled
+from bot.sources.extract.formatting import StyledText, comment, in_font, joined, repeated
 from bot.sources.extract.office.drawings import diagrams_and_charts, embedded_pictures
+from bot.sources.extract.office.numerals import numeral
 from bot.sources.extract.office.package import ON, Package, children, xml_value
+from bot.sources.extract.office.word.forms import field_text, fill_in, symbol_text
+from bot.sources.extract.office.word.imported import Part, imported_parts
 from bot.sources.extract.office.word.links import FIELD_PARTS, LinkCollector
-from bot.sources.extract.office.word.numbering import Numbering, numeral
-from bot.sources.extract.office.word.styles import Style, Styles
+from bot.sources.extract.office.word.numbering import Numbering
+from bot.sources.extract.office.word.shapes import show_shapes
+from bot.sources.extract.office.word.styles import RunStyle, Style, Styles
 from bot.sources.extract.scans import check_scan
 from bot.sources.extract.tables import TableRow, row_line
 
@@ -19,45 +24,50 @@ _INVISIBLE = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = {"footnote": "decimal", "endnote": "lowerRoman"}
 _PAGE_NUMBER_LENGTH = 3
-
-Part = tuple[Block, int | None]  # a paragraph or table, and its level if it is a heading
+_UNSHIFTED = (None, "baseline")
 
 
 def read_word(package: Package) -> Content:
     builder, reader = ContentBuilder("lines"), _WordParser(package)
-    for block, level in reader.parts(package.main_tree()):
+    hidden = _prepare(body := package.main_tree(), package, package.main)
+    for block, level in reader.parts(body):
         if level and isinstance(block, str):
             builder.mark_heading(level, block)
         builder.extend([block])
-    builder.extend(diagrams_and_charts(package, package.main))
-    pictures = [] if builder.length else embedded_pictures(package, package.images(package.main))
+    builder.extend(diagrams_and_charts(package, package.main, hidden))
+    pictures = [] if builder.length else embedded_pictures(package, package.images(package.main, hidden))
     check_scan(len(pictures))
-    builder.extend([*reader.notes(), *reader.margins("header"), *reader.margins("footer")])
+    builder.extend([*reader.notes(), *reader.margins("header", body), *reader.margins("footer", body)])
     content = builder.finish(package.title())
     content.pictures, content.links = pictures, reader.links.found
     return content
 
 
+class _Run(NamedTuple):
+    text: str
+    style: RunStyle
+    label: str | None = None
+
+
 class _WordParser:
     def __init__(self, package: Package) -> None:
-        def related(kind: str) -> Element:
-            return package.tree(package.related(package.main, kind))
-
         self.links = LinkCollector()
         self._package = package
-        self._styles = Styles(related("styles"))
-        self._numbering = Numbering(related("numbering"))
-        self._comments = {comment.get("id"): comment for comment in related("comments")}
-        self._notes = {kind: related(f"{kind}s") for kind in _NOTES}
+        self._relations = package.relations(package.main)
+        self._styles = Styles(self._related("styles"))
+        self._numbering = Numbering(self._related("numbering"))
+        self._comments = {each.get("id"): each for each in self._related("comments")}
+        self._notes = {kind: self._related(f"{kind}s") for kind in _NOTES}
         self._note_marks: dict[str, dict[str | None, str]] = {kind: {} for kind in _NOTES}
 
     def parts(self, parent: Element) -> Iterator[Part]:
-        for element in _find(parent, ("p", "tbl")):
+        for element in _find(parent, ("p", "tbl", "altChunk")):
             if element.tag == "p":
                 yield from self._paragraph(element)
-            else:
-                rows = [row for row in _find(element, ("tr",)) if row.find("trPr/del") is None]
-                yield [TableRow(row_line(self._cells(row)), _is_header(row) or None) for row in rows], None
+            elif element.tag == "tbl":
+                yield list(self._rows(element)), None
+            elif relation := self._relations.get(element.get("r:id", "")):
+                yield from imported_parts(self._package, relation.part, self.links.found)
 
     def notes(self) -> Iterator[str]:
         """The footnotes and endnotes that the text read so far refers to."""
@@ -67,17 +77,41 @@ class _WordParser:
                 if key in notes:
                     yield f"{mark} {self._flattened(notes[key])}"
 
-    def margins(self, kind: str) -> list[str]:
-        """Each different header or footer that is more than a page number."""
-        related = [each.part for each in self._package.relations(self._package.main).values() if each.kind == kind]
-        texts = dict.fromkeys(self._flattened(self._package.tree(part)) for part in related)
+    def margins(self, kind: str, body: Element) -> list[str]:
+        """Each different header or footer that is switched on, and is more than a page number."""
+        switches = {"first": body.iter("titlePg"), "even": self._related("settings").iter("evenAndOddHeaders")}
+        off = {pages for pages, found in switches.items() if all(each.get("val", "on") not in ON for each in found)}
+        unused = {each.get("r:id") for each in body.iter(f"{kind}Reference") if each.get("type") in off}
+        unused -= {each.get("r:id") for each in body.iter(f"{kind}Reference") if each.get("type") not in off}
+        related = [each.part for key, each in self._relations.items() if each.kind == kind and key not in unused]
+        texts = dict.fromkeys(self._flattened(self._tree(part)) for part in related)
         return [f"Page {kind}: {text}" for text in texts if len(text) > _PAGE_NUMBER_LENGTH or text.strip("0123456789")]
 
-    def _cells(self, row: Element) -> Iterator[str]:
-        yield from [""] * int(xml_value(row, "trPr/gridBefore") or 0)
-        for cell in _find(row, ("tc",)):
-            yield self._flattened(cell)
-            yield from [""] * (int(xml_value(cell, "tcPr/gridSpan") or 1) - 1)
+    def _related(self, kind: str) -> Element:
+        return self._tree(self._package.related(self._package.main, kind))
+
+    def _tree(self, part: str) -> Element:
+        _prepare(root := self._package.tree(part), self._package, part)
+        return root
+
+    def _rows(self, table: Element) -> Iterator[TableRow]:
+        """A table's rows, with a merged cell's text in each row that it covers."""
+        merged: dict[int, str] = {}  # by column, the text of a merged cell in the row above
+        for row in _find(table, ("tr",)):
+            if row.find("trPr/del") is not None or xml_value(row, "trPr/hidden") in ON:
+                continue
+            cells, above, merged = [""] * int(xml_value(row, "trPr/gridBefore") or 0), merged, {}
+            has_own_text = False
+            for cell in _find(row, ("tc",)):
+                properties, column = cell.find("tcPr"), len(cells)
+                merge = xml_value(properties, "vMerge")
+                covered = merge not in (None, "restart") and column in above
+                text = above[column] if covered else self._flattened(cell)
+                has_own_text |= bool(text) and not covered
+                if merge:
+                    merged[column] = repeated(text)
+                cells += [text, *[""] * (int(xml_value(properties, "gridSpan") or 1) - 1)]
+            yield TableRow(row_line(cells) if has_own_text else "", _is_header(row) or None)
 
     def _flattened(self, parent: Element) -> str:
         return flattened(block for block, _ in self.parts(parent))
@@ -86,41 +120,34 @@ class _WordParser:
         asides: list[Element] = []  # text boxes and comments
         properties = paragraph.find("pPr")
         style = self._styles.of(properties)
-        text = joined(self._runs(paragraph, style, asides)).strip()
+        text = joined(_styled(list(self._runs(paragraph, style, asides)))).strip()
         # An empty item uses up a number, unless it has been deleted.
         if text or not (xml_value(properties, "rPr/del") or xml_value(properties, "rPr/moveFrom")):
             number = self._numbering.next(style)
             yield f"{number} {text}" if number and text else text, style.heading_level
         for aside in asides:
             if aside.tag == "comment":
-                label = f"comment by {author}" if (author := aside.get("author")) else "comment"
-                yield labelled(label, self._flattened(aside)), None
+                yield comment(aside.get("author"), self._flattened(aside)), None
             else:
                 yield from self.parts(aside)
 
-    def _runs(self, parent: Element, style: Style, asides: list[Element]) -> Iterator[StyledText]:
+    def _runs(self, parent: Element, style: Style, asides: list[Element]) -> Iterator[_Run]:
         for element in children(parent):
-            if element.tag == "oMath":
-                yield StyledText(office_equation(element), self._styles.strikes(element.find(".//rPr[strike]"), style))
-            elif element.tag == "oMathPara":
-                yield StyledText("\n".join(map(office_equation, element.iter("oMath"))))
-            elif element.tag == "r":
-                yield self._run(element, style, asides)
+            if element.tag == "r":
+                if not (look := self._styles.of_run(element.find("rPr"), style)).hidden:
+                    yield _Run("".join(self._texts(element, look.font, asides)), look, element.get("label"))
+            elif element.tag in ("oMath", "oMathPara"):
+                looks = [self._styles.of_run(each, style) for each in element.findall(".//r/rPr")] or [style.runs]
+                if not all(look.hidden for look in looks):
+                    text = "\n".join(map(office_equation, element.iter("oMath")))
+                    yield _Run(text, RunStyle(strike=any(look.struck for look in looks)))
             elif element.tag in ("hyperlink", "fldSimple"):
                 runs = list(self._runs(element, style, asides))
                 if any(run.text.strip() for run in runs):
                     self.links.add(element)
-                yield from runs
+                yield from runs or [_Run(field_text(element.get("instr", "")), style.runs)]
             elif element.tag not in _INVISIBLE:
                 yield from self._runs(element, style, asides)
-
-    def _run(self, run: Element, style: Style, asides: list[Element]) -> StyledText:
-        properties = run.find("rPr")
-        if xml_value(properties, "vanish") in ON:
-            return StyledText("")
-        font = None if properties is None else next((each.get("ascii") for each in properties.iter("rFonts")), None)
-        text = "".join(self._texts(run, font, asides))
-        return StyledText(text, self._styles.strikes(properties, style), xml_value(properties, "vertAlign"))
 
     def _texts(self, parent: Element, font: str | None, asides: list[Element]) -> Iterator[str]:
         for element in children(parent):
@@ -128,24 +155,41 @@ class _WordParser:
             if tag == "t":
                 yield in_font(element.text or "", font)
             elif tag == "sym":
-                sign = in_font(chr(int(element.get("char", "FFFD"), 16)), element.get("font"))
-                yield sign if sign.isprintable() else "\ufffd"
+                yield symbol_text(int(element.get("char", "FFFD"), 16), element.get("font"))
             elif tag in _CHARACTERS:
                 yield _CHARACTERS[tag]
             elif tag in ("footnoteReference", "endnoteReference"):
                 yield self._note_mark(tag.removesuffix("Reference"), element.get("id"))
             elif tag == "commentReference" and element.get("id") in self._comments:
                 asides.append(self._comments.pop(element.get("id")))
-            elif tag == "txbxContent":
+            elif tag in ("txbxContent", "txBody"):
                 asides.append(element)
             elif tag in FIELD_PARTS:
-                self.links.follow_field(element)
+                yield field_text(self.links.follow_field(element))
+                yield element.findtext("ffData/t", "")
             elif tag not in _INVISIBLE:
                 yield from self._texts(element, font, asides)
 
     def _note_mark(self, kind: str, key: str | None) -> str:
         marks = self._note_marks[kind]
         return marks.setdefault(key, f"[{numeral(len(marks) + 1, _NOTES[kind])}]")
+
+
+def _styled(runs: list[_Run]) -> Iterator[StyledText]:
+    """A paragraph's runs. Text that is moved up or down is a superscript or subscript only beside text that is not."""
+    has_baseline = any(run.style.shift in _UNSHIFTED and run.text.strip() for run in runs)
+    for text, style, label in runs:
+        position = style.position
+        if style.shift and position in _UNSHIFTED and has_baseline:
+            position = style.shift
+        yield StyledText(text, style.struck, position, label)
+
+
+def _prepare(root: Element, package: Package, part: str) -> set[str]:
+    """Rewrite a part's shapes and controls as the text that they show. Return the relation ids of hidden shapes."""
+    hidden = show_shapes(root)
+    fill_in(root, package, part)
+    return hidden
 
 
 def _is_header(row: Element) -> bool:

@@ -23,15 +23,20 @@ class LinkCollector:
         else:
             self._add(element.get("href", ""), element.get("anchor", ""))
 
-    def follow_field(self, part: Element) -> None:
-        """Take the next part of a field. Its instruction may be spread over many runs, and contain other fields."""
+    def follow_field(self, part: Element) -> str:
+        """Take the next part of a field, and return the field's instruction if that part ends it.
+
+        An instruction may be spread over many runs, and contain other fields.
+        """
         kind = part.get("fldCharType")
         if kind == "begin":
             self._fields.append([])
         elif self._fields and kind == "end":
-            self._add_field("".join(self._fields.pop()))
+            self._add_field(instruction := "".join(self._fields.pop()))
+            return instruction
         elif self._fields and part.tag == "instrText":
             self._fields[-1].append(part.text or "")
+        return ""
 
     def _add_field(self, instruction: str) -> None:
         arguments = (quoted or bare for quoted, bare in _ARGUMENT.findall(instruction))

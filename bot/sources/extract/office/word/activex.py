@@ -1,0 +1,59 @@
+"""The values of ActiveX checkboxes, option buttons, text boxes and drop-downs, which [MS-OFORMS] describes."""
+
+import struct
+from contextlib import suppress
+from io import BytesIO
+
+from bot.sources.extract.formatting import checkbox
+from bot.sources.extract.office.package import Package
+
+# The controls' class ids begin so.
+_BOXES = ("{8BD21D40", "{8BD21D50", "{8BD21D60")
+_FIELDS = ("{8BD21D10", "{8BD21D20", "{8BD21D30")
+# The size in bytes of each property of a MorphData record, in the order of the bits that say which are present.
+_SIZES = (4, 4, 4, 4, 1, 1, 1, 1, 0, 2, 4, 2, 2, 2, 2, 2, 1, 1, 1, 0, 1, 1, 4, 4, 4, 4, 4, 2, 2, 2, 0, 0, 4)
+_NAMES = {9: "PasswordChar", 22: "Value", 23: "Caption"}
+_HEADER_BYTES, _EXTENT_BYTES = 12, 8
+_ONE_BYTE_CHARACTERS = 1 << 31
+
+
+def control_text(package: Package, part: str) -> str:
+    """What the control in `part` shows, or a label that says that it is unknown."""
+    control = package.tree(part)
+    kind = control.get("classid", "").upper()
+    if kind.startswith(_BOXES + _FIELDS):
+        with suppress(OSError, KeyError, struct.error):
+            binary = package.related(part, "activeXControlBinary")
+            values = (
+                _stored(package.read(binary))
+                if binary
+                else {each.get("name", ""): each.get("value", "") for each in control}
+            )
+            if kind.startswith(_BOXES):
+                return f"{checkbox(values.get('Value') == '1')} {values.get('Caption', '')}".strip()
+            return "" if "PasswordChar" in values else values.get("Value", "")
+    return "[form control, not read]"
+
+
+def _stored(data: bytes) -> dict[str, str]:
+    """The properties in a control's binary part, which is a compound file, or a class id and the record."""
+    import olefile
+
+    record = (
+        olefile.OleFileIO(BytesIO(data)).openstream("contents").read() if data.startswith(olefile.MAGIC) else data[16:]
+    )
+    [present], offset = struct.unpack_from("<Q", record, 4), _HEADER_BYTES
+    numbers: dict[str, int] = {}
+    for bit, size in enumerate(_SIZES):
+        if size and present >> bit & 1:
+            offset += -offset % size
+            if bit in _NAMES:
+                numbers[_NAMES[bit]] = int.from_bytes(record[offset : offset + size], "little")
+            offset += size
+    offset += _EXTENT_BYTES
+    values = {"PasswordChar": "*"} if numbers.pop("PasswordChar", 0) else {}
+    for name, number in numbers.items():
+        offset += -offset % 4
+        text = record[offset : (offset := offset + number % _ONE_BYTE_CHARACTERS)]
+        values[name] = text.decode("latin-1" if number & _ONE_BYTE_CHARACTERS else "utf-16-le", "replace")
+    return values
