@@ -15,15 +15,17 @@ _OFF_SCREEN = -999
 _LONGEST_FIGURE = 6  # characters
 
 
-def appearance(node: LexborNode, style: Style, outer: StyledText, *, is_block: bool) -> StyledText:
-    """How the text in `node` looks, given how the text around it does."""
+def appearance(node: LexborNode, style: Style, outer: StyledText, *, is_block: bool, scripted: bool) -> StyledText:
+    """How the text in `node` looks, given how the text around it does, and whether the page has scripts."""
     tag, display = node.tag or "", style.get("display", "block" if is_block else "inline")
     lines = style.get("text-decoration", "line-through" if tag in ("s", "strike") else "")
     # A line is not drawn through a box that is set apart from the text. A <del> is deleted however it is drawn.
     apart = display.startswith("inline-") or style.get("position") in ("absolute", "fixed")
     struck = tag == "del" or "line-through" in lines or (outer.struck and not apart)
     position = _POSITIONS.get(tag) or (_position(node, style) if display.startswith("inline") else None)
-    return StyledText("", struck, position or outer.position, "hidden" if _out_of_sight(node, style) else outer.label)
+    return StyledText(
+        "", struck, position or outer.position, "hidden" if _out_of_sight(node, style, scripted) else outer.label
+    )
 
 
 def _position(node: LexborNode, style: Style) -> str | None:
@@ -40,7 +42,7 @@ def _position(node: LexborNode, style: Style) -> str | None:
     return None if not is_attached else "superscript" if rise > 0 else "subscript"
 
 
-def _out_of_sight(node: LexborNode, style: Style) -> bool:
+def _out_of_sight(node: LexborNode, style: Style, scripted: bool) -> bool:
     """Whether text is on the page but cannot be seen. Such text is often meant for screen readers."""
     if style.get("position", "static") != "static" and (
         any(_CLIPPED.fullmatch(style.get(name, "")) for name in ("clip", "clip-path"))
@@ -49,9 +51,10 @@ def _out_of_sight(node: LexborNode, style: Style) -> bool:
         return True
     if (_number(style.get("text-indent")) or 0) <= _OFF_SCREEN:
         return True
-    # What is animated will fade in. A size of 0 on a container only closes the gaps between its children.
-    is_transparent = _number(style.get("opacity")) == 0 and "animation" not in style and node.tag != "body"
-    return is_transparent or (_number(style.get("font-size")) == 0 and not any(node.iter()))
+    if _number(style.get("opacity")) == 0 and style.get("animation", "none") == "none":
+        return not (scripted and any(node.iter()))  # Scripts fade whole sections in.
+    # A size of 0 on a container only closes the gaps between its children.
+    return _number(style.get("font-size")) == 0 and not any(node.iter())
 
 
 def _number(value: str | None) -> float | None:

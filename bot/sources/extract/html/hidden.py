@@ -19,6 +19,7 @@ class Visibility:
 
     def __init__(self, page: LexborHTMLParser, styled: dict[int, Styled]) -> None:
         self._page = page
+        self.scripted = bool(page.css_first("script"))
         self._controlled = {
             name for node in page.css("[aria-controls]") for name in node.attrs.sget("aria-controls").split()
         }
@@ -42,8 +43,9 @@ class Visibility:
 
     def show_article(self) -> bool:
         """Show the hidden elements that hold the page's article, as its scripts will. Return whether there were any."""
-        wrappers = [node for node in self._hidden.values() if node.css_first(_ARTICLE)]
-        self._show(wrappers := wrappers if self._page.css_first("script") else [])
+        if not self.scripted or any(map(self.is_shown, self._page.css(_ARTICLE))):
+            return False
+        self._show(wrappers := [node for node in self._hidden.values() if node.css_first(_ARTICLE)])
         return bool(wrappers)
 
     def is_shown(self, node: LexborNode) -> bool:

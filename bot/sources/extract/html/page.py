@@ -111,7 +111,7 @@ class _Converter:
         """Take on an element's style until its end."""
         self._stack.append(partial(self._set_style, self._style, self._drawn))
         style = styled.style if (styled := self._styled.get(node.mem_id)) else {}
-        look = appearance(node, style, self._style, is_block=tag in _BLOCKS)
+        look = appearance(node, style, self._style, is_block=tag in _BLOCKS, scripted=self._visibility.scripted)
         self._set_style(look, self._visibility.drawn.get(node.mem_id, self._drawn))
 
     def _set_style(self, style: StyledText, drawn: bool) -> None:
@@ -157,8 +157,10 @@ class _Converter:
         return self._end_paragraph
 
     def _add(self, text: str) -> None:
-        style = self._style
-        self._words.append(StyledText(text if self._drawn else " ", style.struck, style.position, style.label))
+        _, struck, position, label = self._style
+        if not self._drawn:  # It keeps its place on the page, where a script may yet show it.
+            text, label = text if self._visibility.scripted else " ", "hidden"
+        self._words.append(StyledText(text, struck, position, label))
 
     def _add_unlabelled(self, text: str) -> None:
         """Add a control or an equation. Pages keep these out of sight only to draw their likeness instead."""

@@ -14,12 +14,15 @@ _PROPERTIES = {
     **{name: name for name in ("display", "visibility", "opacity", "position", "top", "bottom", "left", "clip")},
     **{name: name for name in ("clip-path", "text-indent", "vertical-align", "font-size", "font-variant-position")},
     **dict.fromkeys(("text-decoration", "text-decoration-line"), "text-decoration"),
-    **dict.fromkeys(("animation", "animation-name", "transition", "transition-property"), "animation"),
+    **dict.fromkeys(("animation", "animation-name", "transition", "transition-property", "transform"), "animation"),
     "font": "font-size",
 }
 _MENTIONED = re.compile(rf"@layer|(?<![\w-])(?:{'|'.join(_PROPERTIES)})\s*:", re.IGNORECASE)
 _SHOWING = {"display": "none", "visibility": "hidden", "opacity": "0"}  # and the value that hides instead
-_BRACES = re.compile(r"""\\.|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|[{}]""", re.DOTALL)
+_BRACKETS = re.compile(
+    r"""\\.|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|url\([^"'()]*+\)|[][(){}]""", re.DOTALL
+)
+_CLOSING = {"{": "}", "[": "]", "(": ")"}
 _DATA_URL = re.compile(r"(?<=;base64,)[\w+/=]+")
 _DEEPEST = 12  # rules within rules
 _LONGEST_SELECTOR = 1000
@@ -82,10 +85,11 @@ def split(tokens: list[Token]) -> list[list[Token]]:
 
 def _top_level(sheet: str) -> Iterator[str]:
     """The sheet, cut after each outermost block. Parsed whole, it would take a hundred times its size in memory."""
-    start = depth = 0
-    for mark in _BRACES.finditer(sheet):
-        depth = max(depth + {"{": 1, "}": -1}.get(mark[0], 0), 0)
-        if mark[0] == "}" and not depth:
+    start, awaited = 0, []
+    for mark in _BRACKETS.finditer(sheet):
+        if mark[0] in _CLOSING:
+            awaited.append(_CLOSING[mark[0]])
+        elif awaited and mark[0] == awaited[-1] and awaited.pop() == "}" and not awaited:
             yield sheet[start : (start := mark.end())]
     yield sheet[start:]
 

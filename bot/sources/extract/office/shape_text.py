@@ -9,6 +9,7 @@ from bot.sources.extract.formatting import StyledText, check_mark, in_font, join
 from bot.sources.extract.office.numerals import numeral
 
 _BULLETS = ("buNone", "buAutoNum", "buChar", "buBlip")
+_STOCK_BULLET = "❑"  # one of the ornaments that PowerPoint offers, and so no checkbox
 _SCHEME = re.compile(r"(.*?)(ParenBoth|ParenR|Period|Minus|Plain|)$")
 _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}.", "Minus": "{}-"}
 _NUMERALS = {
@@ -38,7 +39,7 @@ def paragraphs(body: Element, inherited: Sequence[Element]) -> Iterator[str]:
         else:
             counter.end(level)
             font = _nearest(own + levels, ("buFont", "buFontTx")).get("typeface")
-            mark = check_mark(bullet.get("char", ""), font)
+            mark = check_mark(bullet.get("char", ""), font).strip(_STOCK_BULLET)
         yield f"{mark} {text}" if mark and text.strip() else text
 
 

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 from bot.content import Content
 from bot.sources.extract.builder import ContentBuilder, check_pages, flattened
 from bot.sources.extract.formatting import comment
+from bot.sources.extract.office.activex import controls
 from bot.sources.extract.office.drawings import (
     SHAPES,
     ListStyles,
@@ -41,6 +42,7 @@ def read_slides(package: Package) -> Content:
         related = {each.kind: each.part for each in package.relations(part).values()}
         start, hidden = builder.length, erase(_unseen(slide, size))
         _write_shapes(builder, slide, layouts.list_styles(related.get("slideLayout", "")))
+        builder.extend(text for _, text in controls(slide, package, part))
         builder.extend(diagrams_and_charts(package, part, hidden))
         if builder.length == start and (images := package.images(part, hidden)):
             picture_pages[number] = images

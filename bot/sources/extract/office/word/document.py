@@ -1,5 +1,6 @@
 """A Word document as it reads with its tracked changes accepted."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -24,6 +25,7 @@ _INVISIBLE = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = {"footnote": "decimal", "endnote": "lowerRoman"}
 _PAGE_NUMBER_LENGTH = 3
+_NOTE_MARK = re.compile(r"\[\w+\]")
 _UNSHIFTED = (None, "baseline")
 
 
@@ -166,7 +168,7 @@ class _WordParser:
                 asides.append(element)
             elif tag in FIELD_PARTS:
                 yield field_text(self.links.follow_field(element))
-                yield element.findtext("ffData/t", "")
+                yield element.findtext("t", "")
             elif tag not in _INVISIBLE:
                 yield from self._texts(element, font, asides)
 
@@ -179,7 +181,7 @@ def _styled(runs: list[_Run]) -> Iterator[StyledText]:
     """A paragraph's runs. Text that is moved up or down is a superscript or subscript only beside text that is not."""
     has_baseline = any(run.style.shift in _UNSHIFTED and run.text.strip() for run in runs)
     for text, style, label in runs:
-        position = style.position
+        position = None if style.position and _NOTE_MARK.fullmatch(text) else style.position
         if style.shift and position in _UNSHIFTED and has_baseline:
             position = style.shift
         yield StyledText(text, style.struck, position, label)

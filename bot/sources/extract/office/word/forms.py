@@ -1,31 +1,39 @@
 """What a Word document's form controls show: checkboxes, drop-downs, and fields that are not filled in."""
 
 import re
-from xml.etree.ElementTree import Element, SubElement
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from xml.etree.ElementTree import Element, ParseError, SubElement
+from xml.parsers.expat import ExpatError
 
+from bot.errors import SourceError
 from bot.sources.extract.formatting import checkbox, in_font
+from bot.sources.extract.office.activex import controls
 from bot.sources.extract.office.package import ON, Package, xml_value
-from bot.sources.extract.office.word.activex import control_text
 
 _SYMBOL = re.compile(r'\s*SYMBOL\s+(0x[\da-f]{1,4}|\d{1,5})\b(?:.*?\\f\s*(?:"([^"]*)"|(\S+)))?', re.IGNORECASE)
+_DATA_PARTS = ("customXml", "core-properties", "extended-properties")
+_PREFIX_OR_FIRST = re.compile(r"(?<=/)[\w.-]+:|\[1\]")
 _BUTTON = re.compile(r"\s*MACROBUTTON\s+\S+\s(.*)", re.IGNORECASE)
 
 
 def fill_in(root: Element, package: Package, part: str) -> None:
     """Write what each control in `root` shows into it as ordinary text. Runs that are only a prompt get a `label`."""
-    for field in list(root.iter("ffData")):
-        _show(field, _form_field(field))
+    _fill_in_fields(root)
+    bound = _bound_values(package) if next(root.iter("dataBinding"), None) is not None else {}
     for control in list(root.iter("sdt")):
+        path = "".join(binding.get("xpath", "") for binding in control.findall("sdtPr[text]/dataBinding"))
         if (state := control.find("sdtPr/checkbox")) is not None:
             _draw_box(control, checkbox(xml_value(state, "checked") in ON))
+        elif value := bound.get(_PREFIX_OR_FIRST.sub("", path)):
+            for index, text in enumerate(control.iter("t")):
+                text.text = "" if index else value
         elif xml_value(control, "sdtPr/showingPlcHdr") in ON:
             for run in control.iter("r"):
                 run.set("label", "not filled in")
-    if controls := list(root.iter("control")):
-        relations = package.relations(part)
-        for control in controls:
-            if relation := relations.get(control.get("r:id", "")):
-                _show(control, f" {control_text(package, relation.part)} ")
+    for control, shown in controls(root, package, part):
+        _show(control, f" {shown} ")
 
 
 def field_text(instruction: str) -> str:
@@ -39,6 +47,39 @@ def field_text(instruction: str) -> str:
 def symbol_text(code: int, font: str | None) -> str:
     sign = in_font(chr(code), font)
     return sign if sign.isprintable() else "\ufffd"
+
+
+def _bound_values(package: Package) -> dict[str, str]:
+    """The data that content controls can be bound to, by path. Word shows it in place of a control's saved text."""
+    values: dict[str, str] = {}
+    for relation in (*package.relations("").values(), *package.relations(package.main).values()):
+        if relation.kind in _DATA_PARTS:
+            with suppress(ExpatError, ParseError, SourceError, ValueError):  # Any program may have written it.
+                for path, value in _leaves(root := package.tree(relation.part), f"/{root.tag}"):
+                    values[path] = "" if path in values else value  # Only its namespace tells such a path apart.
+    return values
+
+
+def _leaves(element: Element, path: str) -> Iterator[tuple[str, str]]:
+    if not len(element):
+        yield path, (element.text or "").strip()
+    seen: Counter[str] = Counter()
+    for child in element:
+        seen[child.tag] += 1
+        yield from _leaves(child, f"{path}/{child.tag}" + (f"[{seen[child.tag]}]" if seen[child.tag] > 1 else ""))
+
+
+def _fill_in_fields(root: Element) -> None:
+    """Show the state of Word's older form fields, except where a program has saved it as the field's result."""
+    field, has_result = None, False
+    for element in list(root.iter()) if next(root.iter("ffData"), None) is not None else ():
+        if element.tag == "ffData":
+            field, has_result = element, False
+        elif element.tag in ("t", "sym"):
+            has_result |= element.tag == "sym" or bool((element.text or "").strip())
+        elif field is not None and element.get("fldCharType") == "end":
+            _show(element, "" if has_result else _form_field(field))
+            field = None
 
 
 def _form_field(field: Element) -> str:

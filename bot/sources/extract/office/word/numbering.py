@@ -51,6 +51,8 @@ class Numbering:
 
 
 def _label(levels: dict[int, Element], depth: int, counts: dict[int, int]) -> str:
+    if xml_value(levels[depth].find("rPr"), "vanish") in ON:
+        return ""
     if xml_value(levels[depth], "numFmt") == "bullet":
         mark = check_mark(xml_value(levels[depth], "lvlText") or "", font_of(levels[depth].find("rPr/rFonts")))
         return "  " * depth + (mark or "•")

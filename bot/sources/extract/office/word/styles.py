@@ -110,7 +110,7 @@ class Styles:
 
 def font_of(fonts: Element | None) -> str | None:
     """The font that an rFonts element names for Latin letters."""
-    return None if fonts is None else fonts.get("asciiTheme") or fonts.get("ascii") or fonts.get("hAnsi")
+    return None if fonts is None else fonts.get("asciiTheme") or fonts.get("ascii")
 
 
 def _shift(distance: str) -> str:

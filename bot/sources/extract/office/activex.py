@@ -1,8 +1,10 @@
 """The values of ActiveX checkboxes, option buttons, text boxes and drop-downs, which [MS-OFORMS] describes."""
 
 import struct
+from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
+from xml.etree.ElementTree import Element
 
 from bot.sources.extract.formatting import checkbox
 from bot.sources.extract.office.package import Package
@@ -17,7 +19,14 @@ _HEADER_BYTES, _EXTENT_BYTES = 12, 8
 _ONE_BYTE_CHARACTERS = 1 << 31
 
 
-def control_text(package: Package, part: str) -> str:
+def controls(root: Element, package: Package, part: str) -> Iterator[tuple[Element, str]]:
+    """Each ActiveX control in `root`, which is the XML of `part`, with what it shows."""
+    found = {control.get("r:id", ""): control for control in reversed(list(root.iter("control")))}
+    relations = package.relations(part) if found else {}
+    yield from ((found[key], _text(package, relations[key].part)) for key in reversed(found) if key in relations)
+
+
+def _text(package: Package, part: str) -> str:
     """What the control in `part` shows, or a label that says that it is unknown."""
     control = package.tree(part)
     kind = control.get("classid", "").upper()
