@@ -24,6 +24,8 @@ def read(body, sheet=""):
         (":where(#i){display:inline} span{display:none}", False),
         (":is(#i, q){display:inline} .a.b{display:none}", True),
         ("div > p .b, q{display:none}", False),
+        (".absent, span:not(.absent){display:none}", False),
+        (".absent{content:'}'} /* .absent */ .a{display:none}", False),
         ("b + span{display:none}", False),
         (".first ~ span{display:none}", False),
         ("[data-x='1 2']{display:none}", False),

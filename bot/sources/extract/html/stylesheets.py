@@ -17,12 +17,16 @@ _PROPERTIES = {
     **dict.fromkeys(("animation", "animation-name", "transition", "transition-property", "transform"), "animation"),
     "font": "font-size",
 }
-_MENTIONED = re.compile(rf"@layer|(?<![\w-])(?:{'|'.join(_PROPERTIES)})\s*:", re.IGNORECASE)
+_MENTIONED = re.compile(rf"(?<![\w-])(?:{'|'.join(_PROPERTIES)})\s*:", re.IGNORECASE)
 _SHOWING = {"display": "none", "visibility": "hidden", "opacity": "0"}  # and the value that hides instead
-_BRACKETS = re.compile(
-    r"""\\.|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|url\([^"'()]*+\)|[][(){}]""", re.DOTALL
+# A rule that can be told apart without parsing: it has no comments or inner rules, and no quotes in its selectors.
+_PLAIN_RULE = re.compile(
+    r"""(?:\A|(?<=[{};]))(?P<selectors>(?:[^{};@"'/\\]++|\\.)++)"""
+    r"""\{(?P<body>(?:[^{}"'/\\]++|/(?!\*)|"[^"{}\\]*+"|'[^'{}\\]*+')*+)\}"""
 )
-_CLOSING = {"{": "}", "[": "]", "(": ")"}
+_CLASS = re.compile(r"(?<!\\)\.((?:[\w-]++|\\[^\w\s])++)(?![^\s.#:>+~])")
+_COMMA = re.compile(r"(?<!\\),")
+_BRACKET = re.compile(r"(?<!\\)[(\[]")
 _DATA_URL = re.compile(r"(?<=;base64,)[\w+/=]+")
 _DEEPEST = 12  # rules within rules
 _LONGEST_SELECTOR = 1000
@@ -59,12 +63,15 @@ def rules(page: LexborHTMLParser) -> Iterator[Rule]:
     """The rules that apply on a desktop screen, in the page's order."""
     layers: dict[str, int] = {}
     without_scripts = {sheet.mem_id for sheet in page.css("noscript style")}
-    for sheet in page.css("style"):
+    if not (sheets := page.css("style")):
+        return
+    classes = {name for node in page.css("[class]") for name in node.attrs.sget("class").lower().split()}
+    for sheet in sheets:
         applies = holds(sheet.attrs.sget("media"))
         if applies is not False and sheet.attrs.sget("type").lower() in ("", "text/css"):
             context = _Context(sure=bool(applies) and sheet.mem_id not in without_scripts)
-            for text in filter(_MENTIONED.search, _top_level(_DATA_URL.sub("", sheet.text()))):
-                yield from _rules(tinycss2.parse_stylesheet(text, True, True), context, layers)
+            text = _PLAIN_RULE.sub(lambda rule: rule[0] if _matters(rule, classes) else "", sheet.text())
+            yield from _rules(tinycss2.parse_stylesheet(_DATA_URL.sub("", text), True, True), context, layers)
 
 
 def inline(style: str) -> list[Declaration]:
@@ -83,15 +90,15 @@ def split(tokens: list[Token]) -> list[list[Token]]:
     return items
 
 
-def _top_level(sheet: str) -> Iterator[str]:
-    """The sheet, cut after each outermost block. Parsed whole, it would take a hundred times its size in memory."""
-    start, awaited = 0, []
-    for mark in _BRACKETS.finditer(sheet):
-        if mark[0] in _CLOSING:
-            awaited.append(_CLOSING[mark[0]])
-        elif awaited and mark[0] == awaited[-1] and awaited.pop() == "}" and not awaited:
-            yield sheet[start : (start := mark.end())]
-    yield sheet[start:]
+def _matters(rule: re.Match[str], classes: set[str]) -> bool:
+    """Whether a rule is worth parsing, which is slow: it sets a property that is read, for the page's classes."""
+    selectors = rule["selectors"].lower()
+    if selectors.count("[") + selectors.count("(") > selectors.count("]") + selectors.count(")"):
+        return True  # An open bracket voids the rules after it.
+    outside_brackets = (_BRACKET.split(selector)[0] for selector in _COMMA.split(selectors))
+    return bool(_MENTIONED.search(rule["body"])) and any(
+        all(name.replace("\\", "") in classes for name in _CLASS.findall(selector)) for selector in outside_brackets
+    )
 
 
 def _rules(items: list[Token], context: _Context, layers: dict[str, int]) -> Iterator[Rule]:
