@@ -163,7 +163,7 @@ def test_password_field_that_a_sheet_hides_is_not_asked_for():
 
 
 def test_selectors_are_tried_only_where_they_can_match(monkeypatch):
-    monkeypatch.setattr(cascade, "_MOST_VISITS", 100_000)
+    monkeypatch.setattr(cascade, "_MOST_VISITS", 200_000)
     body = "<div id=app>" + "".join(f"<p class=c{n}>A<b>B</b>" for n in range(1000))
     assert read(body, "".join(f"#app .c{n} b{{display:none}}" for n in range(1000))).split() == ["A"] * 1000
     with pytest.raises(SourceError) as refusal:

@@ -163,6 +163,11 @@ def test_hidden_rows_are_left_out():
     assert read(f"<w:tbl>{rows}</w:tbl>") == "A | 1\nA | 4\n"
 
 
+def test_label_does_not_pass_a_hidden_row_that_starts_another():
+    rows = row(merged("A"), "1") + row(merged("B"), "2", properties="<w:hidden/>") + row(merged(), "3")
+    assert read(f"<w:tbl>{rows}</w:tbl>") == "A | 1\n | 3\n"
+
+
 BOX = f"<w:txbxContent>{paragraph('Boxed')}</w:txbxContent>"
 
 

@@ -25,7 +25,7 @@ _TELLING = re.compile(
 # Lexbor refuses these states. Like :hover, none holds on a page that has just been opened.
 _STATES = re.compile(r"(?<!\\):(?:focus-within|focus-visible|target|visited)(?![\w-])")
 _LANGUAGE = re.compile(r"(?<!\\):lang\(([\w-]+)\)")
-_SEARCH_COST = 50  # of starting a search, in elements visited
+_STEP_COST = 50  # of starting a search or styling a match, in elements visited
 _MOST_VISITS = 200_000_000
 _UNLAYERED, _INLINE = 1e9, 2e9
 
@@ -97,20 +97,25 @@ class _Index:
     def select(self, selector: str, tokens: list[Token]) -> list[LexborNode]:
         whole = len(self._everything), self._everything[:1]
         cost, roots = min([whole, *(self._scopes(*key) for key in _keys(tokens))], key=lambda scope: scope[0])
-        self._visits += cost
-        if self._visits > _MOST_VISITS:
-            raise SourceError("too_slow")
+        self._spend(cost)
         selector = _LANGUAGE.sub(r":is([lang|=\1],[lang|=\1] *)", _STATES.sub(":hover", selector))
         with suppress(SelectolaxError):  # The selector is invalid, or is for a pseudo-element.
-            return [node for root in roots for node in root.css(selector)]
+            nodes = [node for root in roots for node in root.css(selector)]
+            self._spend(len(nodes) * _STEP_COST)
+            return nodes
         return []
+
+    def _spend(self, visits: int) -> None:
+        self._visits += visits
+        if self._visits > _MOST_VISITS:
+            raise SourceError("too_slow")
 
     def _scope(self, key: str, with_siblings: bool) -> tuple[int, list[LexborNode]]:
         """The cost of searching below the elements that have `key`, or below their parents, and those elements."""
         nodes = self._nodes.get(key.lower(), [])
         if with_siblings:
             nodes = list({node.parent.mem_id: node.parent for node in nodes if node.parent}.values())
-        return sum(self._sizes[node.mem_id] + _SEARCH_COST for node in nodes), nodes
+        return sum(self._sizes[node.mem_id] + _STEP_COST for node in nodes), nodes
 
 
 def _keys(tokens: list[Token]) -> Iterator[tuple[str, bool]]:

@@ -100,20 +100,20 @@ class _WordParser:
         """A table's rows, with a merged cell's text in each row that it covers."""
         merged: dict[int, str] = {}  # by column, the text of a merged cell in the row above
         for row in _find(table, ("tr",)):
-            if row.find("trPr/del") is not None or xml_value(row, "trPr/hidden") in ON:
-                continue
+            is_shown = row.find("trPr/del") is None and xml_value(row, "trPr/hidden") not in ON
             cells, above, merged = [""] * int(xml_value(row, "trPr/gridBefore") or 0), merged, {}
             has_own_text = False
             for cell in _find(row, ("tc",)):
                 properties, column = cell.find("tcPr"), len(cells)
                 merge = xml_value(properties, "vMerge")
                 covered = merge not in (None, "restart") and column in above
-                text = above[column] if covered else self._flattened(cell)
+                text = above[column] if covered else self._flattened(cell) if is_shown else ""
                 has_own_text |= bool(text) and not covered
                 if merge:
                     merged[column] = repeated(text)
                 cells += [text, *[""] * (int(xml_value(properties, "gridSpan") or 1) - 1)]
-            yield TableRow(row_line(cells) if has_own_text else "", _is_header(row) or None)
+            if is_shown:
+                yield TableRow(row_line(cells) if has_own_text else "", _is_header(row) or None)
 
     def _flattened(self, parent: Element) -> str:
         return flattened(block for block, _ in self.parts(parent))
