@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bot.text.characters import SPACED_STOPS, WIDE_STOPS
 
+BOXES = ("☐", "☒", "▣")  # empty, ticked and undecided
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EXPONENT = re.compile(r"[^\W\d]|[-+−–].+|(?!\[).*\d.*")  # and not the "th" of 4th, a ® or a [1]
@@ -67,7 +68,7 @@ def comment(author: str | None, text: str) -> str:
 
 
 def checkbox(checked: bool) -> str:
-    return "☒" if checked else "☐"
+    return BOXES[checked]
 
 
 def check_mark(bullet: str, font: str | None) -> str:

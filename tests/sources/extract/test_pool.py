@@ -205,4 +205,4 @@ asyncio.run(pool.Extractor(TempFiles()).extract(b"os.open('pipe', os.O_WRONLY), 
 def test_bot_imports_no_parser():
     code = "import json, sys, bot.sources.extract.workers.pool; print(json.dumps(list(sys.modules)))"
     modules = json.loads(subprocess.check_output([sys.executable, "-c", code]))
-    assert not {"pypdfium2", "PIL", "chardet", "selectolax", "python_calamine"} & set(modules)
+    assert not {"pypdfium2", "PIL", "chardet", "selectolax", "xlrd"} & set(modules)

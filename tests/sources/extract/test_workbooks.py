@@ -88,7 +88,7 @@ def test_activex_checkbox_is_read(is_binary):
     binary = {"xl/_rels/control.xml.rels": relations(("activeXControlBinary", "c.bin"))}
     binary["xl/c.bin"] = activex_checkbox("1", "Agreed")
     shape = control("Pict", "0, 0, 0, 0, 1, 0, 1, 0", attributes='spid="_x0000_s7"')
-    parts = {"control": "<ocx/>" if is_binary else listed, "vmlDrawing": f"<xml>{shape}</xml>"}
+    parts = {"control": listed.partition("><")[0] + "/>" if is_binary else listed, "vmlDrawing": f"<xml>{shape}</xml>"}
     assert read(xlsx('<control shapeId="7" r:id="r0"/>', others=binary if is_binary else {}, **parts)) == ["☒ Agreed"]
 
 

@@ -1,12 +1,13 @@
 """The values of ActiveX checkboxes, option buttons, text boxes and drop-downs, which [MS-OFORMS] describes."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import BytesIO
+from uuid import UUID
 from xml.etree.ElementTree import Element
 
-from bot.sources.extract.formatting import checkbox
+from bot.sources.extract.formatting import BOXES
 from bot.sources.extract.office.package import Package
 
 # The controls' class ids begin so.
@@ -23,25 +24,32 @@ def controls(root: Element, package: Package, part: str) -> Iterator[tuple[Eleme
     """Each ActiveX control in `root`, which is the XML of `part`, with what it shows."""
     found = {control.get("r:id", ""): control for control in reversed(list(root.iter("control")))}
     relations = package.relations(part) if found else {}
-    yield from ((found[key], _text(package, relations[key].part)) for key in reversed(found) if key in relations)
+    for key in filter(relations.__contains__, reversed(found)):
+        text = control_text(package, relations[key].part)
+        yield found[key], "[form control, not read]" if text is None else text
 
 
-def _text(package: Package, part: str) -> str:
-    """What the control in `part` shows, or a label that says that it is unknown."""
+def control_text(package: Package, part: str) -> str | None:
+    """What the control in `part` shows. None for a kind that is not read, or a broken one."""
     control = package.tree(part)
-    kind = control.get("classid", "").upper()
-    if kind.startswith(_BOXES + _FIELDS):
-        with suppress(OSError, KeyError, struct.error):
-            binary = package.related(part, "activeXControlBinary")
-            values = (
-                _stored(package.read(binary))
-                if binary
-                else {each.get("name", ""): each.get("value", "") for each in control}
-            )
-            if kind.startswith(_BOXES):
-                return f"{checkbox(values.get('Value') == '1')} {values.get('Caption', '')}".strip()
-            return "" if "PasswordChar" in values else values.get("Value", "")
-    return "[form control, not read]"
+    if binary := package.related(part, "activeXControlBinary"):
+        return _text(control.get("classid", ""), lambda: _stored(package.read(binary)))
+    return _text(control.get("classid", ""), lambda: {each.get("name", ""): each.get("value", "") for each in control})
+
+
+def record_text(data: bytes) -> str | None:
+    """The same for a control that is saved as its class id and its record, as in an .xls file."""
+    return _text(f"{{{UUID(bytes_le=data[:16].ljust(16))}}}", lambda: _stored(data))
+
+
+def _text(class_id: str, read_properties: Callable[[], dict[str, str]]) -> str | None:
+    with suppress(OSError, KeyError, struct.error):
+        if class_id.upper().startswith(_BOXES):
+            values = read_properties()
+            return f"{BOXES[{'0': 0, '1': 1}.get(values.get('Value', '0'), 2)]} {values.get('Caption', '')}".strip()
+        if class_id.upper().startswith(_FIELDS):
+            return "" if "PasswordChar" in (values := read_properties()) else values.get("Value", "")
+    return None
 
 
 def _stored(data: bytes) -> dict[str, str]:

@@ -47,7 +47,7 @@ class Package:
         """A part's XML, or an empty element if it is missing. Each hyperlink gets its target as `href`."""
         if part not in self._members:
             return Element("")
-        with self._open(part) as file:
+        with self.open(part) as file:
             root = parse(file).getroot()
         links = []
         for element in root.iter():
@@ -68,7 +68,7 @@ class Package:
 
     def stream(self, part: str, tag: str) -> Iterator[Element]:
         """Each `tag` element of a part too large to load. They keep their namespaces, and are emptied after use."""
-        with self._open(part) as file:
+        with self.open(part) as file:
             for _, element in iterparse(file):
                 if local(element.tag) == tag:
                     yield element
@@ -142,7 +142,7 @@ class Package:
                     if (room := room - len(piece)) < 0:
                         raise SourceError("unpacks_too_large")
 
-    def _open(self, part: str) -> IO[bytes]:
+    def open(self, part: str) -> IO[bytes]:
         with self._zip.open(self._members[part]) as file:
             _refuse_doctype(file)
         return self._zip.open(self._members[part])

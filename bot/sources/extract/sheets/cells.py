@@ -5,10 +5,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from bot.sources.extract.formatting import StyledText, in_font, joined
+from bot.sources.extract.formatting import BOXES, StyledText, in_font, joined
 from bot.sources.extract.sheets.cell_formats import Formatter, formatter, text_formatter
 
-BOXES = ("☐", "☒", "▣")  # empty, ticked and undecided, as Excel numbers them
 POSITIONS = {1: "superscript", 2: "subscript"}  # as the binary formats number them
 ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
 NO_RESULT = "[formula with no saved result]"

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from bot.content import Content
+from bot.sources.extract.formatting import BOXES
 from bot.sources.extract.office.package import Package
-from bot.sources.extract.sheets.cells import BOXES, CellStyle, Font, Run, styled
+from bot.sources.extract.sheets.cells import CellStyle, Font, Run, styled
 from bot.sources.extract.sheets.dates import year_first
 from bot.sources.extract.sheets.grid import COLUMNS, ROWS, Area, Row, Sheet, write_workbook
 from bot.sources.extract.sheets.ods_styles import STYLE_TAGS, Styles, pixels, stream

@@ -26,7 +26,7 @@ def stream(package: Package, part: str, tags: set[str]) -> Iterator[Element]:
 
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = builder.start, end, builder.data
-    with package._open(part) as file:
+    with package.open(part) as file:
         while piece := file.read(2**14):
             parser.Parse(piece)
             for element in ended:

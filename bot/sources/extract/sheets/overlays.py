@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, fromstring
 
 from bot.sources.extract.builder import flattened
+from bot.sources.extract.formatting import BOXES
+from bot.sources.extract.office.activex import control_text
 from bot.sources.extract.office.drawings import blocks
 from bot.sources.extract.office.package import ON, Package, children
-from bot.sources.extract.sheets.activex import activex_text, listed_activex_text
-from bot.sources.extract.sheets.cells import BOXES
 from bot.sources.extract.sheets.grid import Sheet, cell_at
 
 _CONTROL = re.compile(r"""ObjectType=["'](?!Note)""")
@@ -71,7 +71,7 @@ def _add_controls(sheet: Sheet, drawing: Element, package: Package, parts: dict[
             text = caption
         else:
             names = (name.removeprefix("_x0000_s") for name in shape.attrib.values())
-            text = next((_activex(package, parts[name]) for name in names if name in parts), "")
+            text = next((control_text(package, parts[name]) or "" for name in names if name in parts), "")
         if _HIDDEN.search(shape.get("style", "")):
             continue
         anchor = [int(number) for number in re.findall(r"-?\d+", data.findtext("{*}Anchor", ""))]
@@ -90,8 +90,3 @@ def _control_parts(package: Package, sheet: str) -> dict[str, str]:
         if key in relations:
             parts[control.get("shapeId", key)] = relations[key].part
     return parts
-
-
-def _activex(package: Package, part: str) -> str:
-    binary = package.related(part, "activeXControlBinary")
-    return activex_text(package.read(binary)) if binary else listed_activex_text(package.tree(part))

@@ -5,8 +5,9 @@ import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from bot.sources.extract.sheets.activex import activex_text
-from bot.sources.extract.sheets.cells import BOXES, CellStyle, Font, split_runs
+from bot.sources.extract.formatting import BOXES
+from bot.sources.extract.office.activex import record_text
+from bot.sources.extract.sheets.cells import CellStyle, Font, split_runs
 from bot.sources.extract.sheets.grid import Sheet
 
 Record = tuple[int, bytes]  # its kind and content
@@ -54,7 +55,7 @@ def _control_text(control: _Object, controls: bytes) -> str:
     if control.kind == _PICTURE and controls and (link := control.fields.get(_PICTURE_LINK)):
         place = link[2 + int.from_bytes(link[:2], "little") :][:8]
         start, size = struct.unpack("<II", place) if len(place) == 8 else (0, 0)
-        return activex_text(controls[start : start + size])
+        return record_text(controls[start : start + size]) or ""
     return control.text if control.kind in (_LABEL, _GROUP_BOX) else ""
 
 

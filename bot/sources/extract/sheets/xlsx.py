@@ -136,7 +136,7 @@ class _SheetReader:
 
 def _elements(package: Package, part: str) -> Iterator[tuple[str, Element]]:
     """The elements of a sheet that lay out its cells, with their tags. They are emptied after use."""
-    with package._open(part) as file:
+    with package.open(part) as file:
         for _, element in iterparse(file):
             if (tag := local(element.tag)) in {"row", "col", "sheetFormatPr", "mergeCell", "conditionalFormatting"}:
                 yield tag, element

@@ -102,18 +102,19 @@ class _WordParser:
         for row in _find(table, ("tr",)):
             is_shown = row.find("trPr/del") is None and xml_value(row, "trPr/hidden") not in ON
             cells, above, merged = [""] * int(xml_value(row, "trPr/gridBefore") or 0), merged, {}
-            has_own_text = False
+            own = list(cells)  # without the text that is repeated from above
             for cell in _find(row, ("tc",)):
                 properties, column = cell.find("tcPr"), len(cells)
                 merge = xml_value(properties, "vMerge")
                 covered = merge not in (None, "restart") and column in above
                 text = above[column] if covered else self._flattened(cell) if is_shown else ""
-                has_own_text |= bool(text) and not covered
                 if merge:
                     merged[column] = repeated(text)
-                cells += [text, *[""] * (int(xml_value(properties, "gridSpan") or 1) - 1)]
+                beside = [""] * (int(xml_value(properties, "gridSpan") or 1) - 1)
+                cells += [text, *beside]
+                own += ["" if covered else text, *beside]
             if is_shown:
-                yield TableRow(row_line(cells) if has_own_text else "", _is_header(row) or None)
+                yield TableRow(row_line(cells) if any(own) else "", _is_header(row) or None, row_line(own))
 
     def _flattened(self, parent: Element) -> str:
         return flattened(block for block, _ in self.parts(parent))
