@@ -16,7 +16,7 @@ _FIELDS = ("{8BD21D10", "{8BD21D20", "{8BD21D30")
 # The size in bytes of each property of a MorphData record, in the order of the bits that say which are present.
 _SIZES = (4, 4, 4, 4, 1, 1, 1, 1, 0, 2, 4, 2, 2, 2, 2, 2, 1, 1, 1, 0, 1, 1, 4, 4, 4, 4, 4, 2, 2, 2, 0, 0, 4)
 _NAMES = {9: "PasswordChar", 22: "Value", 23: "Caption"}
-_HEADER_BYTES, _EXTENT_BYTES = 12, 8
+_HEADER_BYTES, _EXTENT_BIT, _EXTENT_BYTES = 12, 8, 8
 _ONE_BYTE_CHARACTERS = 1 << 31
 
 
@@ -67,7 +67,7 @@ def _stored(data: bytes) -> dict[str, str]:
             if bit in _NAMES:
                 numbers[_NAMES[bit]] = int.from_bytes(record[offset : offset + size], "little")
             offset += size
-    offset += _EXTENT_BYTES
+    offset += _EXTENT_BYTES if present >> _EXTENT_BIT & 1 else 0
     values = {"PasswordChar": "*"} if numbers.pop("PasswordChar", 0) else {}
     for name, number in numbers.items():
         offset += -offset % 4
