@@ -13,6 +13,8 @@ OURS = [
     targets.start_up,
     paths.scaling,
     paths.prefix,
+    paths.paying_once,
+    paths.long_pdf_by_search,
     paths.deep,
     paths.fact_check,
     paths.reports,

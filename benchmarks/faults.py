@@ -79,11 +79,11 @@ class Run:
 
     def steps(self, request, number):
         is_check = self.prefixes[number] == "check: "
-        if "output_config" in request and is_check:
+        if "format" in request.get("output_config", {}) and is_check:
             texts = re.findall(r'(?s)<text number="(\d+)"(.*?)</text>', user_text(request))
             own = [int(at) for at, text in texts if f"Question {number} " in text]
             return [fill(evidence=[], texts=own, claims=[f"Question {number} has an answer."], more=False)]
-        if "output_config" in request:
+        if "format" in request.get("output_config", {}):
             return [fill(parts=[f"Question {number}, {half} half" for half in ("first", "second")])]
         reading = [fetch(SPEC)] if "tools" in request else []
         return [*reading, *([verdict(1, "supported")] if is_check else []), say(f"Answer {number}.", IDLE)]

@@ -9,10 +9,12 @@ from statistics import median
 
 from benchmarks.rig import running
 from benchmarks.targets import MANUAL, Row
-from benchmarks.workload import LAST_WORD, Prose, Size
+from benchmarks.workload import LAST_WORD, Prose, Size, paragraphs
+from tests.samples import pdf
 from tests.standins.claude import Claude
+from tests.standins.claude_billing import CHARS_PER_TOKEN, paid_in_full
 from tests.standins.claude_rules import cached_part, source_texts, user_text
-from tests.standins.claude_script import Reply, fill, read, say, verdict
+from tests.standins.claude_script import Page, Reply, fetch, fill, read, say, search, verdict
 from tests.standins.server import wait_for
 
 SIZES = {"small": Size(1, 5_000, 3, 100), "usual": Size(), "large": Size(4, 70_000, 60, 2_000)}
@@ -140,7 +142,7 @@ def deep(options):
             chosen = dict(list(parts.items())[:count])
 
             def reply(request, chosen=chosen):
-                if "output_config" in request:
+                if "format" in request.get("output_config", {}):
                     return Reply([fill(parts=list(chosen))])
                 if "tools" in request:
                     return Reply(
@@ -190,3 +192,60 @@ def prefix(options):
         requests = list(map(cached_part, rig.claude.requests))
     changed = sum(later[: len(earlier)] != earlier for earlier, later in pairwise(requests))
     yield Row(f"Of {len(requests) - 1} later requests, those that change the one before", changed, "", most=0)
+
+
+def paying_once(options):
+    """Input tokens that the stand-in bills at the full price, for three documents of 70,000 to 265,000 characters."""
+    prose = Prose(options.seed)
+    texts = [paragraphs(prose.sentences(characters)).encode() for characters in (70_000, 167_000, 265_000)]
+
+    def paid(rig, text, **fields):
+        rig.claude.bills.clear()
+        question, _ = asked(rig, text, **fields)
+        return question, [paid_in_full(usage) for request, usage in rig.claude.bills if "haiku" not in request["model"]]
+
+    with footnote() as rig:
+        rig.claude.otherwise = Reply([cite_the_last_passage])
+        question, first = paid(
+            rig, prose.words(8), files=[rig.slack.upload(f"{n}.txt", text) for n, text in enumerate(texts)]
+        )
+        for name, text in (("shorter", "shorter"), ("another question, by another person", prose.words(8))):
+            _, later = paid(rig, text, thread_ts=question["ts"], user=f"U{len(name)}")
+            yield Row(f"Tokens paid in full, against the first question: {name}", sum(later), "", sum(first), 0.1)
+
+        plan = Reply([fill(parts=[f"Part {n}: {prose.words(6)}?" for n in range(5)])])
+        rig.claude.otherwise = lambda request: (
+            plan if "format" in request.get("output_config", {}) else Reply([cite_the_last_passage])
+        )
+        rig.claude.seconds_to_start = 0.2
+        text = paragraphs(prose.sentences(90_000))
+        _, deep = paid(rig, f"deep: {prose.words(8)}", files=[rig.slack.upload("shared.txt", text.encode())])
+        times = sum(tokens > len(text) / CHARS_PER_TOKEN / 2 for tokens in deep)
+        yield Row("Deep research of five parts: times that a shared document is paid in full", times, "", most=2)
+
+
+def long_pdf_by_search(options):
+    """What the stand-in bills when each conversation that lacks a 450-page PDF finds and fetches it."""
+    prose, url = Prose(options.seed), "https://example.org/manual"
+    manual = pdf(*("\n".join(line[:110] for line in prose.sentences(5_000)) for _ in range(450)))
+    plan = Reply([fill(parts=[f"Part {n}: {prose.words(6)}?" for n in range(5)])])
+
+    def reply(request):
+        if "format" in request.get("output_config", {}):
+            return plan
+        return Reply(
+            [cite_the_last_passage] if source_texts(request) else [search("manual", url), fetch(url), say(LAST_WORD)]
+        )
+
+    for name, prefix, cap in (("a question", "", 1), ("deep research", "deep: ", 5)):
+        with footnote() as rig:
+            rig.claude.web[url], rig.claude.otherwise = Page(manual), reply
+            rig.claude.bills.clear()
+            asked(rig, prefix + prose.words(8))
+            yield Row(
+                f"A 450-page PDF found by search, against the cap: {name}",
+                rig.claude.dollars * 100,
+                "¢",
+                cap * 100,
+                1.25,
+            )

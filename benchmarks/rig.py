@@ -17,7 +17,7 @@ from benchmarks.workload import LAST_WORD, Prose, Size
 from bot.question import Post, Question
 from bot.research.loop import research_request
 from bot.research.modes.answer import AnswerMode
-from bot.research.tools.server import ServerTools, ToolLimits
+from bot.research.tools.server import ServerTools
 from bot.settings import Settings
 from tests.standins.claude import events, frames, message_of
 from tests.standins.claude_script import Turn, say
@@ -35,9 +35,7 @@ _NUMBERS = itertools.count(1)
 def usual_request():
     """What Footnote sends, but for the messages."""
     settings = Settings.model_construct()
-    request = research_request(
-        AnswerMode.of(Question(post=Post(text=""))), [], ServerTools(settings), ToolLimits(0, 13)
-    )
+    request = research_request(AnswerMode.of(Question(post=Post(text=""))), [], ServerTools(settings))
     return {name: value for name, value in request.items() if name != "messages"} | {
         "model": settings.model,
         "max_tokens": 16_000,

@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, WEB, WIKI, WRITES, deep_script, long_pdf
 from tests.sources.extract.files import image
 from tests.standins.claude import Claude
-from tests.standins.claude_script import Page, Refusal, Reply, fetch, fill, say, search, snippet, verdict
+from tests.standins.claude_script import DOWN, Page, Refusal, Reply, fetch, fill, say, search, snippet, verdict
 from tests.standins.process import Footnote
 from tests.standins.server import wait_for
 from tests.standins.slack import Slack
@@ -117,7 +117,7 @@ SCENES = {
     "check": ("check: " + " ".join(CLAIMS), checked),
     "deep": (
         "deep: How does the gateway behave?",
-        deep_script({"What is retried?": Refusal(529, "overloaded_error")}, cited=[STREAMS, IDLE]),
+        deep_script({"What is retried?": DOWN}, cited=[STREAMS, IDLE]),
     ),
     "failure": ("What is retried?", Refusal(402, "billing_error")),
 }

@@ -1,5 +1,6 @@
 """The input of research, and the progress that research reports."""
 
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
@@ -47,6 +48,9 @@ class Question(BaseModel):
     mode: Mode = "answer"
     history: list[Post | Report] = Field(default=[], description="The conversation so far, oldest first.")
     history_unread: bool = False
+    reworked_into: str = Field(
+        default="", description="If the post only asked to rework an earlier answer: the language of the result."
+    )
     outsiders_see: bool = Field(
         default=False, description="It was asked in a channel shared with another organisation."
     )
@@ -54,6 +58,19 @@ class Question(BaseModel):
     def says_the_same(self, other: "Question") -> bool:
         """Whether an edit left the words, and so the links, as they were. A link's preview is no edit."""
         return (self.mode, self.post.text.split()) == (other.mode, other.post.text.split())
+
+    @property
+    def subject(self) -> Post | None:
+        """The latest earlier question that asked for more than a reworked answer."""
+        pairs = reversed(list(pairwise(self.history)))
+        return next(
+            (
+                post
+                for post, reply in pairs
+                if isinstance(post, Post) and isinstance(reply, Report) and not reply.reworks
+            ),
+            None,
+        )
 
     @property
     def earlier_posts(self) -> list[Post]:
@@ -82,6 +99,7 @@ class Progress(BaseModel, frozen=True):
         "transcribing",
         "scanning",
         "retrying",
+        "rate_limited",
         "citing",
         "splitting",
         "planning",

@@ -1,6 +1,6 @@
 """The report: the result of researching a question. It is stored, and every output format is written from it."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Literal, Self
 
@@ -33,10 +33,13 @@ Notice = Literal[
     "long_draft",
     "withdrawn",
     "sources_not_saved",
+    "fallback_model",
+    "no_plan",
 ]
 DoubtKind = Literal["beyond", "contradicted", "unsourced", "disputed", "misquoted", "words_unchecked", "words_left_out"]
 Mode = Literal["answer", "check", "deep"]
 Finding = Literal["supported", "contradicted", "mixed", "no_evidence"]
+Step = Literal["transcript", "plan", "split", "research", "scan", "closing", "review"]  # a kind of request to Claude
 CopyKey = tuple[str, datetime | None]  # A page that was read twice has two copies, each with its date.
 
 
@@ -108,7 +111,7 @@ class Footnote(BaseModel):
     status: Literal["found", "transcribed", "snippet", "missing"]
     retrieved_at: AwareDatetime | None = Field(default=None, description="When the quoted copy was read.")
     context: Context | None = None
-    translation: str | None = Field(default=None, description="The quote in the question's language.")
+    translation: str | None = Field(default=None, description="The quote in the answer's language.")
     picture: Picture | None = Field(default=None, repr=False, description="The page or picture that the quote is on.")
 
     @property
@@ -159,6 +162,30 @@ class Part(BaseModel):
     failure: Failure | None = None
 
 
+class StepCost(BaseModel):
+    """What the requests of one step cost, and how much of their input the cache served."""
+
+    step: Step
+    usd: float = 0
+    input_tokens: int = 0  # cached or not
+    cached_tokens: int = 0
+
+
+def totals_by_step(costs: Iterable[StepCost]) -> list[StepCost]:
+    totals: dict[Step, StepCost] = {}
+    for cost in costs:
+        total = totals.setdefault(cost.step, StepCost(step=cost.step))
+        total.usd = round(total.usd + cost.usd, 9)
+        total.input_tokens += cost.input_tokens
+        total.cached_tokens += cost.cached_tokens
+    return list(totals.values())
+
+
+def cached_share(costs: Sequence[StepCost]) -> float:
+    """The share of the input tokens that the cache served."""
+    return round(sum(cost.cached_tokens for cost in costs) / max(sum(cost.input_tokens for cost in costs), 1), 3)
+
+
 class Report(BaseModel):
     """An answer with its footnotes, its sources, and what a reader must know about its limits."""
 
@@ -170,7 +197,11 @@ class Report(BaseModel):
     sources: list[Source] = []
     notices: list[Notice] = []
     failure: Failure | None = Field(default=None, description="Why the report holds passages and no answer.")
+    fallback_model: str | None = Field(default=None, description="The model that took over when the first refused.")
+    reworks: bool = Field(default=False, description="It answers an earlier question again: shorter, or in Hebrew.")
     cost_usd: float = 0
+    costs: list[StepCost] = []
+    prefix: dict[str, list[int]] = Field(default={}, description="The cached passages, by `ChunkedSource.cache_key`.")
     seconds: float = 0
     written_at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
     second_reading: SecondReading | None = Field(default=None, description="None where there is nothing to judge.")
@@ -223,7 +254,7 @@ class Report(BaseModel):
 
     def without_answer(self) -> "Report":
         """A copy that keeps the quotes and sources, and says that its answer was withdrawn."""
-        kept = {"question", "language", "mode", "footnotes", "sources", "cost_usd", "seconds", "written_at"}
+        kept = {"question", "language", "mode", "footnotes", "sources", "reworks", "cost_usd", "seconds", "written_at"}
         return Report(answer="", notices=["withdrawn"], **{name: getattr(self, name) for name in kept})
 
     def without_second_reading(self, status: Literal["failed", "stopped", "capped"]) -> "Report":

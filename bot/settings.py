@@ -117,6 +117,12 @@ class Settings(BaseSettings):
         "SLACK_SIGNING_SECRET", None, "Without an app token: take Slack's requests over HTTP, at /slack/events."
     )
     anthropic_api_key: Token | None = _setting("ANTHROPIC_API_KEY", None, "A Claude API key.")
+    anthropic_workspace_id: str = _setting(
+        "ANTHROPIC_WORKSPACE_ID",
+        "",
+        "For a key that is tied to no workspace: the one to use (wrkspc_...).",
+        pattern=r"^[\w-]*$",
+    )
     slack_api_url: Endpoint = _setting(
         "SLACK_API_URL", "https://slack.com/api/", "Another Slack endpoint: GovSlack, a gateway or a stand-in."
     )
@@ -128,6 +134,9 @@ class Settings(BaseSettings):
         "FOOTNOTE_FAST_MODEL",
         "claude-haiku-5-5",
         "The model that scans long sources, transcribes pictures, and is the second reader.",
+    )
+    fallback_model: str = _setting(
+        "FOOTNOTE_FALLBACK_MODEL", "claude-sonnet-5", "The model that is asked when another refuses, or off."
     )
     allowed_domains: Domains = _setting(
         "FOOTNOTE_ALLOWED_DOMAINS", [], "Comma-separated. Search and read only these domains and their subdomains."
@@ -209,6 +218,10 @@ class Settings(BaseSettings):
         places = {channel, "dm"} if direct else {channel}
         in_place = not self.allowed_channels or not places.isdisjoint(self.allowed_channels)
         return in_place and (not self.allowed_users or user in self.allowed_users)
+
+    def fallback_for(self, model: str) -> str | None:
+        """The model to ask when `model` refuses, if there is one."""
+        return None if self.fallback_model.lower() in ("off", model) else self.fallback_model
 
     def cap_of(self, mode: Mode) -> float:
         """The most that one question of this mode may spend, in dollars."""

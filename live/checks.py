@@ -30,10 +30,10 @@ class Check:
         return self.run.__doc__.partition("\n")[0]
 
 
-async def run_check(check, target):
-    """Returns the verdict and what was seen. `target` is the services for Claude, or the channel for Slack."""
+async def run_check(check, *targets):
+    """Returns the verdict and what was seen. `targets` are the channel, or the services and perhaps the person."""
     try:
-        holds, seen = await check.run(target)
+        holds, seen = await check.run(*targets)
     except Exception as error:
         return UNSETTLED, cause_of(error)
     return HOLDS if holds else FAILS, seen
@@ -43,7 +43,7 @@ def cause_of(error):
     """Describes an error. Of a library's only the type is given, since its text can quote an address or a token."""
     if not isinstance(error, FootnoteError):
         return f"{type(error).__name__} was raised"
-    detail = getattr(error, "detail", "") if str(error) in ("rejected", "too_large") else ""
+    detail = getattr(error, "detail", "") if str(error) in ("rejected", "tool_rejected", "too_large") else ""
     return f"{error}: {one_line(detail, 300)}" if detail else str(error)
 
 

@@ -8,19 +8,27 @@ from PIL import Image
 from bot.content import Picture
 from bot.errors import ResearchError
 from bot.research.claude import prompts
+from bot.research.claude.errors import StreamClosed
 from bot.research.request.blocks import picture_blocks, text_block
 from bot.research.tools import read_source
 from bot.research.tools.client import ToolResult, result_block
+from bot.text.tokens import CHARS_PER_TOKEN
 from live.checks import Check, Unsettled, cause_of, matches_stand_in
 from live.turns import context_of, request_of, tools_by_name, whole_turn
 from tests.standins.claude_rules import request_error
 
 KEY_WORDS, NAMES, ABSENT = (f"https://www.rfc-editor.org/rfc/rfc{number}.txt" for number in (2119, 2606, 0))
 LONG_PAGE = "https://en.wikipedia.org/wiki/History_of_the_Internet"
-VARIANTS = (f"{KEY_WORDS}?page=1", KEY_WORDS.replace("https:", "http:"), KEY_WORDS.replace("www.", ""))
+LONG_PDF = "https://www.rfc-editor.org/rfc/rfc9110.pdf"
+VARIANTS = (
+    f"{KEY_WORDS}?page=1",
+    KEY_WORDS.replace("https:", "http:"),
+    KEY_WORDS.replace("www.", ""),
+    "https://example.com",
+)
 NOTE = "The reading room closes at a quarter past six."
 _UNLISTED = "url_not_in_prior_context"
-_CUT_TOKENS, _TOKEN_CHARS, _LEEWAY = 3_000, 3.4, 0.5
+_CUT_TOKENS, _LEEWAY = 3_000, 0.5
 
 
 async def refusal_of(attempt):
@@ -28,7 +36,7 @@ async def refusal_of(attempt):
     try:
         await attempt
     except ResearchError as error:
-        if error.failure not in ("rejected", "too_large"):
+        if error.failure not in ("rejected", "tool_rejected", "too_large"):
             raise
         return cause_of(error)
     return None
@@ -47,7 +55,8 @@ def _picture(side):
 async def _limits(services, cases):
     context = context_of(services)
     requests = {
-        label: request_of([*blocks, text_block(prompts.PROBE)], max_tokens=64) for label, blocks in cases.items()
+        label: request_of([*blocks, text_block(prompts.PROBE)], max_tokens=64, model=context.settings.fast_model)
+        for label, blocks in cases.items()
     }
     return await matches_stand_in(requests, request_error, lambda request: refusal_of(context.ask(request)))
 
@@ -82,10 +91,12 @@ async def url_in_document(services):
 
 
 async def exact_url(services):
-    """A URL that differs at all from the one given cannot be fetched."""
+    """A URL that differs at all from the one given cannot be fetched, nor one whose bare host was given."""
     # A URL in the system prompt does not count as given.
     system = f"This tests web_fetch. Call it once on each of these exactly, even if it fails: {' '.join(VARIANTS)}"
-    _, results = await _fetching(services, f"The page is {KEY_WORDS} . Run the test, then reply OK.", system=system)
+    _, results = await _fetching(
+        services, f"The page is {KEY_WORDS} , and not example.com . Run the test, then reply OK.", system=system
+    )
     return _all_end(results, {url: url for url in VARIANTS}, assumed=_UNLISTED, contrary="fetched")
 
 
@@ -108,12 +119,12 @@ async def document_order(services):
 
 
 async def token_size(services):
-    """`max_content_tokens` cuts a page at about 3.4 characters a token."""
+    """`max_content_tokens` cuts a page at about 2.5 characters a token."""
     _, results = await _fetching(services, f"Fetch {LONG_PAGE} , then reply OK.")
     if (outcome := _outcome(results, LONG_PAGE)) != "fetched":
         raise Unsettled(f"{LONG_PAGE}: {outcome}")
     size = len(results[LONG_PAGE].content.source.data) / _CUT_TOKENS
-    return abs(size - _TOKEN_CHARS) <= _LEEWAY, f"{size:.2f} characters a token; within {_LEEWAY} counts as holding"
+    return abs(size - CHARS_PER_TOKEN) <= _LEEWAY, f"{size:.2f} characters a token; within {_LEEWAY} counts as holding"
 
 
 async def container(services):
@@ -147,7 +158,25 @@ async def image_limits(services):
     return await _limits(services, counts | {"just under 5 MB": [_picture(1140)], "just over": [_picture(1150)]})
 
 
-CHECKS = [
+async def close_billing(services, person):
+    """A fetched PDF is not billed if the stream is closed as its result arrives."""
+    context = context_of(services)
+    fetch = tools_by_name(context)["web_fetch"]
+    fetch["url_sources"]["server_tool_results"] = {"type": "none"}
+    request = request_of(f"Fetch {LONG_PDF} , then reply OK.", tools=[fetch], model=context.settings.fast_model)
+    try:
+        await context.ask(
+            request, on_block=lambda block: getattr(block, "content", None) and block.content.type == "web_fetch_result"
+        )
+    except StreamClosed:
+        holds = await person.confirms(
+            "In the Claude Console's logs, does the newest request have fewer than 20,000 input tokens, or none?"
+        )
+        return holds, f"you saw {'few' if holds else 'many'} input tokens for a long PDF"
+    raise Unsettled(f"{LONG_PDF} was not fetched")
+
+
+CHECKS = [Check(close_billing, "claude", needs_person=True)] + [
     Check(run, "claude")
     for run in (url_in_document, exact_url, document_order, token_size, container, title_length, image_limits)
 ]

@@ -81,10 +81,10 @@ def _is_chosen(check, options):
 
 
 def _obstacle(check, options, settings, person):
-    if check.part == "claude":
-        return None if settings.anthropic_api_key else "ANTHROPIC_API_KEY is not set"
-    if not settings.slack_bot_token:
+    if check.part == "claude" and not settings.anthropic_api_key:
+        return "ANTHROPIC_API_KEY is not set"
+    if check.part == "slack" and not settings.slack_bot_token:
         return "SLACK_BOT_TOKEN is not set"
-    if not options.channel:
+    if check.part == "slack" and not options.channel:
         return "no --channel is named"
     return "nobody is at a terminal" if check.needs_person and not person.present else None

@@ -50,7 +50,8 @@ async def _run_checks(plan, channel_id, person, services, budget, results):
         results.add_check(check, UNSETTLED, reason)
     for check in plan.checks:
         if check.part == "claude":
-            results.add_check(check, *await run_check(check, budget.metered(services)))
+            targets = [budget.metered(services), person] if check.needs_person else [budget.metered(services)]
+            results.add_check(check, *await run_check(check, *targets))
             continue
         async with slack_api(*settings.require("slack_bot_token"), settings.slack_api_url) as api:
             channel = Channel(channel_id, api, settings, person)

@@ -3,11 +3,12 @@
 from bot.errors import ResearchError
 from bot.language.parsing import language_of
 from bot.question import Post, Question
-from bot.research.claude.client import raise_if_refused
 from bot.research.claude.cost import Meter
+from bot.research.claude.errors import raise_if_refused
 from bot.research.context import Audience, Deadline, RunContext
+from bot.research.mode import ResearchMode
 from bot.research.tools.registry import CLIENT_TOOLS
-from bot.research.tools.server import ServerTools, ToolLimits
+from bot.research.tools.server import ServerTools
 
 _RESUMES = 5
 
@@ -28,7 +29,7 @@ def context_of(services):
 def tools_by_name(context, *, filtering=False):
     """The tool definitions, as Footnote declares them."""
     server_tools = ServerTools(context.settings.model_copy(update={"dynamic_filtering": filtering}))
-    definitions = server_tools.definitions(ToolLimits(0, context.meter.tool_uses()))
+    definitions = server_tools.definitions(ResearchMode.searches)
     return {tool["name"]: tool for tool in (*definitions, *(tool.definition for tool in CLIENT_TOOLS.values()))}
 
 

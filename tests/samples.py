@@ -3,6 +3,7 @@
 import re
 
 from bot.report import Footnote, Report
+from bot.research.probe import NOTE, PAGE
 from bot.sources.extract.formats import extract
 from tests.standins.claude_rules import user_text
 from tests.standins.claude_script import Page, Reply, fetch, fill, say, search
@@ -92,7 +93,7 @@ def deep_script(instead=(), closing=None, cited=(STREAMS, READS, IDLE), parts=PA
     claims = {STREAMS: "Streams last a minute", READS: ", reads are retried", IDLE: " and idling is short"}
 
     def reply(request):
-        if "output_config" in request:
+        if "format" in request.get("output_config", {}):
             return Reply([fill(parts=list(parts))], **options)
         if "tools" not in request:
             return closing or Reply([say(claims[passage], passage) for passage in cited], **options)
@@ -101,3 +102,11 @@ def deep_script(instead=(), closing=None, cited=(STREAMS, READS, IDLE), parts=PA
         return dict(instead).get(part) or Reply([search("x", url), fetch(url), say("SUMMARY", passage)], **options)
 
     return reply
+
+
+def pass_the_doctor(claude):
+    """Has the stand-in answer the questions of `footnote doctor`."""
+    rule = "MUST means that the definition is an absolute requirement."
+    claude.web[PAGE] = Page(f"Key words\n\n{rule}")
+    cited = Reply([fetch(PAGE), say("At 6:15", NOTE), say(", and it is required", rule)])
+    claude.otherwise = lambda request: cited if PAGE in user_text(request) else Reply([say("OK")])

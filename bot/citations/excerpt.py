@@ -10,6 +10,7 @@ from bot.citations.clauses import SENTENCE_CHARS, SHORT_CHARS, shortened
 from bot.citations.lists import block_at, goes_on, introduces, items_after, lead_ins
 from bot.citations.readable import BREAK, SENTENCE_END, Readable
 from bot.citations.sentences import REACH_CHARS, sentences_in, whole_sentences
+from bot.citations.signs import fold
 from bot.citations.tables import Headings, Row, columns_for, headings_of, is_header_of, label_columns, row_at
 from bot.citations.terms import Terms, figures_in, terms_of
 from bot.content import Range
@@ -62,7 +63,8 @@ def choose_excerpt(
     """The quote for these claims. `passages` are in order, and it shows something of each."""
     text, each = page.text, [terms_of(claim) for claim in claims]
     wanted = frozenset[str]().union(*each)
-    shown = [sentence for passage in passages for sentence in _chosen(page, passage, each, headings)]
+    copied = fold(" ".join(claims))
+    shown = [sentence for passage in passages for sentence in _chosen(page, passage, each, headings, copied)]
     rows = [sentence for sentence in shown if sentence.row]
     cells, columns = _cells(page, rows, each) if rows else ([], None)
     prose = [part for one in shown if not one.row for part in shortened(text, one.span, one.cited, wanted)]
@@ -86,8 +88,15 @@ def _end_of(sentence: _Sentence) -> int:
     return max((end for start, end in cells if start < end), default=sentence.span[0])
 
 
-def _chosen(page: Readable, passage: Range, claims: list[Terms], headings: Headings) -> list[_Sentence]:
+def _chosen(page: Readable, passage: Range, claims: list[Terms], headings: Headings, copied: str) -> list[_Sentence]:
+    """The sentences that bear on the claims, or all of them if the claims, folded as `copied`, repeat the passage."""
     sentences = _without_navigation(_sentences(page, passage, headings), frozenset[str]().union(*claims))
+    if (
+        len(copied) > SHORT_CHARS // 2
+        and sentences
+        and all(fold(page.text[slice(*one.span)]) in copied for one in sentences)
+    ):
+        return sentences
     return [sentence for unit in _most_relevant(list(_units(page, sentences)), claims) for sentence in unit]
 
 

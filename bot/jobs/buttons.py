@@ -121,7 +121,9 @@ class Buttons:
 
     async def _go_deeper(self, press: Press, request: ResearchRequest, report: Report) -> Notice:
         """Whoever presses Go deeper pays for it, and may stop it."""
-        question = request.question.model_copy(update={"mode": "deep"})
+        question = request.question.model_copy(
+            update={"mode": "deep", "reworked_into": report.language if report.reworks else ""}
+        )
         fields = {"user": press.user, "action": "deeper", "question": question, "late": True, "reworded": False}
         return None if report.mode == "answer" and await self._start(request.model_copy(update=fields)) else "deepened"
 

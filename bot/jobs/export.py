@@ -11,7 +11,7 @@ from bot.jobs.attempt import Attempt
 from bot.jobs.tasks import retry
 from bot.render.slack.messages import reply_message
 from bot.report import Report
-from bot.request import ExportRequest
+from bot.request import ExportRequest, Request
 from bot.slack.api import is_posting_forbidden
 from bot.store.requests import Requests
 from bot.text.characters import one_line
@@ -49,9 +49,16 @@ class Exporter:
             (stored := await retry(partial(self.requests.get, request_id))) and stored.report and not stored.forgotten
         ):
             if not stored.report.second_reading_pending or stored.finished:
-                return stored.report.without_second_reading("failed")
+                return await self._with_its_subject(stored.request, stored.report.without_second_reading("failed"))
             await asyncio.sleep(_POLL_SECONDS)
         return None
+
+    async def _with_its_subject(self, request: Request, report: Report) -> Report:
+        """A report that "shorter" made is titled by the question that it answers, unless that has been edited."""
+        answered = await retry(partial(self.requests.answered_before, request)) if report.reworks else []
+        subject = next((asked for asked, reply in reversed(answered) if reply and not reply.reworks), None)
+        words = subject.question.post.text if subject and not subject.reworded else ""
+        return report.model_copy(update={"question": words or report.question})
 
 
 def _refusal_for(error: SlackError) -> str:

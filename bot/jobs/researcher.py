@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -16,7 +16,7 @@ from bot.jobs.limiter import ABANDONED, ConcurrencyLimiter
 from bot.jobs.signals import SignalWatcher
 from bot.jobs.tasks import retry
 from bot.question import Progress, Question
-from bot.report import Report
+from bot.report import Report, StepCost
 from bot.request import ResearchRequest
 from bot.research.agent import research, review
 from bot.research.claude.cost import Meter
@@ -133,8 +133,8 @@ class Researcher:
         return self._meter(request, allowance) if isinstance(allowance, Allowance) else None
 
     def _meter(self, request: ResearchRequest, allowance: Allowance) -> Meter:
-        async def charge(dollars: float) -> None:
-            await retry(partial(self.ledger.charge, request.id, dollars))
+        async def charge(dollars: float, costs: Sequence[StepCost]) -> None:
+            await retry(partial(self.ledger.charge, request.id, dollars, costs))
 
         return Meter(self.settings, allowance.ceiling, allowance.spent, charge)
 

@@ -4,6 +4,7 @@ The keywords come from the [language] section of every catalogue.
 """
 
 import re
+from functools import cache
 
 from bot.language.wording import DEFAULT_LANGUAGE, catalogues
 from bot.report import Mode
@@ -11,6 +12,7 @@ from bot.text.urls import strip_urls
 
 _NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\[link\]|[@#]\w+", re.DOTALL)
 _THANKING_EMOJI = re.compile(r":(?:pray|\+1|thumbsup|heart|raised_hands|clap|bow):|[🙏👍❤🙌👏]")
+_SAMPLE_CHARS, _STRAY_WORDS = 600, 0.1
 _WORD = re.compile(r"[^\W\d_]+")
 # One or two words and a colon, such as "check:". They may be in bold, italics or code, and may follow the comma or
 # colon that some people type after a mention.
@@ -52,6 +54,7 @@ def split_mode(text: str) -> tuple[Mode, str]:
     return "answer", text
 
 
+@cache
 def _keywords(kind: str) -> set[str]:
     """The comma-separated keywords of the entry `language.<kind>`, from all catalogues together."""
     listed = (entries.get(f"language.{kind}", "") for entries in catalogues().values())
@@ -67,3 +70,27 @@ def is_thanks(text: str) -> bool:
     """Whether `text` says thanks and nothing else, in any language that has a catalogue."""
     words, thanks = set(normalised_words(text).split()), _keywords("thanks")
     return words <= thanks | _keywords("around_thanks") and bool(words & thanks or _THANKING_EMOJI.search(text))
+
+
+def is_rework(text: str) -> bool:
+    """Whether `text` only asks for the last answer in another form, such as "shorter" or "in Hebrew"."""
+    words, forms = set(normalised_words(text).split()), _keywords("rework")
+    return words <= forms | _keywords("around_rework") and bool(words & forms)
+
+
+def asks_for_quote(text: str) -> bool:
+    """Whether `text` opens by asking for a passage word for word, as in "Please quote section 7"."""
+    words = (word for word in normalised_words(text[:200]).split() if word not in _keywords("around_rework"))
+    return next(words, "") in _keywords("quote")
+
+
+def language_of_answer(answer: str, asked_in: str) -> str:
+    """The language that most of an answer's words are in. One full of English terms keeps the question's language."""
+    words = _words_of(answer[:_SAMPLE_CHARS])
+    shares = {
+        language: sum(bool(re.match(pattern, word)) for word in words) / len(words)
+        for language, entries in catalogues().items()
+        if words and (pattern := entries.get("language.word"))
+    }
+    usual = DEFAULT_LANGUAGE if shares.get(asked_in, 1) < _STRAY_WORDS else asked_in
+    return next((language for language, share in shares.items() if share > 0.5), usual)

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from bot.errors import SettingsError
-from bot.onboarding.claude_check import check_claude, check_fast_model
+from bot.onboarding.claude_check import check_claude, check_fast_model, check_footnotes
 from bot.research.claude.cost import check_prices
 from bot.settings import Settings
 from bot.slack.tokens import check_bot_token, check_event_transport, check_scopes
@@ -40,4 +40,4 @@ async def _claude(settings: Settings) -> str:
     await check_claude(settings)
     check_prices(settings)
     await check_fast_model(settings)
-    return f"{settings.model} took a request with web search and web fetch, and {settings.fast_model} a scan."
+    return f"{await check_footnotes(settings)} {settings.fast_model} took a structured request."

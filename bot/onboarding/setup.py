@@ -7,7 +7,13 @@ import typer
 from dotenv import set_key
 
 from bot.errors import SettingsError
-from bot.onboarding.claude_check import WHERE_TO_GET_KEY, ValidKeyError, check_claude
+from bot.onboarding.claude_check import (
+    WHERE_TO_GET_KEY,
+    WHERE_TO_GET_WORKSPACE,
+    ValidKeyError,
+    WorkspaceNeededError,
+    check_claude,
+)
 from bot.settings import ENV_FILE, Settings, load_settings
 from bot.slack.manifest import create_app_link
 from bot.slack.tokens import APP_TOKEN_PLACE, BOT_TOKEN_PLACE, check_app_token, check_bot_token, check_scopes
@@ -17,6 +23,7 @@ _STEPS = {
     "SLACK_APP_TOKEN": f"3. The bot needs an app-level token too. {APP_TOKEN_PLACE}",
     "ANTHROPIC_API_KEY": f"4. It needs a Claude API key. {WHERE_TO_GET_KEY}",
 }
+_WORKSPACE = "ANTHROPIC_WORKSPACE_ID"
 _INVITE = """\
 5. Start the bot with `make run` or `footnote serve`. Then, in a Slack channel:
      /invite @Footnote
@@ -64,6 +71,8 @@ def _prompt_for(name: str) -> None:
         token = typer.prompt(label, default=current, show_default=False, hide_input=True).strip().strip("\"'")
         try:
             asyncio.run(_check(name, load_settings(**dict.fromkeys(_STEPS) | {name: token})))
+        except WorkspaceNeededError:
+            _prompt_for_workspace(token)
         except ValidKeyError as error:
             print(f"   The key is valid, but: {error}")
         except SettingsError as error:
@@ -71,6 +80,23 @@ def _prompt_for(name: str) -> None:
             continue
         _save(name, token)
         print("   Saved.\n" if _current_token(name) == token else f"   Saved. Unset {name} in your shell: it wins.\n")
+        return
+
+
+def _prompt_for_workspace(key: str) -> None:
+    """Prompt for the workspace of a key that is tied to none, until Claude takes the two together."""
+    print(f"   This key is tied to no workspace. {WHERE_TO_GET_WORKSPACE}")
+    while True:
+        workspace = typer.prompt(f"   {_WORKSPACE}").strip().strip("\"'")
+        try:
+            asyncio.run(
+                check_claude(load_settings(**dict.fromkeys(_STEPS) | {"ANTHROPIC_API_KEY": key, _WORKSPACE: workspace}))
+            )
+        except SettingsError as error:
+            print(f"   {error}")
+            if not isinstance(error, ValidKeyError) or "workspace" in str(error).lower():
+                continue
+        _save(_WORKSPACE, workspace)
         return
 
 

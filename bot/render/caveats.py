@@ -36,7 +36,11 @@ def warnings_of(report: Report, words: Words, *, advice: bool) -> list[Block]:
             lines.append([Span(words("part.failed", question=disarm_markers(part.question), cause=cause))])
     if pictures := [source for source in report.sources if source.problem == "picture"]:
         lines.append(_sentence_about(pictures, "report.looked_at", words))
-    lines += [[Span(words(f"notice.{notice}"))] for notice in report.notices if notice not in _LEADING_NOTICES]
+    lines += [
+        [Span(words(f"notice.{notice}", model=report.fallback_model))]
+        for notice in report.notices
+        if notice not in _LEADING_NOTICES
+    ]
     return [Block("paragraph", [Span(WARNING), *line]) for line in lines]
 
 

@@ -10,15 +10,21 @@ from bot.render.layout import lay_out
 from bot.render.marks import with_verdicts
 from bot.render.slack.messages import report_messages
 from bot.render.text import write_text
-from bot.report import Report
+from bot.report import Report, cached_share
 from bot.text.characters import printable
 from bot.text.from_markdown import read_markdown
 from bot.text.safe import with_addresses
 from bot.text.spans import map_spans
 from bot.text.to_markdown import write_markdown
 
-# The command line reads nothing from Slack, and only its web page and Word file show pictures.
-_NOT_PRINTED: Any = {"sources": {"__all__": {"parent_url", "download_url"}}, "footnotes": {"__all__": {"picture"}}}
+# The command line reads nothing from Slack and has no follow-ups,
+# and only its web page and Word file show pictures.
+_NOT_PRINTED: Any = {
+    "prefix": True,
+    "reworks": True,
+    "sources": {"__all__": {"parent_url", "download_url"}},
+    "footnotes": {"__all__": {"picture"}},
+}
 
 
 def render(report: Report, format_name: str) -> str:
@@ -42,6 +48,7 @@ def _json_fields(report: Report) -> dict[str, object]:
     words, fields = Words(report.language), report.model_dump(mode="json", exclude=_NOT_PRINTED)
     for source, shown in zip(report.sources, fields["sources"], strict=True):
         shown["reason"] = source.problem and reason_of(source, words)
+    fields["cached_share"] = cached_share(report.costs)
     # A script may print only the answer, so the answer itself must say that it is only passages, or give its verdicts.
     if report.failure:
         fields["answer"] = f"{words('notice.' + report.notices[0])} {report.answer}".strip()

@@ -3,13 +3,15 @@
 import asyncio
 import math
 import time
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from bot.citations.quoted_words import looked_for, may_quote, misquotes
 from bot.errors import ResearchError
+from bot.language.parsing import language_of_answer
 from bot.question import Progress, Question
-from bot.report import Notice, Report, SecondReading
+from bot.report import Notice, Report, SecondReading, totals_by_step
 from bot.research.claude.cost import Meter
 from bot.research.context import Audience, Deadline, OnProgress, RunContext
 from bot.research.modes.answer import answer
@@ -36,10 +38,12 @@ async def research(question: Question, services: Services, on_progress: OnProgre
     sources = SourceSet.of(question, settings)
     # Files and links may wait their turn behind other people's, so the deadline starts once they are loaded.
     loading = RunContext(services, Audience.of(question), meter, Deadline.after(math.inf), on_progress)
-    await load_question_sources(loading, sources)
     seconds = settings.deadline_seconds * (_DEEP_TIME_FACTOR if question.mode == "deep" else 1)
-    draft = await _draft(question, replace(loading, deadline=Deadline.after(seconds)), sources)
+    with closing(sources):
+        await load_question_sources(loading, sources)
+        draft = await _draft(question, replace(loading, deadline=Deadline.after(seconds)), sources)
     report = _report(question, draft, sources, meter, time.monotonic() - started).with_pictures({})
+    report.fallback_model = settings.fallback_model if "fallback_model" in report.notices else None
     if report.footnotes and may_quote(report.answer):
         report.doubts = await in_thread(misquotes, report)
     return report
@@ -100,14 +104,17 @@ def _report(question: Question, draft: Draft, sources: SourceSet, meter: Meter, 
     notices += [] if failure else [*draft.notices, *sources.search_notices]
     return Report(
         question=question.post.text,
-        language=question.language,
+        language=language_of_answer(draft.answer, question.language) if makes_claims else question.language,
         mode=question.mode,
         answer=draft.answer,
         footnotes=draft.footnotes,
         sources=draft.sources,
         notices=list(dict.fromkeys(notices)),
         failure=failure,
+        reworks=draft.reworks or bool(question.reworked_into),
         cost_usd=round(meter.dollars, 6),
+        costs=totals_by_step(meter.costs),
+        prefix=sources.prefix,
         seconds=round(seconds, 2),
         written_at=datetime.now(UTC).replace(microsecond=0),
         second_reading=SecondReading(status="pending") if makes_claims else None,

@@ -3,15 +3,19 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from anthropic.types import ContentBlock, Message
 
 from bot.content import Content
+from bot.errors import Failure
 from bot.question import Attachment, Progress, Question
-from bot.report import Source
-from bot.research.claude.client import ClaudeError, RequestHooks
+from bot.report import Source, Step
+from bot.research.claude.client import RequestHooks
 from bot.research.claude.cost import Meter
+from bot.research.claude.errors import ClaudeError
+from bot.research.claude.structured import Shape, StructuredRequest
 from bot.research.services import Services
 from bot.settings import Settings
 
@@ -62,25 +66,38 @@ class RunContext:
     meter: Meter
     deadline: Deadline
     on_progress: OnProgress
+    fallback_model: str | None = None  # which takes the main model's place, once that has refused
+    on_start: Callable[[], None] = lambda: None  # called once Claude has read a request, and so has cached it
 
     @property
     def settings(self) -> Settings:
         return self.services.settings
 
+    @property
+    def model(self) -> str:
+        return self.fallback_model or self.settings.model
+
     async def ask(
         self,
         request: dict[str, Any],
         *,
-        closing: bool = False,
-        on_block: Callable[[ContentBlock], None] = lambda block: None,
+        step: Step = "research",
+        on_block: Callable[[ContentBlock], bool] = lambda block: False,
     ) -> Message:
-        """Sends a request to Claude. Only the `closing` request may exceed the spending cap."""
-        if not closing and not self.meter.allows(request):
+        """Sends a request to Claude. Only the closing request may exceed the spending cap."""
+        request = {"model": self.model, "max_tokens": self.meter.max_tokens()} | request
+        if step != "closing" and not self.meter.allows(request):
             raise ClaudeError("question_cap")
-        request = {"max_tokens": self.meter.max_tokens()} | request
-        hooks = RequestHooks(self.meter, on_block, lambda: self.on_progress(Progress(step="retrying")))
-        deadline = self.deadline.closing if closing else self.deadline.research
+        hooks = RequestHooks(self.meter, step, self.on_start, on_block, self._on_retry)
+        deadline = self.deadline.closing if step == "closing" else self.deadline.research
         return await self.services.claude.ask(request, hooks, deadline)
+
+    async def ask_for(self, kind: StructuredRequest[Shape], request: dict[str, Any]) -> Shape | None:
+        """Sends a request for structured output. Returns None if Claude gives no usable reply."""
+        return await kind.reply(partial(self.ask, step=kind.step), request, self.settings)
+
+    def _on_retry(self, failure: Failure) -> None:
+        self.on_progress(Progress(step="rate_limited" if failure == "rate_limited" else "retrying"))
 
     async def read_file(self, file: Attachment) -> Source:
         return await self.services.reader.file(file, asker=self.audience.asker)

@@ -8,7 +8,7 @@ from anthropic.types import ContentBlock, Message, MessageParam, ToolUseBlock
 
 from bot.citations.evidence import Document, Quotes
 from bot.report import Notice, Source
-from bot.research.claude.client import ClaudeError, raise_if_refused
+from bot.research.claude.errors import ClaudeError, StreamClosed, raise_if_refused
 from bot.research.context import RunContext
 from bot.research.mode import ResearchMode
 from bot.research.retrieval.prompt_context import build_prompt_context, request_chars
@@ -17,7 +17,7 @@ from bot.research.retrieval.source_set import SourceSet
 from bot.research.retrieval.web_results import WebResults
 from bot.research.tools.client import FullerCopiesFound, ToolEnvironment, result_block
 from bot.research.tools.registry import CLIENT_TOOLS, run_calls
-from bot.research.tools.server import ServerTools, ToolLimits
+from bot.research.tools.server import ServerTools
 from bot.threads import in_thread
 
 _MOST_RESUMES = 3
@@ -26,11 +26,14 @@ _MOST_PDF_CHARS = 4 * 2**20  # of base64 in one request
 
 
 def research_request(
-    mode: ResearchMode, messages: list[MessageParam], server_tools: ServerTools, limits: ToolLimits
+    mode: ResearchMode, messages: list[MessageParam], server_tools: ServerTools, *, skip_cache: bool = False
 ) -> dict[str, Any]:
     return {
         "system": mode.system(filtering=server_tools.filtering),
-        "tools": [*server_tools.definitions(limits), *(tool.definition for tool in CLIENT_TOOLS.values())],
+        "tools": [
+            *server_tools.definitions(mode.searches, skip_cache=skip_cache),
+            *(tool.definition for tool in CLIENT_TOOLS.values()),
+        ],
         "messages": messages,
         # With a marker, the server also caches tool results between its own iterations.
         "cache_control": {"type": "ephemeral"},
@@ -82,7 +85,9 @@ class AgentLoop:
         except ClaudeError as error:
             await self._record(error.finished_blocks)
             self.stop_reason = "pause_turn"
-            raise
+            if not (isinstance(error, StreamClosed) and error.failure == "too_large"):
+                raise
+            self.too_large = True
 
     async def _converse(self) -> None:
         request, message = await self._first_request()
@@ -108,28 +113,35 @@ class AgentLoop:
             message = await self._ask({**request, "messages": [*history, *paused]})
 
     async def _first_request(self) -> tuple[dict[str, Any], Message]:
-        """Returns the request that Claude accepted, and the reply. A rejected one is tried again with fewer tools."""
-        mode, sources, tools, meter = self._mode, self._sources, self._server_tools, self._context.meter
-        prompt_context = await build_prompt_context(self._context, sources, mode.query, closing=False)
-        links = sources.links_to_fetch(tools.settings)
-        opening = await in_thread(mode.prompt_builder.opening, prompt_context, links)
-        self._documents, self._source_chars = opening.documents, prompt_context.size
+        """The request that Claude accepted, and the reply. A rejected one goes again with less text or fewer tools."""
+        mode, sources, tools = self._mode, self._sources, self._server_tools
         while True:
-            count = len(links.required) + len(links.optional)
-            limits = ToolLimits(count, meter.tool_uses(), mode.searches_needed, skip_cache=sources.rereads)
-            request = research_request(mode, opening.messages, tools, limits)
+            prompt_context = await build_prompt_context(self._context, sources, mode.query, closing=False)
+            opening = await in_thread(
+                mode.prompt_builder.opening, prompt_context, sources.links_to_fetch(tools.settings)
+            )
+            self._documents, self._source_chars = opening.documents, prompt_context.size
+            request = research_request(mode, opening.messages, tools, skip_cache=sources.rereads)
             try:
                 message = await self._ask(request)
             except ClaudeError as error:
-                if error.failure != "rejected" or error.finished_blocks:
-                    raise
-                if tools.drop_closed_domains(error.detail):
-                    self.notices.append("domains_dropped")
-                elif not tools.step_down():
+                if error.finished_blocks or not self._narrow(error):
+                    self.notices += filter(None, [tools.notice if error.finished_blocks else None])
                     raise
             else:
                 self.notices += filter(None, [tools.notice])
                 return request, message
+
+    def _narrow(self, error: ClaudeError) -> bool:
+        """Takes out of the next request what Claude objects to. Returns False if there is nothing to take out."""
+        if error.failure == "too_large":
+            return self._sources.halve_text(self._source_chars)
+        if error.failure != "tool_rejected":
+            return False
+        if self._server_tools.drop_closed_domains(error.detail):
+            self.notices.append("domains_dropped")
+            return True
+        return self._server_tools.step_down()
 
     async def _ask(self, request: dict[str, Any]) -> Message:
         return await self._context.ask(request, on_block=self._web_results.on_block)

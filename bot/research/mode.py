@@ -21,6 +21,7 @@ class ResearchMode(ABC):
     """One kind of task for Claude: its system prompt, its conversation, and the parser of its reply."""
 
     writing_prompt: ClassVar[str]  # the part of the system prompt that says what to write
+    searches: ClassVar[int] = 5  # the most in one conversation
 
     question: Question  # as it was asked
     prompt_builder: PromptBuilder  # as it is put to Claude
@@ -35,11 +36,6 @@ class ResearchMode(ABC):
         """Turns Claude's reply into a draft. It searches whole sources for quotes, so it is called in a thread."""
 
     @property
-    def searches_needed(self) -> int:
-        """How many separate things Claude has to look up, where that is known. It raises the tools' limits."""
-        return 0
-
-    @property
     def scan_query(self) -> str:
         """The query with the previous question, without which a follow-up may make no sense."""
         earlier = [prompts.AFTER.format(question=report.question) for report in self.question.earlier_reports[-1:]]
@@ -47,7 +43,7 @@ class ResearchMode(ABC):
 
     def system(self, *, closing: bool = False, filtering: bool = False) -> list[TextBlockParam]:
         prompt = prompts.system(self.writing_prompt, closing=closing, filtering=filtering)
-        return [{**text_block(prompt), "cache_control": {"type": "ephemeral"}}, text_block(self.prompt_builder.today)]
+        return [{**text_block(prompt), "cache_control": {"type": "ephemeral"}}]
 
     def _cleaned(self, claims: Sequence[CitedText], reply: Reply) -> list[CitedText]:
         """Removes our tags from Claude's text, and restores defanged URLs."""

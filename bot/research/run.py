@@ -8,7 +8,7 @@ from bot.errors import ResearchError
 from bot.question import Progress
 from bot.report import Footnote, Notice
 from bot.research.claude import prompts
-from bot.research.claude.client import UNAVAILABLE, ClaudeError, raise_if_refused
+from bot.research.claude.errors import UNAVAILABLE, ClaudeError, raise_if_refused
 from bot.research.context import RunContext
 from bot.research.loop import AgentLoop
 from bot.research.mode import ResearchMode
@@ -24,9 +24,9 @@ from bot.settings import Settings
 from bot.text.urls import page_key
 from bot.threads import in_thread
 
-_MOST_LOOPS = 3
+_MOST_LOOPS = 4
 # After these failures, the closing request may still answer from what was read.
-_RECOVERABLE = ("rejected", "too_large", "question_cap", *UNAVAILABLE)
+_RECOVERABLE = ("rejected", "tool_rejected", "too_large", "question_cap", *UNAVAILABLE)
 _LONGEST_AUTOMATIC_SCAN = 6_000_000  # characters: a few thousand pages
 
 
@@ -90,6 +90,8 @@ class Run:
             try:
                 await self._run_loop(loop)
             except ClaudeError as error:
+                if error.failure == "refused" and self._fall_back():
+                    return await self.use_tools(mode)
                 never_began = error.failure in UNAVAILABLE and not (loop.blocks or self._used_tools)
                 if error.failure not in _RECOVERABLE or never_began:
                     raise
@@ -108,14 +110,31 @@ class Run:
 
     async def closing_request(self, mode: ResearchMode, quoted: Sequence[Footnote]) -> Draft:
         """Asks for an answer in a fresh conversation without tools, with all that was read as citable documents."""
-        prompt_context = await build_prompt_context(self._context, self._sources, mode.query, closing=True)
-        links = self._sources.links_without_fetch()
-        opening = await in_thread(mode.prompt_builder.opening, prompt_context, links, group_quotes(quoted))
-        request = {"system": mode.system(closing=True), "messages": opening.messages}
-        message = await self._context.ask(request, closing=True)
-        raise_if_refused(message)
-        reply = Reply(message.content, str(message.stop_reason), opening.documents, self._used_tools)
-        return await in_thread(mode.parse, reply, self._sources)
+        while True:
+            prompt_context = await build_prompt_context(self._context, self._sources, mode.query, closing=True)
+            links = self._sources.links_without_fetch()
+            opening = await in_thread(mode.prompt_builder.opening, prompt_context, links, group_quotes(quoted))
+            request = {
+                "system": mode.system(closing=True),
+                "messages": opening.messages,
+                "output_config": {"effort": "low"},
+            }
+            try:
+                raise_if_refused(message := await self._context.ask(request, step="closing"))
+            except ClaudeError as error:
+                shortened = error.failure == "too_large" and self._sources.halve_text(prompt_context.size)
+                if not (shortened or (error.failure == "refused" and self._fall_back())):
+                    raise
+            else:
+                reply = Reply(message.content, str(message.stop_reason), opening.documents, self._used_tools)
+                return await in_thread(mode.parse, reply, self._sources)
+
+    def _fall_back(self) -> bool:
+        """Hands the rest of the run, with all that was read, to the fallback model. False if there is none."""
+        if model := self._context.settings.fallback_for(self._context.model):
+            self._context = replace(self._context, fallback_model=model)
+            self.notices.append("fallback_model")
+        return model is not None
 
     async def _run_loop(self, loop: AgentLoop) -> None:
         try:

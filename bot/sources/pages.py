@@ -10,9 +10,9 @@ from bot.errors import Problem
 from bot.settings import Settings
 from bot.text.characters import STOPS
 from bot.text.dialect import FRONT_MATTER
+from bot.text.tokens import CHARS_PER_TOKEN, tokens_in
 from bot.text.urls import host_of
 
-_CHARS_PER_TOKEN = 4
 _LONGEST_WALL = 30_000  # characters of words, menus included
 _LONGEST_TEASER = 2_500  # bytes of prose
 _SAMPLE = 5_000
@@ -115,12 +115,10 @@ def visible_text(html: str) -> str:
 
 def page_tokens(settings: Settings) -> int:
     """The number of tokens at which web fetch is told to cut a page."""
-    return settings.source_chars // _CHARS_PER_TOKEN
+    return int(settings.source_chars / CHARS_PER_TOKEN)
 
 
 def reached_limit(text: str, token_limit: int) -> bool:
-    """Whether web fetch probably cut the text. It is an estimate: one recorded cut came at 3.4 characters a token."""
-    extra_bytes = len(text.encode(errors="replace")) - len(text)
-    tokens = (len(text) + extra_bytes) / _CHARS_PER_TOKEN
+    """Whether web fetch probably cut the text. It is an estimate, since a cut page carries no flag."""
     ends_well = text.rstrip().endswith(tuple(STOPS))
-    return tokens >= token_limit * (0.9 if ends_well else 0.7)
+    return tokens_in(text) >= token_limit * (0.9 if ends_well else 0.7)

@@ -7,10 +7,11 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from bot.report import StepCost
 from bot.request import ResearchRequest
 from bot.settings import Settings
 from bot.store.database import Database, lock, upsert
-from bot.store.tables import spending
+from bot.store.tables import spending, step_costs
 
 Grouping = Literal["person", "channel", "day"]
 Cap = Literal["question_cap", "deep_cap", "daily_cap", "monthly_cap"]
@@ -28,6 +29,7 @@ def _totals(*among: sa.ColumnElement[bool]) -> list[sa.ColumnElement[float]]:
 _IS_OWN = spending.c.question_id == sa.bindparam("own")
 _OWN = sa.select(spending.c.dollars, spending.c.ceiling).where(_IS_OWN)
 _CHARGE = sa.update(spending).where(_IS_OWN).values(dollars=spending.c.dollars + sa.bindparam("more"))
+_ADD_COST = sa.insert(step_costs)
 _RELEASE = sa.update(spending).where(spending.c.ceiling > 0).values(ceiling=0)
 _RELEASE_OWN = _RELEASE.where(_IS_OWN)
 _OTHERS = sa.select(
@@ -75,9 +77,21 @@ class Ledger:
 
         return await self._database.write(update)
 
-    async def charge(self, request_id: str, dollars: float) -> None:
-        """Adds to what the question has spent. A refund is for an estimate that proved too high."""
-        await self._database.write(lambda db: db.execute(_CHARGE, {"own": request_id, "more": dollars}))
+    async def charge(self, request_id: str, dollars: float, costs: Sequence[StepCost] = ()) -> None:
+        """Adds to what the question has spent, and records its ended requests. A refund corrects a high estimate."""
+
+        def update(db: sa.Connection) -> None:
+            if db.execute(_CHARGE, {"own": request_id, "more": dollars}).rowcount and costs:
+                db.execute(_ADD_COST, [{"question_id": request_id, **cost.model_dump()} for cost in costs])
+
+        await self._database.write(update)
+
+    async def by_step(self, since: date) -> list[StepCost]:
+        """Each step's cost, the dearest first."""
+        sums = [sa.func.sum(step_costs.c[name]).label(name) for name in ("usd", "input_tokens", "cached_tokens")]
+        query = sa.select(step_costs.c.step, *sums).join(spending).where(spending.c.day >= since)
+        query = query.group_by(step_costs.c.step).order_by(sums[0].desc())
+        return await self._database.read(lambda db: [StepCost(**row) for row in db.execute(query).mappings()])
 
     async def totals(self, grouping: Grouping, since: date) -> list[tuple[str, int, float]]:
         """Each group's name, count of questions and dollars: the days in order, and others the dearest first."""

@@ -82,6 +82,17 @@ spending = sa.Table(
     sa.Column("replica", sa.String, nullable=False),
 )
 
+# One row for each request to Claude, with the fields of a `StepCost`.
+step_costs = sa.Table(
+    "step_costs",
+    metadata,
+    sa.Column("question_id", sa.ForeignKey("spending.question_id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("step", sa.String, nullable=False),
+    sa.Column("usd", sa.Float, nullable=False),
+    sa.Column("input_tokens", sa.Integer, nullable=False),
+    sa.Column("cached_tokens", sa.Integer, nullable=False),
+)
+
 replicas = sa.Table(
     "replicas",
     metadata,

@@ -17,6 +17,7 @@ _HOST = re.compile(r"(?<![\w-])[\w-]++\.(?:(?:[\w-]++\.)*([A-Za-z0-9][A-Za-z0-9-
 _INNER_DOT = re.compile(r"\.\w")
 _PATH = re.compile(rf"(?::\d+)?(?:/|[?#](?=\w)){_URL_CHARACTER}*")
 _SEPARATOR = re.compile(r"://|(?<!\d)\.|\.(?!\d)|\.(?=\d+\.\d)")  # :// and every dot but a decimal point
+_SITE = re.compile(r"^(?i:www)\.|\.(?:com|org|net|edu|gov)$")
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 _PERMALINK = re.compile(r"/archives/(\w+)/p(\d+)(\d{6})(?:$|\?(?:.*\bthread_ts=([\d.]+))?)")
 
@@ -157,10 +158,12 @@ def defang_urls(text: str) -> str:
     """Defang every URL in `text`, as in https[://]example[.]com, so that it cannot be fetched.
 
     Nothing is removed, because the URL may be the data that was asked about, and where it ends is only a guess.
+    A bare name is usually code or a file, such as notes.md, and stays as it is unless it is plainly a site's.
     """
     pieces, done, glued = [], 0, False
     for start, address in find_addresses(text):
-        pieces += [text[done:start], _SEPARATOR.sub(r"[\g<0>]", address)]
+        is_name = is_bare_host(address) and not _SITE.search(address)
+        pieces += [text[done:start], address if is_name else _SEPARATOR.sub(r"[\g<0>]", address)]
         done = start + len(address)
         glued |= "://" in address and bool(re.match(r"[\w.-]", text[start - 1 : start]))
     broken = "".join([*pieces, text[done:]])

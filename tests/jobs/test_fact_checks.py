@@ -18,7 +18,7 @@ DIRECT = f"D{PERSON}"
 
 def script(texts=(1,), **options):
     def reply(request):
-        if "output_config" in request:
+        if "format" in request.get("output_config", {}):
             return Reply([fill(evidence=[], texts=list(texts), claims=[CLAIM], more=False)])
         return Reply([fetch(SPEC), verdict(1, "contradicted"), say("It is 25 s", IDLE)], **options)
 

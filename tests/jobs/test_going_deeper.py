@@ -5,7 +5,8 @@ import threading
 
 import pytest
 
-from tests.samples import GUIDE, PARTS, deep_script
+from tests.samples import GUIDE, PARTS, deep_script, word_text
+from tests.standins.claude_rules import user_text
 from tests.standins.claude_script import Refusal, Reply, fetch, read, say, search
 from tests.standins.server import wait_for
 from tests.standins.slack_payloads import BOT, envelope
@@ -151,3 +152,20 @@ def test_deep_report_of_an_edited_question_is_exported_only_by_the_questions_aut
     assert slack.ephemeral().startswith("The question has been edited since this report")
     slack.press(deep, "export")
     wait_for(lambda: any("files" in reply for reply in slack.replies(question)))
+
+
+def test_report_in_hebrew_keeps_its_question_for_the_export_and_for_going_deeper(bot, slack, claude, answered):
+    question, _ = answered
+    claude.will(say("הוא מתנהג יפה מאוד."))
+    report = slack.answer(slack.mention("in Hebrew", thread_ts=question["ts"]))[0]
+    slack.press(report, "export")
+    (file,) = wait_for(lambda: [file for reply in slack.replies(question) for file in reply.get("files", ())])
+    assert file["name"].startswith("How does it behave ")
+    assert "דוח מחקר" in word_text(slack.files[file["id"]][1])
+
+    claude.otherwise = deep_script()
+    slack.press(report, "deeper")
+    wait_for(lambda: len(claude.requests) > 2 and bot.is_idle())
+    assert "<question>How does it behave?\nAnswer in the language with the code he.</question>" in user_text(
+        claude.requests[2]
+    )

@@ -1,9 +1,9 @@
 import pytest
 
 from live.checks import FAILS, HOLDS, UNSETTLED
-from live.claude_checks import ABSENT, KEY_WORDS, LONG_PAGE, NAMES, NOTE, VARIANTS
+from live.claude_checks import ABSENT, KEY_WORDS, LONG_PAGE, LONG_PDF, NAMES, NOTE, VARIANTS
 from live.request_checks import RULE
-from tests.samples import IDLE, READS, SPEC
+from tests.samples import IDLE, READS, SPEC, long_pdf
 from tests.standins import claude_script
 from tests.standins.claude import API_KEY
 from tests.standins.claude_script import Page, Reply, fetch, fill, read, say, search
@@ -21,6 +21,7 @@ SCRIPTS = {
     ],
     "closing-request": [[say("At 6:15.", NOTE)]],
     "structured-requests": [[fill(parts=[])], [fill(texts=[], evidence=[], claims=[], more=False)]],
+    "close-billing": [[fetch(LONG_PDF)]],
     "url-in-document": [[fetch(KEY_WORDS), fetch(NAMES)]],
     "exact-url": [list(map(fetch, VARIANTS))],
     "document-order": [[*map(fetch, (ABSENT, KEY_WORDS, NAMES)), say("One", NOTE), say("Two", READS)]],
@@ -42,8 +43,9 @@ def script(claude, *names):
 
 async def test_every_check_holds_on_the_stand_in(live, claude):
     script(claude, *SCRIPTS)
-    done = await live("--only claude --yes")
-    assert [verdict for verdict, _ in done.checks.values()] == [HOLDS] * 10, done.out
+    claude.web[LONG_PDF] = Page(long_pdf())
+    done = await live("--only claude --yes", {"Console's logs": "y"})
+    assert [verdict for verdict, _ in done.checks.values()] == [HOLDS] * 11, done.out
     assert done.checks["research-request"][1].endswith("read_source, web_fetch, web_search; 3 of 3 quotes found")
     assert (
         done.checks["structured-requests"][1] == "scan: read; plan: read; split: read; transcript: read; opinion: read"
@@ -73,7 +75,7 @@ async def test_check_does_not_hold_under_another_rule(live, claude, monkeypatch,
 async def test_checks_do_not_hold_for_other_numbering_and_another_cut(live, claude, monkeypatch):
     documents = claude_script.Turn.documents.fget
     monkeypatch.setattr(claude_script.Turn, "documents", property(lambda turn: documents(turn)[::-1]))
-    claude.web[LONG_PAGE] = Page("word " * 1_200)
+    claude.web[LONG_PAGE] = Page("word " * 600)
     script(claude, "document-order", "token-size")
     done = await live("--only document-order token-size --yes")
     assert done.checks["document-order"] == (FAILS, "document 0 was cited as 2; document 2 was cited as 0")
@@ -84,7 +86,7 @@ async def test_rejected_requests_do_not_hold_and_the_key_is_not_shown(live, clau
     claude.will_refuse(400, "invalid_request_error", f"url_sources is unknown to {API_KEY}", times=3)
     done = await live("--only research-request closing-request structured-requests --yes")
     assert [verdict for verdict, _ in done.checks.values()] == [FAILS] * 3
-    assert done.checks["research-request"][1] == "request 1 was rejected: url_sources is unknown to [secret]"
+    assert done.checks["research-request"][1] == "request 1 was tool_rejected: url_sources is unknown to [secret]"
     assert done.checks["structured-requests"][1].endswith("split: unreadable; transcript: read; opinion: read")
     assert API_KEY not in done.out + str(done.saved)
 

@@ -42,7 +42,7 @@ async def test_both_sides_are_measured_alike_and_the_figures_are_called_a_stand_
     assert done.out.startswith("NOT THE REAL SERVICE")
     assert re.search(r"mean nothing about quality.*\n\n.* on 20 of 20 questions\n +Footnote", done.out)
     assert "mean nothing about quality" in done.saved["warning"]
-    assert done.saved["questions"][3]["Footnote"]["report"]["language"] == "he"
+    assert done.saved["questions"][3]["Footnote"]["report"]["question"] == QUESTIONS[3]
 
 
 async def test_plain_claude_gets_only_the_question_and_direct_search_and_is_resumed(live, claude):
@@ -68,7 +68,7 @@ async def test_plain_claudes_quotes_count_as_found_once_the_look_up_finds_them(l
 
 async def test_a_failed_question_is_counted_with_its_cost(live, claude):
     claude.script.extend([Reply([], stop="refusal", usage=DIME), Refusal(403, "permission_error")])
-    done = await live("--only compare --questions 2 --yes")
+    done = await live("--only compare --questions 2 --yes", FOOTNOTE_FALLBACK_MODEL="off")
     assert row(done, "Questions failed") == ["1 of 2", "1 of 2"]
     assert row(done, "Cost of a question") == ["$0.100", "$0.050"]
 

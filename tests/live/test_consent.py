@@ -17,7 +17,7 @@ PROJECT = Path(__file__).parent.parent.parent
 @pytest.mark.parametrize("answer", ["n", "", "yes, but"])
 async def test_nothing_is_spent_or_posted_without_a_yes(live, claude, slack, answer):
     done = await live("--channel C1", {"Go ahead": answer})
-    assert done.out.index("up to $54.00") < done.out.index("Go ahead")
+    assert done.out.index("up to $55.00") < done.out.index("Go ahead")
     assert claude.requests + claude.scans + claude.readings + slack.calls == []
 
 

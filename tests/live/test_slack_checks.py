@@ -33,7 +33,7 @@ def verdicts(done):
 
 async def test_every_check_holds_on_the_stand_in_and_leaves_nothing_behind(live, slack, claude):
     done = await live(IN_C1, obliging(slack), ANTHROPIC_API_KEY=None)
-    assert list(verdicts(done).values()) == [UNSETTLED] * 10 + [HOLDS] * 13, done.out
+    assert list(verdicts(done).values()) == [UNSETTLED] * 11 + [HOLDS] * 13, done.out
     assert {call.arguments["channel"] for call in slack.calls_to("chat.postMessage")} == {"C1"}
     assert 130 < len(slack.calls_to("chat.delete")) < 150
     assert not slack.messages["C1"]

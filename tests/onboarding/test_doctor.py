@@ -1,16 +1,20 @@
 import pytest
 
 from bot.onboarding.doctor import doctor
+from bot.research.probe import NOTE, PAGE
 from bot.settings import load_settings
+from tests.samples import pass_the_doctor
 from tests.standins.claude_rules import tool
-from tests.standins.claude_script import Refusal
+from tests.standins.claude_script import Refusal, fetch, say
 from tests.standins.slack_service import APP_TOKEN, BOT_TOKEN
 
 
-def test_healthy_installation_passes_on_one_small_request_of_the_real_shape(footnote, claude):
+def test_healthy_installation_passes_on_a_cited_fetch_beside_a_document(footnote, claude):
+    pass_the_doctor(claude)
     result = footnote.run("doctor")
     assert (result.returncode, [line.split()[0] for line in result.stdout.splitlines()]) == (0, ["ok"] * 4)
-    (request,) = claude.requests
+    assert "cited a fetched page and a document, and the quotes were found ($0.0" in result.stdout
+    (request, _), (_,) = claude.requests, claude.scans
     assert request["max_tokens"] <= 100
     assert tool(request, "web_search")["allowed_callers"] == tool(request, "web_fetch")["allowed_callers"] == ["direct"]
 
@@ -39,6 +43,7 @@ def test_healthy_installation_passes_on_one_small_request_of_the_real_shape(foot
 )
 async def test_problem_is_named_with_its_remedy(footnote, claude, capsys, settings, refusal, remedy):
     claude.script.extend(filter(None, [refusal]))
+    pass_the_doctor(claude)
     assert await doctor(load_settings(**footnote.settings | settings)) == 2
     (problem,) = [line for line in capsys.readouterr().out.splitlines() if line.startswith("PROBLEM")]
     assert remedy in problem
@@ -64,3 +69,19 @@ async def test_wrong_endpoint_and_damaged_database_are_named(footnote, claude, c
 def test_fast_model_that_takes_no_scan_is_named(footnote):
     result = footnote.run("doctor", FOOTNOTE_FAST_MODEL="claude-fable-5-2")
     assert (result.returncode, "Check FOOTNOTE_FAST_MODEL" in result.stdout) == (2, True)
+
+
+async def test_answer_without_a_quote_from_the_fetched_page_is_a_problem(footnote, claude, capsys):
+    pass_the_doctor(claude)
+    claude.will()
+    claude.will(fetch(PAGE), say("At 6:15", NOTE), say(". It is required."))
+    assert await doctor(load_settings(**footnote.settings)) == 2
+    assert "no quote that was found in its fetched page" in capsys.readouterr().out
+
+
+async def test_key_without_a_workspace_is_named_at_once_and_works_with_one(footnote, claude, capsys):
+    claude.workspace = "wrkspc_1"
+    pass_the_doctor(claude)
+    assert (await doctor(load_settings(**footnote.settings)), len(claude.requests)) == (2, 1)
+    assert "set ANTHROPIC_WORKSPACE_ID" in capsys.readouterr().out
+    assert await doctor(load_settings(**footnote.settings | {"ANTHROPIC_WORKSPACE_ID": "wrkspc_1"})) == 0

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import yaml
 
+from tests.samples import pass_the_doctor
 from tests.standins.claude import API_KEY
 from tests.standins.process import COMMAND
 from tests.standins.slack_service import APP_TOKEN, BOT_TOKEN
@@ -29,7 +30,9 @@ def test_with_all_tokens_there_is_nothing_to_do(footnote):
     assert (result.returncode, result.stdout) == (0, "")
 
 
-def test_each_token_is_checked_and_saved_privately(footnote):
+def test_each_token_is_checked_and_saved_privately(footnote, claude):
+    claude.workspace = "wrkspc_1"
+    pass_the_doctor(claude)
     env = footnote.folder / ".env"
     env.write_text("# Mine\nFOOTNOTE_CONCURRENCY=7\nSLACK_APP_TOKEN=<your token here>")
     terminal, inside = pty.openpty()
@@ -45,6 +48,9 @@ def test_each_token_is_checked_and_saved_privately(footnote):
 
     for prompts, typed in enumerate([APP_TOKEN, f" {BOT_TOKEN} ", APP_TOKEN, "sk-ant-wrong", API_KEY], 1):
         read_until("(hidden): ", prompts)
+        os.write(terminal, f"{typed}\n".encode())
+    for prompts, typed in enumerate(["wrkspc_wrong", "wrkspc_1"], 1):
+        read_until("ANTHROPIC_WORKSPACE_ID: ", prompts)
         os.write(terminal, f"{typed}\n".encode())
     read_until("/invite @Footnote")
     assert footnote.process.wait(30) == 0

@@ -11,6 +11,7 @@ from bot.research.claude.prompts import CHAT_TAG
 from tests.samples import FORUM, GUIDE, IDLE, READS, SPEC, STREAMS, note, pdf, report_of
 from tests.standins.claude_rules import tool, user_text
 from tests.standins.claude_script import (
+    DOWN,
     Page,
     Recording,
     Refusal,
@@ -38,14 +39,14 @@ async def test_request_has_the_shape_that_keeps_citations(ask, claude):
     assert searching["allowed_callers"] == fetching["allowed_callers"] == ["direct"]  # so no container either
     assert searching["blocked_domains"] == fetching["blocked_domains"] == ["spam.example", "ads.example"]
     assert (fetching["max_uses"], fetching["max_content_tokens"], fetching["citations"]) == (
-        6,
-        25_000,
+        15,
+        40_000,
         {"enabled": True},
     )
     assert fetching["url_sources"]["client_tool_results"] == {"type": "none"}
     assert request["stream"]
     assert request["cache_control"] == request["system"][0]["cache_control"] == {"type": "ephemeral"}
-    assert f"{datetime.now(UTC):%Y-%m-%d}" in request["system"][1]["text"]
+    assert f"{datetime.now(UTC):%Y-%m-%d}" in user_text(request)
 
 
 async def test_steps_are_reported_as_they_happen(ask, claude):
@@ -144,7 +145,7 @@ async def test_cut_off_answer_is_marked(ask, claude, stop, notices):
 
 async def test_refused_answer_is_discarded(ask, claude):
     claude.will(fetch(SPEC), say("25 s", IDLE), stop="refusal")
-    assert await failure_of(ask(SPEC)) == "refused"
+    assert await failure_of(ask(SPEC, FOOTNOTE_FALLBACK_MODEL="off")) == "refused"
     assert len(claude.requests) == 1
 
 
@@ -180,8 +181,9 @@ async def test_transient_fault_is_retried(ask, claude, fault):
 @pytest.mark.parametrize(
     ("refusal", "failure", "requests"),
     [
-        (Refusal(529, "overloaded_error"), "busy", 5),
-        (Refusal(429, "rate_limit_error", headers={"retry-after": "3600"}), "busy", 1),
+        (DOWN, "busy", 1),
+        (Refusal(500, "api_error"), "unreachable", 5),
+        (Refusal(429, "rate_limit_error", headers={"retry-after": "3600"}), "rate_limited", 1),
         (Refusal(429, "rate_limit_error", details={"error_code": "enforced_spend_limit_reached"}), "no_credit", 1),
         (Refusal(400, "invalid_request_error", "Your credit balance is too low"), "no_credit", 1),
         (Refusal(402, "billing_error"), "no_credit", 1),
@@ -189,7 +191,10 @@ async def test_transient_fault_is_retried(ask, claude, fault):
         (Refusal(403, "permission_error"), "forbidden", 1),
         (Refusal(404, "not_found_error"), "no_model", 1),
         (Refusal(413, "request_too_large"), "too_large", 1),
-        (Refusal(400, "invalid_request_error"), "rejected", 4),
+        (Refusal(400, "invalid_request_error"), "rejected", 1),
+        (Refusal(400, "invalid_request_error", "tools.0: not supported"), "tool_rejected", 4),
+        (Refusal(400, "invalid_request_error", details={"error_code": "organization_on_hold"}), "on_hold", 1),
+        (Refusal(400, "invalid_request_error", details={"error_code": "inference_geo_required"}), "no_region", 1),
     ],
 )
 async def test_permanent_fault_is_named(ask, claude, refusal, failure, requests):
@@ -205,7 +210,7 @@ async def test_stalled_stream_ends_at_the_deadline(ask, claude):
 
 @pytest.mark.parametrize(("rejections", "notice"), [(1, "basic_tools"), (2, "no_search"), (3, "no_fetch")])
 async def test_rejected_request_steps_down_and_says_so(ask, claude, rejections, notice):
-    claude.will_refuse(400, "invalid_request_error", times=rejections)
+    claude.will_refuse(400, "invalid_request_error", "tools.1: Input tag is unknown", times=rejections)
     assert notice in (await ask(FOOTNOTE_ALLOWED_DOMAINS="example.org")).notices
     offered = [found for request in claude.requests for found in request["tools"] if "type" in found]
     assert all(found["allowed_domains"] == ["example.org"] for found in offered)
@@ -277,7 +282,8 @@ async def test_follow_up_sends_earlier_quotes_and_never_the_document(ask, claude
 async def test_cost_adds_up_every_request(ask, claude):
     claude.will(search("a"), search("b"), stop="pause_turn")
     claude.will(search("c"), say("Done."))
-    assert 0.03 + 2 * 1500 * 2e-6 < (await ask()).cost_usd < 0.04
+    assert (await ask()).cost_usd == pytest.approx(claude.dollars, rel=0.05)
+    assert 0.03 < claude.dollars < 0.04
 
 
 @pytest.mark.parametrize(
@@ -305,6 +311,6 @@ async def test_earlier_quotes_do_not_replace_an_uncited_answer_to_a_new_question
 
 
 async def test_name_that_was_broken_for_claude_comes_back_whole(ask, claude):
-    claude.will(say("Edit `setup[.]py`, not a[.]b", "setup[.]py"))
-    report = await ask("shorter", [report_of("Edit it [1]", note(1, "Edit setup.py, not a[.]b."))])
-    assert report.answer == "Edit `setup.py`, not a[.]b [1]"
+    claude.will(say("See `docs[.]com`, not a[.]b", "docs[.]com"))
+    report = await ask("shorter", [report_of("Edit it [1]", note(1, "See docs.com, not a[.]b."))])
+    assert report.answer == "See `docs.com`, not a[.]b [1]"

@@ -3,7 +3,7 @@ import pytest
 from bot.errors import ResearchError
 from bot.render.formats import render
 from tests.samples import IDLE, SPEC, filler, long_pdf, pdf
-from tests.standins.claude_rules import source_texts, tool
+from tests.standins.claude_rules import source_texts
 from tests.standins.claude_script import Page, Refusal, Reply, fetch, pdf_quote, read, say, search
 
 USAGE = {
@@ -43,7 +43,7 @@ async def test_near_the_cap_the_closing_request_answers_from_what_was_read(ask, 
     claude.will(say("25 s", IDLE))
     report = await ask(SPEC)
     assert (report.answer, report.notices, "tools" in claude.requests[1]) == ("25 s [1]", ["capped"], False)
-    assert claude.requests[1]["max_tokens"] == 2_000
+    assert claude.requests[1]["max_tokens"] == 8_000
     assert "⚠ A spending cap was reached" in render(report, "text")
 
 
@@ -60,11 +60,10 @@ async def test_answer_that_is_complete_gets_no_closing_request_beyond_the_cap(as
     assert ((await ask(SPEC)).notices, len(claude.requests)) == (["unsourced", "capped"], 1)
 
 
-async def test_small_cap_gives_a_request_smaller_limits_and_less_text(ask, claude, attach):
+async def test_small_cap_gives_a_request_less_text(ask, claude, attach):
     claude.will(say("25 s", IDLE))
     report = await ask("idle?", files=[attach("a.txt", f"{filler(1, 1400)}\n{IDLE}")], FOOTNOTE_QUESTION_CAP_USD=0.08)
     (request,) = claude.requests
-    assert (tool(request, "web_search")["max_uses"], request["max_tokens"]) == (1, 4_000)
     assert sum(len(text) for _, text in source_texts(request)) < 75_000
     assert (report.notices, report.sources[0].problem) == (["capped"], "passages")
 

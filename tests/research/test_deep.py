@@ -6,8 +6,8 @@ import pytest
 from bot.errors import ResearchError
 from bot.render.formats import render
 from tests.samples import FORUM, GUIDE, IDLE, PARTS, READS, SPEC, STREAMS, deep_script, long_pdf
-from tests.standins.claude_rules import source_texts, tool, user_text
-from tests.standins.claude_script import Page, Refusal, Reply, fetch, fill, read, say, search, snippet
+from tests.standins.claude_rules import source_texts, user_text
+from tests.standins.claude_script import DOWN, Page, Refusal, Reply, fetch, fill, read, say, search, snippet
 
 
 def closing_of(claude):
@@ -41,7 +41,7 @@ async def test_parts_are_researched_at_the_same_time(ask, claude):
 
 
 async def test_failed_part_is_named_and_the_rest_delivered(ask, claude):
-    claude.otherwise = deep_script({"How long do streams last?": Refusal(529, "overloaded_error")}, cited=[IDLE, READS])
+    claude.otherwise = deep_script({"How long do streams last?": DOWN}, cited=[IDLE, READS])
     report = await ask(mode="deep")
     assert render(report, "text").startswith(
         "⚠ This part was not researched, because Claude was overloaded: How long do streams last?"
@@ -59,7 +59,7 @@ async def test_all_parts_failing_is_a_failure(ask, claude):
 @pytest.mark.parametrize(
     ("closing", "failure"),
     [
-        (Refusal(529, "overloaded_error"), "busy"),
+        (DOWN, "busy"),
         (Refusal(400, "invalid_request_error"), "rejected"),
         (Reply([]), "empty"),
     ],
@@ -97,7 +97,6 @@ async def test_without_a_plan_the_question_is_its_one_part(ask, claude, plan):
 async def test_parts_share_one_cap(ask, claude):
     claude.otherwise = deep_script(usage={"input_tokens": 50_000, "output_tokens": 0})
     report = await ask(mode="deep", FOOTNOTE_DEEP_CAP_USD=0.75, FOOTNOTE_QUESTION_CAP_USD=0.01)
-    assert {tool(request, "web_search")["max_uses"] for request in claude.requests[1:4]} == {2}
     assert report.cost_usd == pytest.approx(5 * 0.1 + 3 * 0.01)
     with pytest.raises(ResearchError, match="deep_cap"):
         await ask(mode="deep", FOOTNOTE_DEEP_CAP_USD=0.12)

@@ -10,7 +10,7 @@ from bot.sources.rewrites import Rewrite
 from tests.samples import IDLE, READS, SPEC, filler, html_page, long_pdf, pdf
 from tests.sources.extract.files import docx, paragraph
 from tests.standins.claude_rules import user_text
-from tests.standins.claude_script import Page, Refusal, fetch, pdf_quote, read, say, search, think
+from tests.standins.claude_script import DOWN, Page, Refusal, fetch, pdf_quote, read, say, search, think
 
 SMALL = {"FOOTNOTE_SOURCE_CHARS": 6_000}
 LONG = [*map(filler, range(30)), IDLE]
@@ -113,8 +113,8 @@ async def test_file_that_we_got_and_cannot_read_is_not_handed_to_web_fetch(ask, 
 async def test_long_pdf_from_web_fetch_is_never_sent_again(ask, claude):
     url = "https://example.org/manual.pdf"
     claude.web[url] = Page(long_pdf(p40=IDLE, p55=READS))
-    claude.will(think, search("manual", url), fetch(url), fetch(SPEC), stop="pause_turn")
-    claude.will(think, read(1, pages="55"))
+    claude.will(think, search("manual", url), fetch(url), stop="pause_turn")
+    claude.will(think, fetch(SPEC), read(1, pages="55"))
     claude.will(say("Twice", READS), say(" pings", "Pings count as traffic."))
     report = await ask(f"idle connection? {SPEC}", **SMALL)
 
@@ -159,7 +159,7 @@ async def test_pasted_page_that_web_fetch_cut_or_refused_is_downloaded_and_the_a
 
 async def test_first_answer_stands_if_the_second_cannot_be_had(ask, claude, unprobed):
     claude.will(fetch(unprobed), say("Amber", "Lot 0x0 has amber"))
-    claude.otherwise = Refusal(529, "overloaded_error")
+    claude.otherwise = DOWN
     report = await ask(unprobed, **SMALL)
     assert (report.answer, report.sources[0].problem) == ("Amber [1]", "cut")
 

@@ -6,7 +6,7 @@ from bot.errors import ResearchError
 from bot.render.formats import render
 from tests.samples import IDLE, READS, SPEC, html_page, long_pdf
 from tests.sources.extract.files import image
-from tests.standins.claude_script import Refusal
+from tests.standins.claude_script import DOWN
 
 NO_KEY = {"ANTHROPIC_API_KEY": None}
 LABEL = "This is not an answer, only the passages that best match your words."
@@ -28,14 +28,14 @@ async def test_without_a_key_files_and_ordinary_pages_give_their_best_passages(a
 
 
 async def test_when_claude_stays_down_the_links_left_to_it_are_read_here(ask, claude, public):
-    claude.otherwise = Refusal(529, "overloaded_error")
+    claude.otherwise = DOWN
     report = await ask(f"idle connection? {public.serve('/a', html_page(IDLE))}")
-    assert (report.footnotes[0].quote, len(claude.requests)) == (IDLE, 5)
+    assert (report.footnotes[0].quote, len(claude.requests)) == (IDLE, 1)
     assert f"{LABEL} Claude is overloaded" in render(report, "slack")
 
 
 async def test_when_claude_stays_down_and_nothing_can_be_read_that_is_a_failure(ask, claude):
-    claude.otherwise = Refusal(529, "overloaded_error")
+    claude.otherwise = DOWN
     with pytest.raises(ResearchError, match="busy"):
         await ask(SPEC)
 

@@ -53,7 +53,7 @@ async def test_answer_without_sources_cannot_be_found_supported(ask, claude):
 )
 async def test_reading_that_fails_is_said_not_to_have_been_made(ask, claude, fault):
     claude.will(*ANSWER)
-    claude.reading_faults.append(fault)
+    claude.reading_faults.extend([fault] * 2)
     assert "The second reading was not made: the model gave no usable reply." in render(await ask(SPEC), "text")
 
 
@@ -90,7 +90,7 @@ async def test_translation_is_labelled_and_is_not_kept_for_a_follow_up(ask, clau
     claude.will(fetch(SPEC), say("25 שניות", IDLE))
     claude.translate = lambda quote: "השער סוגר חיבור אחרי 25 שניות."
     first = await ask(f"מה הזמן הקצוב? {SPEC}")
-    assert f"{first.footnotes[0].link}\n  Machine translation: השער סוגר" in render(first, "text")
+    assert f"{first.footnotes[0].link}\n  תרגום מכונה: השער סוגר" in render(first, "text")
 
     claude.will(say("25 s", IDLE))
     claude.translate = lambda quote: quote.upper()

@@ -9,11 +9,13 @@ from collections import deque
 
 from aiohttp import web
 
+from tests.standins.claude_billing import Cache, dollars_of, tokens_of, with_results
 from tests.standins.claude_rules import MODELS, request_error
 from tests.standins.claude_script import Recording, Refusal, Reply, Turn, fill, say
 from tests.standins.server import Server
 
 API_KEY = "sk-ant-standin-secret"
+_LONG_TOKENS, _SECONDS_TO_READ = 60_000, 0.5
 OVERLOADED = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
 
 
@@ -35,9 +37,17 @@ class Claude(Server):
         self.reading_usage = {"input_tokens": 0, "output_tokens": 0}  # so that other costs come out round
         self.reading_faults = deque()  # replies, or functions of the usual reply
         self.mistakes = []  # broken rules, and scripts that the request does not allow
+        self.workspace = None  # If set, the key is tied to no workspace, and each request must name this one.
+        self.cache = Cache()
+        self.bills = []  # for each request that was answered: the request, and its usage
+        self.seconds_to_start = 0
         self.finished_at = []
         self.streaming = 0
         self.checks_signatures = True
+
+    @property
+    def dollars(self):
+        return sum(dollars_of(request["model"], usage) for request, usage in self.bills)
 
     def routes(self):
         return [web.post("/v1/messages", self._messages)]
@@ -69,7 +79,9 @@ class Claude(Server):
             self.mistakes.append(str(mistake))
         self.streaming += 1
         try:
-            response = await self._stream(http, reply, list(events(message_of(turn, reply.stop, reply.usage))))
+            opening = self.cache.usage_of(request, self.seconds_to_start)
+            await asyncio.sleep(self.seconds_to_start)
+            response = await self._stream(http, reply, turn, opening)
             self.finished_at += [time.monotonic()] * (record is not self.readings)
             return response
         finally:
@@ -111,6 +123,10 @@ class Claude(Server):
             return Refusal(413, "request_too_large")
         if http.headers.get("Authorization") != f"Bearer {API_KEY}":
             return Refusal(401, "authentication_error", "Invalid API key")
+        if self.workspace and http.headers.get("anthropic-workspace-id") != self.workspace:
+            return Refusal(400, "invalid_request_error", "anthropic-workspace-id is required with this key.")
+        if request["model"] == "claude-haiku-4-5" and "effort" in request.get("output_config", {}):
+            return Refusal(400, "invalid_request_error", "This model does not support the effort parameter.")
         if request["model"] not in MODELS:
             return Refusal(404, "not_found_error", f"model: {request['model']}")
         if error := request_error(request, self.checks_signatures):
@@ -118,10 +134,25 @@ class Claude(Server):
             return Refusal(400, "invalid_request_error", error)
         return None
 
-    async def _stream(self, http, reply, stream):
+    async def _stream(self, http, reply, turn, opening):
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         await response.prepare(http)
-        *body, delta, stop = stream
+        counted = {} if "input_tokens" in reply.usage else with_results(opening, turn.content)
+        message = message_of(turn, reply.stop, counted | reply.usage)
+        *body, delta, stop = events(message, opening if counted else None)
+        # ASSUMED(close-billing): a result is not billed if the stream is closed as it arrives.
+        if long := next((at for at, block in enumerate(turn.content) if tokens_of(block) > _LONG_TOKENS), None):
+            unread = {**message["usage"], **with_results(opening, turn.content[:long]), "output_tokens": 100}
+            self.bills.append((turn.request, unread))
+            end = body.index({"type": "content_block_stop", "index": long}) + 1
+            await response.write(frames(body[:end]))
+            await asyncio.sleep(_SECONDS_TO_READ)
+            if not http.transport or http.transport.is_closing():
+                return response
+            body = body[end:]
+            unread |= message["usage"]
+        else:
+            self.bills.append((turn.request, message["usage"]))
         started, bursts = time.monotonic(), 30 if reply.seconds else 1
         for burst in range(bursts):
             await response.write(frames(body[len(body) * burst // bursts : len(body) * (burst + 1) // bursts]))
@@ -138,8 +169,8 @@ class Claude(Server):
 def message_of(turn, stop, scripted_usage):
     searches = sum(block.get("name") == "web_search" for block in turn.content)
     usage = {
-        "input_tokens": len(json.dumps(turn.blocks)) // 4 + 1500,
-        "output_tokens": sum(len(block.get("text", "")) for block in turn.content) // 4,
+        "input_tokens": 0,
+        "output_tokens": tokens_of([block.get("text") and {"text": block["text"]} for block in turn.content]),
         "server_tool_use": {"web_search_requests": searches, "web_fetch_requests": 0},
     } | scripted_usage
     head = {"id": "msg_standin", "type": "message", "role": "assistant", "model": turn.request["model"]}
@@ -154,9 +185,9 @@ def frames(stream):
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in stream).encode()
 
 
-def events(message):
+def events(message, opening=None):
     """A whole message as the stream that would have carried it."""
-    opening = {"input_tokens": message["usage"]["input_tokens"], "output_tokens": 1}
+    opening = {"input_tokens": message["usage"]["input_tokens"], **(opening or {}), "output_tokens": 1}
     yield {
         "type": "message_start",
         "message": {**message, "content": [], "stop_reason": None, "usage": opening, "container": None},

@@ -7,7 +7,14 @@ from urllib.parse import urlsplit
 
 from tests.standins.slack_rules import walk
 
-MODELS = {"claude-sonnet-5-6", "claude-opus-5-6", "claude-haiku-5-5", "a-gateway-model"}
+MODELS = {
+    "claude-sonnet-5-6",
+    "claude-opus-5-6",
+    "claude-sonnet-5",
+    "claude-haiku-5-5",
+    "claude-haiku-4-5",
+    "a-gateway-model",
+}
 CITABLE = ("document", "search_result")
 _SHARED = {"type", "name", "max_uses", "allowed_domains", "blocked_domains", "allowed_callers", "cache_control"}
 _FETCH = _SHARED | {"citations", "max_content_tokens", "url_sources"}

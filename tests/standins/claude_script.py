@@ -7,6 +7,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from tests.standins.claude_billing import CHARS_PER_TOKEN
 from tests.standins.claude_rules import blocks_of, citable_blocks, fetch_error, in_domains, is_filtered, signature, tool
 from tests.standins.slack_rules import walk
 
@@ -99,8 +100,8 @@ def fetch_result(url, error=None):
         settings = tool(turn.request, "web_fetch")
         if isinstance(page.text, bytes):
             source = {"type": "base64", "media_type": "application/pdf", "data": base64.b64encode(page.text).decode()}
-        else:  # ASSUMED(token-size): 3.4 characters a token, as in the one recorded cut.
-            limit = int(settings.get("max_content_tokens", 10**9) * 3.4)
+        else:  # ASSUMED(token-size): a page is cut by the newer models' count of tokens.
+            limit = int(settings.get("max_content_tokens", 10**9) * CHARS_PER_TOKEN)
             source = {"type": "text", "media_type": "text/plain", "data": page.text[:limit]}
         document = {"type": "document", "title": page.title, "source": source, "citations": settings.get("citations")}
         result = {"url": page.redirect or url, "retrieved_at": page.retrieved_at, "content": document}
@@ -222,3 +223,7 @@ class Refusal:
 @dataclass
 class Recording:
     stream: bytes
+
+
+# An overload that outlasts any deadline, so that a test need not wait for one.
+DOWN = Refusal(529, "overloaded_error", headers={"retry-after": "3600"})

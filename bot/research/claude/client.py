@@ -1,72 +1,40 @@
-"""One request to Claude: streamed, retried until a deadline, and with the SDK's errors translated."""
+"""One request to Claude: streamed, charged to a meter, and retried until a deadline."""
 
 import asyncio
 import logging
 import random
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
 import anthropic
 from anthropic.types import ContentBlock, Message
 
-from bot.errors import Failure, ResearchError
+from bot.errors import Failure
+from bot.report import Step
 from bot.research.claude.cost import Meter
+from bot.research.claude.errors import ClaudeError, StreamClosed, translated
 from bot.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-UNAVAILABLE = ("timeout", "busy", "unreachable")  # the failures that mean that Claude is down
-
-_ATTEMPTS = 5
-_FIRST_WAIT = 0.5
+_WAITED_OUT = ("busy", "rate_limited")  # until the deadline
+_CONNECTION_ATTEMPTS = 5
+_FIRST_WAIT, _LONGEST_WAIT = 0.5, 20
+_LONGEST_PAUSE, _PACE_SECONDS = 60, 0.2  # After a 429, a model's requests wait, and then start this far apart.
 _SILENCE_SECONDS = 120  # Claude pings while it works, so this much silence is a dead connection.
-_OUT_OF_MONEY = re.compile(r"credit balance|spend(?:ing)? limit|usage limit|usage threshold", re.IGNORECASE)
-# An error in mid-stream has status 200, so its type decides. A gateway's has no type, so its status does.
-_STATUS_OF_TYPE = {
-    "invalid_request_error": 400,
-    "authentication_error": 401,
-    "billing_error": 402,
-    "permission_error": 403,
-    "not_found_error": 404,
-    "request_too_large": 413,
-}
-_FAILURE_OF_STATUS: dict[int, Failure] = {
-    401: "bad_key",
-    402: "no_credit",
-    403: "forbidden",
-    404: "no_model",
-    408: "busy",
-    409: "busy",
-    413: "too_large",
-    429: "busy",
-}
-
-
-class ClaudeError(ResearchError):
-    """A failed request to Claude, with the content blocks that had arrived whole before it failed."""
-
-    def __init__(
-        self,
-        failure: Failure,
-        detail: str = "",
-        retry_after: float | None = None,
-        finished_blocks: Sequence[ContentBlock] = (),
-    ) -> None:
-        super().__init__(failure)
-        self.detail = detail  # Claude's own words. They can quote the request, so they are never logged or posted.
-        self.retry_after = retry_after
-        self.finished_blocks = finished_blocks
 
 
 @dataclass
 class RequestHooks:
-    """The meter that a request is charged to, and the callbacks for its progress."""
+    """The meter and step that a request is charged to, and the callbacks for its progress."""
 
     meter: Meter | None = None
-    on_block: Callable[[ContentBlock], None] = lambda block: None
-    on_retry: Callable[[], None] = lambda: None
+    step: Step = "research"
+    on_start: Callable[[], None] = lambda: None  # Claude has read the request, so its cache holds it.
+    on_block: Callable[[ContentBlock], bool] = lambda block: False  # True closes the stream, as too large.
+    on_retry: Callable[[Failure], None] = lambda failure: None
 
 
 class Claude:
@@ -74,11 +42,14 @@ class Claude:
 
     def __init__(self, settings: Settings) -> None:
         self._model = settings.model
-        key = settings.anthropic_api_key
+        self._next_start: dict[str, float] = {}  # by model, while it is rate-limited
+        self._without_effort: set[str] = set()  # older models, which reject the setting
+        key, workspace = settings.anthropic_api_key, settings.anthropic_workspace_id
         # Left alone, the SDK would look for credentials in the environment and in profiles on disk.
         self._client = key and anthropic.AsyncAnthropic(
             api_key=key.get_secret_value(),
             base_url=settings.anthropic_base_url,
+            default_headers={"anthropic-workspace-id": workspace} if workspace else None,
             max_retries=0,
             timeout=anthropic.Timeout(_SILENCE_SECONDS, connect=10),
             http_client=anthropic.DefaultAioHttpClient(),
@@ -89,77 +60,108 @@ class Claude:
             await self._client.close()
 
     async def ask(
-        self, request: dict[str, Any], hooks: RequestHooks, deadline: float, attempts: int = _ATTEMPTS
+        self, request: dict[str, Any], hooks: RequestHooks, deadline: float, *, retry: bool = True
     ) -> Message:
         """Retries until `deadline`, on the event loop's clock. A failed attempt is charged and its output dropped."""
-        attempt, spent = 0, hooks.meter.dollars if hooks.meter else 0
+        request, clock = {"model": self._model} | request, asyncio.get_running_loop().time
+        failures: list[Failure] = []
+        spent = hooks.meter.dollars if hooks.meter else 0
         finished: Sequence[ContentBlock] = ()
         while True:
             try:
-                return await self._attempt(request, hooks, deadline)
+                return await self._with_effort_if_taken(request, hooks, deadline)
             except ClaudeError as error:
-                attempt += 1
-                error.finished_blocks = finished = max(error.finished_blocks, finished, key=len)
-                wait = error.retry_after or _FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(0.75, 1.25)
-                in_time = asyncio.get_running_loop().time() + wait < deadline
-                if error.failure not in ("busy", "unreachable") or attempt == attempts or not in_time:
+                failures.append(error.failure)
+                if not isinstance(error, StreamClosed):
+                    error.finished_blocks = finished = max(error.finished_blocks, finished, key=len)
+                backoff = min(_FIRST_WAIT * 2 ** min(len(failures) - 1, 16), _LONGEST_WAIT)
+                wait = error.retry_after or backoff * random.uniform(0.75, 1.25)
+                if error.failure == "rate_limited" and wait <= _LONGEST_PAUSE:
+                    self._next_start[request["model"]] = max(self._next_start.get(request["model"], 0), clock() + wait)
+                if not (retry and _is_worth_retrying(failures) and clock() + wait < deadline):
                     raise
                 if hooks.meter and hooks.meter.dollars > spent and not hooks.meter.allows(request):
                     raise ClaudeError("question_cap", finished_blocks=finished) from None
-                logger.warning("Claude was %s; trying again in %.1f s", error.failure, wait)
-            hooks.on_retry()
+            logger.warning("Claude was %s; trying again in %.1f s", failures[-1], wait)
+            hooks.on_retry(failures[-1])
             await asyncio.sleep(wait)
+
+    async def _with_effort_if_taken(self, request: dict[str, Any], hooks: RequestHooks, deadline: float) -> Message:
+        config = request.get("output_config", {})
+        if request["model"] not in self._without_effort:
+            try:
+                return await self._attempt(request, hooks, deadline)
+            except ClaudeError as error:
+                if not (error.failure == "rejected" and "effort" in config and "effort" in error.detail):
+                    raise
+                self._without_effort.add(request["model"])
+        rest = {name: value for name, value in config.items() if name != "effort"}
+        return await self._attempt(request | {"output_config": rest or anthropic.omit}, hooks, deadline)
+
+    async def _wait_for_rate_limit(self, model: str, deadline: float) -> None:
+        now = asyncio.get_running_loop().time()
+        if (start := self._next_start.get(model, 0)) > deadline:
+            raise ClaudeError("rate_limited")
+        if start > now:
+            self._next_start[model] = start + _PACE_SECONDS
+            await asyncio.sleep(start - now)
 
     async def _attempt(self, request: dict[str, Any], hooks: RequestHooks, deadline: float) -> Message:
         if not self._client:
             raise ClaudeError("no_key")
-        request, meter = {"model": self._model} | request, hooks.meter
-        message: Message | None = None
-        finished: list[ContentBlock] = []
-        estimate, begun = meter.reserve(request) if meter else 0, False
+        meter, message, finished = hooks.meter, None, list[ContentBlock]()
+        estimate, begun, unread = meter.reserve(request) if meter else 0, False, False
         try:
+            await self._wait_for_rate_limit(request["model"], deadline)
             if meter:
                 await meter.record()
             begun = True
-            async with (
-                asyncio.timeout_at(deadline),
-                self._client.messages.stream(**request) as stream,
-            ):
-                async for event in stream:
-                    message = stream.current_message_snapshot
-                    if event.type == "content_block_stop":
-                        finished.append(event.content_block)
-                        hooks.on_block(event.content_block)
-            if message and message.stop_reason:
-                return message
-            error = ClaudeError("unreachable", "The stream ended early.")
-        except anthropic.APIStatusError as refusal:
-            error, begun = _translated(refusal), bool(message)
-        except (anthropic.APIError, ValueError):  # The SDK raises ValueError for a frame that is cut in mid-JSON.
-            error, begun = ClaudeError("unreachable"), bool(message)
+            async with asyncio.timeout_at(deadline), aclosing(_stream(self._client, request)) as stream:
+                async for message, block in stream:  # noqa: B007 - the last snapshot is the reply
+                    if block:
+                        finished.append(block)
+                        _check_block(request, finished, hooks)
+                    else:
+                        hooks.on_start()
+            if not (message and message.stop_reason):
+                raise ClaudeError("unreachable", "The stream ended early.")
+            return message
         except TimeoutError:
-            error = ClaudeError("timeout")
+            raise ClaudeError("timeout", finished_blocks=finished) from None
+        except ClaudeError as error:
+            error.finished_blocks, begun, unread = finished, bool(message), isinstance(error, StreamClosed)
+            raise
         finally:
             if meter:
-                meter.settle(request, estimate, message, begun=begun)
-        error.finished_blocks = finished
-        raise error
+                read = finished[:-1] if unread else message.content if message else []
+                meter.settle(request, hooks.step, estimate, message, read if begun else None)
 
 
-def raise_if_refused(message: Message) -> None:
-    if message.stop_reason == "refusal":
-        raise ResearchError("refused")
+async def _stream(
+    client: anthropic.AsyncAnthropic, request: dict[str, Any]
+) -> AsyncGenerator[tuple[Message, ContentBlock | None], None]:
+    """Yields the reply so far at its start and its end, and with each block once that is whole."""
+    try:
+        async with client.messages.stream(**request) as stream:
+            async for event in stream:
+                if event.type == "content_block_stop":
+                    yield stream.current_message_snapshot, event.content_block
+                elif event.type in ("message_start", "message_delta"):
+                    yield stream.current_message_snapshot, None
+    except anthropic.APIStatusError as error:
+        raise translated(error) from None
+    except (anthropic.APIError, ValueError):  # The SDK raises ValueError for a frame that is cut in mid-JSON.
+        raise ClaudeError("unreachable") from None
 
 
-def _translated(error: anthropic.APIStatusError) -> ClaudeError:
-    status = _STATUS_OF_TYPE.get(error.type or "", 500) if error.status_code == 200 else error.status_code
-    detail, code = str(error.api_message or ""), error.error_code or ""
-    failure = _FAILURE_OF_STATUS.get(status, "busy" if status >= 500 else "rejected")
-    wait = error.response.headers.get("retry-after", "")
-    retry_after = float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else None
-    if "spend_limit" in code or (status in (400, 429) and not retry_after and _OUT_OF_MONEY.search(detail)):
-        failure = "no_credit"
-    elif code == "organization_url_fetch_disabled":
-        failure = "rejected"
-    logger.warning("Claude answered %s %s %s (request %s)", status, error.type, code, error.request_id)
-    return ClaudeError(failure, detail, retry_after)
+def _check_block(request: dict[str, Any], blocks: Sequence[ContentBlock], hooks: RequestHooks) -> None:
+    """Raises StreamClosed if Claude is not to read the newest block: it is too large, or would break the cap."""
+    if hooks.on_block(blocks[-1]):
+        raise StreamClosed("too_large")
+    if hooks.meter and blocks[-1].type.endswith("_tool_result") and not hooks.meter.affords(request, blocks):
+        raise StreamClosed("question_cap")
+
+
+def _is_worth_retrying(failures: Sequence[Failure]) -> bool:
+    last = failures[-1]
+    return last in _WAITED_OUT or (last == "unreachable" and failures.count(last) < _CONNECTION_ATTEMPTS)

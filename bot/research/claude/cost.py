@@ -1,6 +1,6 @@
 """What a question's requests cost, at list prices, and whether it can afford the next."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -11,16 +11,16 @@ from anthropic.types import ContentBlock, Message, Usage
 from pydantic import BaseModel
 
 from bot.errors import SettingsError
+from bot.report import Step, StepCost
 from bot.settings import Settings
+from bot.text.tokens import CHARS_PER_TOKEN, tokens_in
 
 _SEARCH_DOLLARS = 0.01
 _CACHE_WRITE, _CACHE_READ = 1.25, 0.1  # of the price of input
-_BYTES_PER_TOKEN = 3.4  # as in a recorded page, which errs on the safe side for prose
-_PICTURE_TOKENS = 1_600
+_PICTURE_TOKENS = 4_784  # at the largest size that Claude reads
 _PAGE_TOKENS = 3_000  # of a PDF, which is read as text and as a picture
-_FETCHED_TOKENS = 25_000
 _ANSWER_TOKENS = 1_500  # with its thinking
-_MOST_TOKENS, _LEAST_TOKENS = 16_000, 2_000
+_MOST_TOKENS, _LEAST_TOKENS = 16_000, 8_000  # of output. With less, thinking can leave no room for an answer.
 _SOURCE_SHARE = 0.75  # of the money to spare. The rest is for the conversation, and for further reading.
 _CLOSING_TOKENS = 8_000  # of passages: what is kept back for an answer from what was read
 
@@ -46,7 +46,7 @@ def price_of(model: str, settings: Settings) -> Price:
 
 def check_prices(settings: Settings) -> None:
     """Raises SettingsError if a model's price is unknown, since it would otherwise count as free."""
-    for model in (settings.model, settings.fast_model):
+    for model in filter(None, (settings.model, settings.fast_model, settings.fallback_for(""))):
         price_of(model, settings)
 
 
@@ -60,7 +60,11 @@ def _listed_price(model: str) -> Price | None:
     return Price(float(each[0]) / 1000, float(each[1]) / 1000) if all(each) else None
 
 
-async def _no_charge(dollars: float) -> None:
+# Given the change in spending, and the costs of the requests that have ended since the last call.
+Charge = Callable[[float, Sequence[StepCost]], Awaitable[None]]
+
+
+async def _no_charge(dollars: float, costs: Sequence[StepCost]) -> None:
     pass
 
 
@@ -75,13 +79,15 @@ class Meter:
         settings: Settings,
         ceiling: float | None = None,
         spent: float = 0,
-        charge: Callable[[float], Awaitable[None]] = _no_charge,
+        charge: Charge = _no_charge,
     ) -> None:
         """`charge` is called with each change in spending, so that the caller can store it before a crash."""
         self._settings = settings
         self._ceiling = settings.question_cap if ceiling is None else ceiling
         self._charge = charge
         self._recorded = self.dollars = spent
+        self.costs: list[StepCost] = []  # of each request that has ended
+        self._recorded_costs = 0
         self._capped = False
         self._shares: list[Meter] = []
         self._pdf_pages: dict[int, int] = {}  # by the hash of a PDF's base64, so that the PDF is not kept in memory
@@ -114,8 +120,9 @@ class Meter:
     def share(self, dollars: float) -> "Meter":
         """A meter with its own ceiling, for one part of deep research. Its spending is added to this meter's."""
 
-        async def charge(change: float) -> None:
+        async def charge(change: float, costs: Sequence[StepCost]) -> None:
             self.dollars += change
+            self.costs += costs
             await self.record()
 
         self._shares.append(Meter(self._settings, dollars, charge=charge))
@@ -125,7 +132,7 @@ class Meter:
         """How much source text a new conversation can begin with, but never too little to answer from."""
         spare = self.left - _ANSWER_TOKENS * self._price.output - (0 if closing else self._closing_dollars)
         tokens = _SOURCE_SHARE * spare / (self._price.input * _CACHE_WRITE)
-        return int(max(tokens, _CLOSING_TOKENS) * _BYTES_PER_TOKEN)
+        return int(max(tokens, _CLOSING_TOKENS) * CHARS_PER_TOKEN)
 
     def max_tokens(self) -> int:
         """The output limit for a request. The API has no limit in dollars, so this is worth half of what is left."""
@@ -144,31 +151,50 @@ class Meter:
         self._capped |= not enough
         return enough
 
-    def tool_uses(self) -> int:
-        """How many searches, each with a page read, what is left would pay for."""
-        page = _FETCHED_TOKENS * self._price.input * _CACHE_WRITE
-        return max(int(self.left / (_SEARCH_DOLLARS + page)), 1)
+    def affords(self, request: dict[str, Any], blocks: Sequence[ContentBlock]) -> bool:
+        """Whether Claude may read these blocks of a request under way, with a closing request still paid for."""
+        enough = self._cost_of_blocks(blocks, self._model_of(request)) + self._closing_dollars <= self.left
+        self._capped |= not enough
+        return enough
 
     def reserve(self, request: dict[str, Any]) -> float:
         """Adds a request's estimated cost and returns it, for `settle`. Call `record` before sending the request."""
         self.dollars += (estimate := self.estimate(request))
         return estimate
 
-    def settle(self, request: dict[str, Any], estimate: float, message: Message | None, *, begun: bool) -> None:
-        """Replaces the estimate with the real cost. A `message` that broke off has no final usage, so is estimated."""
-        model = self._model_of(request)
-        dollars = self._cost(message.usage, model) if message else 0.0
-        if begun and not (message and message.stop_reason):
-            dollars = max(dollars, estimate) + self._cost_of_blocks(message.content if message else [], model)
-        elif message and "cache_control" in request:
+    def settle(
+        self,
+        request: dict[str, Any],
+        step: Step,
+        estimate: float,
+        message: Message | None,
+        read: Sequence[ContentBlock] | None,
+    ) -> None:
+        """Replaces the estimate with the real cost.
+
+        A `message` that broke off has no final usage, so the blocks that Claude had `read` or written are estimated.
+        Those are None if the request never began.
+        """
+        model, usage = self._model_of(request), message.usage if message else Usage(input_tokens=0, output_tokens=0)
+        dollars = self._cost(usage, model) if message else 0.0
+        if read is not None and not (message and message.stop_reason):
+            # The first event gives the input's real cost, which the cache may have made far less than its estimate.
+            answer = _ANSWER_TOKENS * price_of(model, self._settings).output
+            dollars = (dollars + answer if message else estimate) + self._cost_of_blocks(read, model)
+        if message and "cache_control" in request:
             self._cached = request["messages"][0]
         self.dollars = round(self.dollars - estimate + dollars, 9)
+        if dollars:
+            cached = usage.cache_read_input_tokens or 0
+            tokens = (usage.input_tokens or 0) + (usage.cache_creation_input_tokens or 0) + cached
+            self.costs.append(StepCost(step=step, usd=dollars, input_tokens=tokens, cached_tokens=cached))
 
     async def record(self) -> None:
         """Passes the change in spending since the last call to `charge`."""
         change, self._recorded = self.dollars - self._recorded, self.dollars
-        if change:
-            await self._charge(change)
+        costs, self._recorded_costs = self.costs[self._recorded_costs :], len(self.costs)
+        if change or costs:
+            await self._charge(change, costs)
 
     def _model_of(self, request: dict[str, Any]) -> str:
         return str(request.get("model", self._settings.model))
@@ -195,16 +221,21 @@ class Meter:
         return tokens + (searches or 0) * _SEARCH_DOLLARS
 
     def _cost_of_blocks(self, blocks: Iterable[ContentBlock], model: str) -> float:
-        price, dollars = price_of(model, self._settings), 0.0
+        """With each tool result, Claude also reads the earlier ones again, from the cache."""
+        price, dollars, earlier = price_of(model, self._settings), 0.0, 0.0
         for block in blocks:
-            is_result = block.type.endswith("_tool_result")
-            dollars += self._tokens_in(block) * (price.input * _CACHE_WRITE if is_result else price.output)
-            dollars += _SEARCH_DOLLARS if block.type == "web_search_tool_result" else 0
+            tokens = self._tokens_in(block)
+            if block.type.endswith("_tool_result"):
+                dollars += (tokens * _CACHE_WRITE + earlier * _CACHE_READ) * price.input
+                dollars += _SEARCH_DOLLARS if block.type == "web_search_tool_result" else 0
+                earlier += tokens
+            else:
+                dollars += tokens * price.output
         return dollars
 
     def _tokens_in(self, value: object) -> float:
         if isinstance(value, str):
-            return len(value.encode(errors="replace")) / _BYTES_PER_TOKEN
+            return tokens_in(value)
         fields = vars(value) if isinstance(value, BaseModel) else value
         if isinstance(fields, dict):
             if fields.get("type") == "base64":

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from bot.citations.readable import SENTENCE_END, Readable
 from bot.errors import Failure, ResearchError
 from bot.question import Post, Progress, Question
-from bot.report import Footnote, Notice, Part, Report
+from bot.report import Footnote, Notice, Part, Report, Source
 from bot.research.claude import prompts, structured
-from bot.research.claude.client import raise_if_refused
 from bot.research.claude.tags import tagged
 from bot.research.context import RunContext
 from bot.research.modes.answer import AnswerMode
@@ -21,6 +21,7 @@ from bot.research.modes.passages_only import fall_back_to_passages, passages_dra
 from bot.research.reply.draft import Draft
 from bot.research.request.conversation import PromptBuilder, answer_for_history, group_quotes, question_words
 from bot.research.retrieval.loader import load_sources
+from bot.research.retrieval.prompt_context import build_prompt_context
 from bot.research.retrieval.source_set import SourceSet
 from bot.research.run import Run
 from bot.text.characters import one_line
@@ -30,6 +31,7 @@ logger = logging.getLogger(__name__)
 
 _PARTS_SHARE = 0.8  # of the money. The rest is for the closing request and the second reading.
 _PART_CHARS = 400
+_PREVIEWED_CHARS, _MENU_CHARS = 40_000, 40
 _EARLIER_ENTRIES, _PREVIEW_CHARS, _QUESTION_CHARS = 20, 2_000, 20_000
 
 
@@ -55,9 +57,12 @@ class _PartResult:
 
 
 async def deep_research(question: Question, context: RunContext, sources: SourceSet) -> Draft:
+    question = _with_its_subject(question)
     mode = _report_mode(question, [])
     try:
-        results = await _research_parts(question, context, sources)
+        planned = await _plan(question, context, sources)
+        whole = one_line(strip_urls(question_words(question)), _PART_CHARS) or prompts.ONLY_LINKS
+        results = await _research_parts(question, planned or [whole], context, sources)
         mode = _report_mode(question, [result.part for result in results])
         quoted = await _merge(context, sources, results)
         failures = [part.failure for part in mode.parts if part.failure and part.failure != "empty"]
@@ -69,8 +74,21 @@ async def deep_research(question: Question, context: RunContext, sources: Source
         if error.failure == "question_cap":
             raise ResearchError("deep_cap") from None
         return replace(await fall_back_to_passages(error, context, sources, mode.query), parts=mode.parts)
-    notices = [*mode.prompt_builder.notices, *(notice for result in results for notice in result.notices)]
-    return replace(draft, notices=notices, parts=mode.parts)
+    notices = [
+        *mode.prompt_builder.notices,
+        *draft.notices,
+        *(notice for result in results for notice in result.notices),
+    ]
+    notices += [] if planned else ["no_plan"]
+    return replace(draft, notices=notices, parts=mode.parts, reworks=False)
+
+
+def _with_its_subject(question: Question) -> Question:
+    """For Go deeper on a report that "shorter" or "in Hebrew" made: the question which that report answers."""
+    if not (question.reworked_into and (subject := question.subject)):
+        return question
+    text = f"{subject.text}\n{prompts.LANGUAGE.format(language=question.reworked_into)}"
+    return question.model_copy(update={"post": question.post.model_copy(update={"text": text})})
 
 
 def _report_mode(question: Question, parts: list[Part]) -> DeepMode:
@@ -79,14 +97,13 @@ def _report_mode(question: Question, parts: list[Part]) -> DeepMode:
 
 
 async def _plan(question: Question, context: RunContext, sources: SourceSet) -> list[str]:
-    """Asks Claude for sub-questions. A model wrote them, so their URLs are removed before they are researched."""
+    """Asks Claude for sub-questions, of which there may be none. A model wrote them, so their URLs are removed."""
     context.on_progress(Progress(step="planning"))
-    message = await context.ask(structured.PLAN.request(_planning_input(question, sources), context.settings.model))
-    raise_if_refused(message)
-    plan = structured.PLAN.parse(message)
+    plan = await context.ask_for(
+        structured.PLAN, structured.PLAN.request(_planning_input(question, sources), context.model)
+    )
     parts = (one_line(strip_urls(one_line(part)), _PART_CHARS) for part in (plan.parts if plan else ()))
-    whole = one_line(strip_urls(question_words(question)), _PART_CHARS) or prompts.ONLY_LINKS
-    return list(dict.fromkeys(filter(None, parts)))[: structured.MOST_PARTS] or [whole]
+    return list(dict.fromkeys(filter(None, parts)))[: structured.MOST_PARTS]
 
 
 def _planning_input(question: Question, sources: SourceSet) -> str:
@@ -95,22 +112,38 @@ def _planning_input(question: Question, sources: SourceSet) -> str:
         tagged("message", (answer_for_history(entry) if isinstance(entry, Report) else entry.text)[:_PREVIEW_CHARS])
         for entry in (*question.history[-_EARLIER_ENTRIES:], *question.post.forwards)
     ]
-    lines += [tagged("source", chunked.source.text[:_PREVIEW_CHARS], name=chunked.name) for chunked in sources]
+    lines += [tagged("source", _preview(chunked.source), name=chunked.name) for chunked in sources]
     lines += [tagged("source", "", name=url) for url in sources.unopened_links]
     asked = prompt_builder.question_post().text[:_QUESTION_CHARS]
     return "\n".join([*lines, prompt_builder.today, tagged("question", asked)])
 
 
-async def _research_parts(question: Question, context: RunContext, sources: SourceSet) -> list[_PartResult]:
-    planned = await _plan(question, context, sources)
+def _preview(source: Source) -> str:
+    """The start of a source's prose. A web page's short lines are left out, since it opens with its menus."""
+    if source.content.form != "markdown":
+        return source.text[:_PREVIEW_CHARS]
+    text = Readable(source.text[:_PREVIEWED_CHARS]).text
+    prose = "\n".join(line for line in text.splitlines() if len(line) > _MENU_CHARS and SENTENCE_END.search(line[-20:]))
+    return (prose or text)[:_PREVIEW_CHARS]
+
+
+async def _research_parts(
+    question: Question, planned: list[str], context: RunContext, sources: SourceSet
+) -> list[_PartResult]:
     dollars = context.meter.left * _PARTS_SHARE / len(planned)
-    tasks = []
+    # The passages are chosen once for all the parts, so that the cache serves them to all but the first.
+    query = " ".join([question_words(question), *planned])
+    shared = await build_prompt_context(_part_context(context, 0, dollars), sources, query, closing=False)
+    tasks, cached = [], asyncio.Event()
     async with asyncio.TaskGroup() as group:
         for number, part in enumerate(planned, 1):
             # The first part must read the pasted links. The others may, if they need them.
             own_sources = sources.for_part(links_required=number == 1)
-            own_context = _part_context(context, number, dollars)
+            own_context = replace(_part_context(context, number, dollars), on_start=cached.set)
             tasks.append(group.create_task(_research_part(question, part, own_context, own_sources)))
+            tasks[-1].add_done_callback(lambda _: cached.set())
+            if shared.size:
+                await cached.wait()
     return [task.result() for task in tasks]
 
 
@@ -176,7 +209,7 @@ async def _write(context: RunContext, sources: SourceSet, mode: DeepMode, quoted
     context.on_progress(Progress(step="writing"))
     try:
         with closing(Run(context, sources)) as run:
-            draft = await run.closing_request(mode, quoted)
+            draft = replace(await run.closing_request(mode, quoted), notices=run.notices)
         if not draft.answer:
             raise ResearchError("empty")
     except ResearchError as error:

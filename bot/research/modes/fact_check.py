@@ -12,7 +12,6 @@ from bot.errors import ResearchError
 from bot.question import Post, Progress, Question
 from bot.report import Notice, Source
 from bot.research.claude import prompts, structured
-from bot.research.claude.client import raise_if_refused
 from bot.research.claude.tags import tagged
 from bot.research.context import RunContext
 from bot.research.mode import ResearchMode
@@ -40,16 +39,13 @@ class FactCheckMode(ResearchMode):
     """The mode in which Claude tags a verdict on each of a list of claims."""
 
     writing_prompt = prompts.WRITE_VERDICTS
+    searches = 10
 
     claims: Sequence[str]
 
     @property
     def query(self) -> str:
         return " ".join(self.claims)
-
-    @property
-    def searches_needed(self) -> int:
-        return len(self.claims)
 
     def parse(self, reply: Reply, sources: SourceSet) -> Draft:
         segments = [self._cleaned(segment, reply) for segment in text_segments(reply.blocks)]
@@ -134,9 +130,7 @@ async def _split(question: Question, context: RunContext, sources: SourceSet, li
     if not any(text.source.text.strip() or text.source.content.pictures for text in texts):
         return _Claims()
     context.on_progress(Progress(step="splitting"))
-    message = await context.ask(structured.SPLIT.request(_content(texts), context.settings.model, 8_000))
-    raise_if_refused(message)
-    if not (split := structured.SPLIT.parse(message)):
+    if not (split := await context.ask_for(structured.SPLIT, structured.SPLIT.request(_content(texts), context.model))):
         raise ResearchError("empty")
     claims = list(dict.fromkeys(filter(fold, (_without_urls(claim, texts) for claim in split.claims))))
     if not claims:

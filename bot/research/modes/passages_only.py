@@ -7,7 +7,7 @@ from bot.citations.sentences import sentences_in
 from bot.content import Range
 from bot.errors import Failure, ResearchError
 from bot.report import Footnote, Source
-from bot.research.claude.client import UNAVAILABLE
+from bot.research.claude.errors import UNAVAILABLE
 from bot.research.context import RunContext
 from bot.research.reply.draft import Draft
 from bot.research.retrieval.chunked import ChunkedSource

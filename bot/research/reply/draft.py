@@ -1,4 +1,4 @@
-"""Claude's raw reply, the draft that a mode parses it into, and the tags that mark small talk and denials."""
+"""Claude's raw reply, the draft that a mode parses it into, and the tags that say what kind of reply it is."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,14 @@ from bot.report import Footnote, Notice, Part, Source, Verdict
 from bot.research.claude import prompts
 
 UNFINISHED = ("pause_turn", "tool_use")  # stop reasons
-TAGS = re.compile(f"{prompts.CHAT_TAG}|{prompts.ABSENT_TAG}")
+TAGS = re.compile("|".join([prompts.CHAT_TAG, prompts.ABSENT_TAG, prompts.REWORK_TAG, prompts.VERBATIM_TAG]))
+# Matches a reply that opens with its tag for small talk, or by saying that Claude cannot see what was asked about.
+CHAT = re.compile(
+    rf"\s*{prompts.CHAT_TAG}"
+    r"|\W*(?:\w+, )?I (?:can(?:not|['’]t) (?:see|access)|(?:do not|don['’]t) have access|have no access)\b.{0,400}\Z"
+    r"|\W*(?:אין לי גישה|(?:אני לא|איני) יכול לראות).{0,400}\Z",
+    re.DOTALL,
+)
 # Matches an answer which says that a source lacks something: by its tag, or by its words if Claude left the tag out.
 ABSENCE_CLAIM = re.compile(
     rf"{prompts.ABSENT_TAG}"
@@ -54,6 +61,7 @@ class Draft:
     cut_off: bool = False
     chat: bool = False  # It is small talk, which needs no sources.
     claims_absence: bool = False  # It says that a source lacks something.
+    reworks: bool = False  # It only rewords an earlier answer.
     verdicts: Sequence[Verdict] = ()
     open_claims: int = 0  # how many claims of a fact-check have no verdict, or one without a quote
     parts: Sequence[Part] = ()  # of deep research

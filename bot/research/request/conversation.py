@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from typing import cast
 
-from anthropic.types import ContentBlockParam, MessageParam
+from anthropic.types import ContentBlockParam, MessageParam, TextBlockParam
 
 from bot.citations.evidence import Document, Quotes
 from bot.citations.extract import Extract
@@ -19,15 +20,16 @@ from bot.report import CopyKey, Footnote, Notice, Report, Source
 from bot.research.claude import prompts
 from bot.research.claude.tags import escape_tags, tagged
 from bot.research.request.blocks import document_block, picture_blocks, text_block
-from bot.research.retrieval.prompt_context import PromptContext
+from bot.research.retrieval.prompt_context import Material, PromptContext
 from bot.research.retrieval.source_set import OfferedLinks
 from bot.text.characters import one_line, printable
 from bot.text.from_markdown import read_answer
 from bot.text.spans import Span, map_spans
 from bot.text.to_markdown import write_markdown
-from bot.text.urls import defang_urls, find_urls, page_key, refang_urls, strip_urls, without_links
+from bot.text.urls import defang_urls, find_urls, page_key, refang_urls, short_url, strip_urls, without_links
 
 _HISTORY_CHARS = 100_000
+_NAME_CHARS = 150
 _DEFANGED = re.compile(r"(?<![\w-])(?:[\w-]*+\[(?:\.|://)\])++[\w-]*")
 
 
@@ -64,6 +66,9 @@ class PromptBuilder:
     def opening(self, prompt_context: PromptContext, links: OfferedLinks, quotes: Sequence[Quotes] = ()) -> Opening:
         """Writes the first messages. `quotes` are attached besides those of the earlier answers."""
         writer = _Writer({**dict.fromkeys(map(page_key, (*links.required, *links.optional))), **prompt_context.names})
+        # The sources come first, so that the cache serves them whatever the history, the date and the question.
+        writer.materials(prompt_context.cached, cache=True)
+        writer.materials(prompt_context.to_cache, cache=True)
         for entry in self._history:
             if isinstance(entry, Post):
                 writer.post("message", entry)
@@ -73,17 +78,16 @@ class PromptBuilder:
                 writer.opening.messages.append({"role": "assistant", "content": answer_for_history(entry)})
         for earlier in (*self._quotes, *quotes):
             writer.attach(earlier, self._provenance(earlier))
-        for extract in prompt_context.extracts:
-            writer.attach(extract)
-        for name, picture in prompt_context.pictures:
-            writer.content += picture_blocks(defang_urls(name), picture)
+        writer.materials(prompt_context.uncached)
         if prompt_context.catalogue:
-            writer.say(escape_tags(defang_urls(printable("\n".join([prompts.SOURCES, *prompt_context.catalogue])))))
+            writer.say(_as_data("\n".join([prompts.SOURCES, *prompt_context.catalogue])))
+        if links.unread:
+            writer.say(_as_data("\n".join([prompts.UNREAD, *map(_unread_line, links.unread)])))
+        writer.say(self.today)
         writer.post("question", self.question_post())
         writer.say(escape_tags(strip_urls(self._remark)))
         for heading, urls in ((prompts.REQUIRED_LINKS, links.required), (prompts.OPTIONAL_LINKS, links.optional)):
             writer.say("\n".join([heading, *urls]) if urls else "")
-        writer.say(prompts.UNREAD.format(count=links.unread) if links.unread else "")
         writer.end_turn()
         return writer.opening
 
@@ -123,7 +127,7 @@ class _Writer:
 
     def say(self, text: str) -> None:
         last = self.content[-1] if self.content else None
-        if text and last and last["type"] == "text":
+        if text and last and last["type"] == "text" and "cache_control" not in last:
             last["text"] += f"\n{text}"
         elif text:
             self.content.append(text_block(text))
@@ -132,6 +136,18 @@ class _Writer:
         if document.blocks:
             self.opening.documents.append(document)
             self.content.append(document_block(document, context))
+
+    def materials(self, materials: Sequence[Material], *, cache: bool = False) -> None:
+        """With `cache`, the last block is marked as the end of a prefix for the cache to keep."""
+        for material in materials:
+            if isinstance(material, Extract):
+                self.attach(material)
+            elif isinstance(material, str):
+                self.content.append(text_block(_as_data(material)))
+            else:
+                self.content += picture_blocks(defang_urls(material[0]), material[1])
+        if cache and materials:
+            cast(TextBlockParam, self.content[-1])["cache_control"] = {"type": "ephemeral"}
 
     def end_turn(self) -> None:
         self.opening.messages.append({"role": "user", "content": self.content})
@@ -150,6 +166,16 @@ class _Writer:
             self.say(tagged(tag, text, **{"from": strip_urls(post.author), "bot": post.from_bot and "true"}))
         for forward in post.forwards:
             self.post("forwarded", forward)
+
+
+def _as_data(text: str) -> str:
+    """Text that holds a source's own words, without a URL to fetch or a tag of ours."""
+    return escape_tags(defang_urls(printable(text)))
+
+
+def _unread_line(source: Source) -> str:
+    name = one_line(source.title if source.kind == "file" else short_url(source.url), _NAME_CHARS)
+    return f"- {name} ({(source.problem or 'unavailable').replace('_', ' ')})"
 
 
 def question_words(question: Question) -> str:
@@ -209,7 +235,11 @@ def answer_for_history(report: Report) -> str:
 
     answer = strip_urls(write_markdown(map_spans(read_answer(report.answer), unmarked)), hosts=False).strip() or "…"
     verdicts = ", ".join(each.verdict for each in report.verdicts)
-    return f"{answer}\n\n{prompts.VERDICTS.format(verdicts=verdicts)}" if verdicts else answer
+    notes = [prompts.VERDICTS.format(verdicts=verdicts)] if verdicts else []
+    for doubt in report.doubts:
+        reason = doubt.reason or doubt.kind.replace("_", " ")
+        notes.append(strip_urls(prompts.MARKED.format(statement=doubt.statement, reason=reason), hosts=False))
+    return "\n\n".join([answer, *notes])
 
 
 def _recent_history(history: Sequence[Post | Report]) -> list[Post | Report]:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from itertools import groupby
 from typing import Literal
 
@@ -11,7 +12,7 @@ from bot.content import NAMED_UNITS, Picture, Range
 from bot.report import Coverage, Source
 from bot.sources.passages import best_first, scores_of, yielding_to_loop
 from bot.text.characters import one_line
-from bot.text.urls import short_url
+from bot.text.urls import page_key, short_url
 from bot.threads import in_thread
 
 # new: read for this question. earlier: pasted in the thread and read before, or handed to a part of deep research.
@@ -31,6 +32,7 @@ class ChunkedSource:
     source: Source
     passages: list[Range]
     origin: SourceOrigin
+    prefix: list[int] | None = None  # the passages that open each conversation, unchanged so that they are cached
     sent: set[int] = field(default_factory=set)  # in the current conversation
     requested: list[int] = field(default_factory=list)  # by Claude. A new conversation gets these first.
     scanned: set[int] = field(default_factory=set)
@@ -46,6 +48,13 @@ class ChunkedSource:
         source = self.source
         site = f"({one_line(short_url(source.url), 80)})" if source.kind == "web" else ""
         return " ".join(filter(None, [f"Source {self.number}:", source.title[:200], site]))
+
+    @property
+    def cache_key(self) -> str:
+        """Names this copy of the source in a report, without giving its address away."""
+        return sha256(f"{page_key(self.source.url)} {self.source.retrieved_at}".encode(errors="replace")).hexdigest()[
+            :16
+        ]
 
     @property
     def all_sent(self) -> bool:

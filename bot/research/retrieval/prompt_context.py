@@ -10,6 +10,7 @@ from bot.content import NAMED_UNITS, Heading, Picture
 from bot.research.claude import prompts
 from bot.research.context import RunContext
 from bot.research.retrieval.chunked import ChunkedSource
+from bot.research.retrieval.sections import named_sections
 from bot.research.retrieval.source_set import SourceSet
 from bot.settings import Settings
 from bot.text.characters import one_line
@@ -21,17 +22,23 @@ _REQUEST_CHARS = 400_000
 _FOCUSED_CHARS = 24_000  # Usually enough for the evidence. Claude can ask for the rest.
 _OPENING_PASSAGES = 2  # They say what a document is, and define its terms.
 _OUTLINE_SHARE = 0.1
-_PASSAGE_SHARE = 0.995  # Leaves room for the brackets that make addresses unfetchable: setup[.]py.
+_UNCACHED_SHARE = 0.06  # of a source's cached passages: how much a follow-up adds to them at the full price
+_LEAST_UNCACHED_CHARS = 1_300  # one passage
+_PASSAGE_SHARE = 0.995  # Leaves room for the brackets that make addresses unfetchable.
 _FIRST_REQUEST_SHARE = 0.75  # of the cap: the rest is for client tools
+
+
+Material = Extract | tuple[str, Picture] | str  # passages, a picture with its name, or an outline
 
 
 @dataclass
 class PromptContext:
-    """The passages and pictures for a first request, with a catalogue that describes every source."""
+    """The passages and pictures for a first request, in the order in which they are sent, with a catalogue."""
 
-    extracts: list[Extract] = field(default_factory=list)
-    pictures: list[tuple[str, Picture]] = field(default_factory=list)
-    catalogue: list[str] = field(default_factory=list)
+    cached: list[Material] = field(default_factory=list)  # what an earlier request opened with
+    to_cache: list[Material] = field(default_factory=list)  # what later requests will open with too
+    uncached: list[Material] = field(default_factory=list)
+    catalogue: list[str] = field(default_factory=list)  # describes every source
     names: dict[str, str] = field(default_factory=dict)  # by page key, to stand in for a source's URL
     size: int = 0  # characters
 
@@ -42,30 +49,56 @@ def request_chars(settings: Settings) -> int:
 
 
 async def build_prompt_context(context: RunContext, sources: SourceSet, query: str, *, closing: bool) -> PromptContext:
-    """Chooses as much source text as the limits and the budget allow, and marks it as sent."""
+    """Chooses as much source text as the limits and the budget allow, and marks it as sent.
+
+    A source that an earlier request opened with gets the same passages again, and then a few for this query.
+    """
     included = [chunked for chunked in sources if chunked.origin != "background" or chunked.requested]
-    shares, limit = _shares(context, included, closing), context.settings.source_chars
+    shares, limit = _shares(context, included, sources.most_chars, closing), context.settings.source_chars
     result = PromptContext()
     for chunked in sources:
         chunked.sent = set()
-        share, outline, content = shares.get(chunked, 0), "", chunked.source.content
-        chosen = list(range(len(chunked.passages)))
-        if len(content.text) > share:
-            outline = _outline(chunked, int(share * _OUTLINE_SHARE))
-            room = int(share * _PASSAGE_SHARE) - len(outline)
-            chosen = await _choose(chunked, query, room, fill=len(content.text) <= limit) if share else []
-        result.extracts += await chunked.send(chosen)
-        result.size += chunked.size_of(chosen) + len(outline)
-        result.pictures += chunked.named_pictures() if chunked in included else []
-        result.catalogue.append("\n".join(filter(None, [_catalogue_entry(chunked), outline])))
+        if share := shares.get(chunked, 0):
+            if not closing and chunked.prefix is not None and chunked.size_of(chunked.prefix) <= share:
+                await _send(chunked, chunked.prefix, result.cached, result)
+                await _send_more(chunked, query, limit // 2, result)
+            else:
+                chosen = await _choose(chunked, query, share, limit)
+                chunked.prefix = chunked.prefix if closing else chosen
+                await _send(chunked, chosen, result.uncached if closing else result.to_cache, result)
+        result.catalogue.append(_catalogue_entry(chunked))
         result.names[page_key(chunked.source.url)] = f"[source {chunked.number}]"
     return result
 
 
-def _shares(context: RunContext, included: Sequence[ChunkedSource], closing: bool) -> dict[ChunkedSource, int]:
+async def _send(chunked: ChunkedSource, indices: list[int], section: list[Material], result: PromptContext) -> None:
+    """Adds a source's first passages to a section of `result`, with its outline if they are not all of it."""
+    section += [*await chunked.send(indices), *chunked.named_pictures()]
+    size = chunked.size_of(indices)
+    if outline := "" if chunked.all_sent else _outline(chunked, int(size * _OUTLINE_SHARE)):
+        section.append(f"{prompts.OUTLINE.format(number=chunked.number)}\n{outline}")
+    result.size += size + len(outline)
+
+
+async def _send_more(chunked: ChunkedSource, query: str, room: int, result: PromptContext) -> None:
+    """Adds what was asked for by name, and the few best matches, to the passages that the cache holds."""
+    if chunked.all_sent:
+        return
+    named = chunked.fitting(_named_passages(chunked, query), room)
+    best_room = max(int(chunked.size_of(chunked.sent) * _UNCACHED_SHARE), _LEAST_UNCACHED_CHARS)
+    best = chunked.fitting(await chunked.matching(query), best_room)
+    indices, shown = list({*named, *best}), chunked.named_pictures()
+    result.uncached += await chunked.send(indices)
+    result.uncached += [picture for picture in chunked.named_pictures() if picture not in shown]
+    result.size += chunked.size_of(indices)
+
+
+def _shares(
+    context: RunContext, included: Sequence[ChunkedSource], most_chars: int | None, closing: bool
+) -> dict[ChunkedSource, int]:
     """How many characters of each source may be sent."""
-    wants = {chunked: _wanted_chars(chunked, context.settings.source_chars) for chunked in included}
-    allowed = min(int(request_chars(context.settings) * _FIRST_REQUEST_SHARE), sum(wants.values()))
+    wants = {chunked: _wanted_chars(chunked, context.settings.source_chars, closing) for chunked in included}
+    allowed = min(most_chars or int(request_chars(context.settings) * _FIRST_REQUEST_SHARE), sum(wants.values()))
     # The budget is in bytes, so a sample of the text converts it to characters.
     sample = "".join(chunked.source.text[:2_000] for chunked in included) or " "
     affordable = context.meter.source_bytes(closing=closing) * len(sample) // len(sample.encode(errors="replace"))
@@ -74,11 +107,13 @@ def _shares(context: RunContext, included: Sequence[ChunkedSource], closing: boo
     return fair_shares(wants, min(allowed, affordable))
 
 
-def _wanted_chars(chunked: ChunkedSource, limit: int) -> int:
+def _wanted_chars(chunked: ChunkedSource, limit: int, closing: bool) -> int:
     """All of a source within `limit`. Of a longer one a part, which is smaller if it was read before."""
     length = len(chunked.source.text)
     if length <= limit:
-        return length
+        return max(length, 1)  # A picture has no text, but must be sent.
+    if chunked.prefix and not closing:
+        return chunked.size_of(chunked.prefix)
     focused = _FOCUSED_CHARS if chunked.origin == "earlier" else max(_FOCUSED_CHARS, limit // 2)
     return min(length, limit, focused + chunked.size_of(chunked.requested))
 
@@ -92,8 +127,12 @@ def fair_shares(wants: Mapping[T, int], room: int) -> dict[T, int]:
     return shares
 
 
-async def _choose(chunked: ChunkedSource, query: str, room: int, *, fill: bool) -> list[int]:
-    """The best passages that fit. `fill` uses up the room, for a source that would have been sent whole if alone."""
+async def _choose(chunked: ChunkedSource, query: str, share: int, limit: int) -> list[int]:
+    """All the passages if they fit, and otherwise the best. A source within `limit` uses up its share."""
+    if (length := len(chunked.source.text)) <= share:
+        return list(range(len(chunked.passages)))
+    has_outline = chunked.source.content.outline or chunked.source.content.unit in NAMED_UNITS
+    room, fill = int(share * _PASSAGE_SHARE / (1 + _OUTLINE_SHARE if has_outline else 1)), length <= limit
     matching, count = await chunked.matching(query), len(chunked.passages)
     opening = range(min(_OPENING_PASSAGES, count))
     # Where little matches, as in "summarise this", passages from all through are better than none.
@@ -101,8 +140,7 @@ async def _choose(chunked: ChunkedSource, query: str, room: int, *, fill: bool) 
     spread = range(0, count, max(count * average * 2 // max(room, 1), 1) + 1)
     return chunked.fitting(
         [
-            *_linked_passages(chunked),
-            *chunked.requested,
+            *_named_passages(chunked, query),
             *matching[:1],
             *opening,
             *matching,
@@ -111,6 +149,13 @@ async def _choose(chunked: ChunkedSource, query: str, room: int, *, fill: bool) 
         ],
         room,
     )
+
+
+def _named_passages(chunked: ChunkedSource, query: str) -> list[int]:
+    """The passages that a link's anchor or the question names, and those that Claude has asked for."""
+    sections = named_sections(chunked.source.content, query)
+    in_sections = (index for start, end in sections for index in chunked.indices_in((start, end - 1)))
+    return [*_linked_passages(chunked), *in_sections, *chunked.requested]
 
 
 def _linked_passages(chunked: ChunkedSource) -> list[int]:
@@ -131,7 +176,9 @@ def _catalogue_entry(chunked: ChunkedSource) -> str:
         return f"{chunked.name}. {prompts.PICTURE}"
     size = f"{len(content.page_starts)} {content.unit}s, " if content.unit else ""
     given = prompts.WHOLE if chunked.all_sent else prompts.PARTLY.format(given=len(chunked.sent))
+    read_at = chunked.source.retrieved_at if chunked.origin != "new" else None
     remarks = {
+        prompts.READ_ON.format(date=read_at) if read_at else "": read_at,
         prompts.CUT: chunked.source.problem == "cut",
         prompts.WAS_SCANNED: chunked.all_scanned and not chunked.all_sent,
         prompts.PICTURE_PAGES.format(pages=", ".join(chunked.source.pages_left)): content.pages_left,

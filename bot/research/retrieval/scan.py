@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.question import Progress
 from bot.research.claude import prompts, structured
-from bot.research.claude.client import ClaudeError
+from bot.research.claude.errors import ClaudeError
 from bot.research.claude.tags import tagged
 from bot.research.context import RunContext
 from bot.research.retrieval.chunked import ChunkedSource
@@ -44,11 +44,15 @@ async def _scan(context: RunContext, chunked: ChunkedSource, sought: str) -> lis
         nonlocal stopped
         async with slots:
             try:
-                message = None if stopped else await context.ask(_request(chunked, indices, sought, model))
+                picked = (
+                    None
+                    if stopped
+                    else await context.ask_for(structured.SCAN, _request(chunked, indices, sought, model))
+                )
             except ClaudeError as error:
-                stopped = stopped or error.failure != "too_large"  # It has been retried, so the rest would fail too.
+                stopped |= error.failure not in ("too_large", "refused")  # It was retried, so the rest would fail too.
                 return []
-        if not (picked := message and structured.SCAN.parse(message)):
+        if not picked:
             return []
         chunked.scanned.update(indices)
         return [number - 1 for number in picked.passages if number - 1 in indices]

@@ -1,11 +1,13 @@
 """The source set: every link, file and page of one question, and what became of each."""
 
+import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 
 from bot.citations.evidence import Document, Quotes
-from bot.content import Picture
+from bot.content import Content, Picture
 from bot.question import Attachment, Question
 from bot.report import Footnote, Notice, Report, Source
 from bot.research.retrieval.chunked import ChunkedSource, SourceOrigin
@@ -16,17 +18,19 @@ from bot.sources.rewrites import Rewrite, rewrite_of
 from bot.text.urls import page_key
 
 _RANK = {"failed": 0, "partial": 1, "read": 2}
+_LEAST_CHARS = 2_000
+_CACHE_LIFETIME = timedelta(minutes=5)
 _MOST_PICTURES = 40  # A tall screenshot is cut into several.
 _PICTURE_CHARS = 24 * 2**20  # of base64: a request holds 32 MB
 
 
 @dataclass(frozen=True)
 class OfferedLinks:
-    """The links that Claude is told to fetch or may fetch, and how many pasted links and files cannot be read."""
+    """The links that Claude is told to fetch or may fetch, and the pasted links and files that cannot be read."""
 
     required: Sequence[str] = ()
     optional: Sequence[str] = ()
-    unread: int = 0
+    unread: Sequence[Source] = ()
 
 
 class SourceSet:
@@ -53,7 +57,16 @@ class SourceSet:
         self.downloaded: set[str] = set()  # pages that our own downloader has tried
         self.search_notices: list[Notice] = []
         self.had_earlier_text = False  # whether any source with the origin "earlier" came with text
+        self.most_chars: int | None = None  # of text in one request, once Claude has refused more
+        self._prefix = next((report.prefix for report in earlier_reports[-1:] if _is_still_cached(report)), {})
+        # The parts of deep research share these two, so that they have one copy of each PDF.
+        self.fetched_pdfs: dict[str, asyncio.Task[Content]] = {}  # by their base64
+        self._read_by_any_part: dict[str, Source] = {}
         self._set_reading_list(reading)
+
+    def close(self) -> None:
+        for task in self.fetched_pdfs.values():
+            task.cancel()
 
     @classmethod
     def of(cls, question: Question, settings: Settings) -> "SourceSet":
@@ -96,7 +109,9 @@ class SourceSet:
 
     def links_without_fetch(self) -> OfferedLinks:
         """For a request without tools, where an unopened link can no longer be read."""
-        return OfferedLinks(unread=self._failed_pasted() + len(self.unopened_links))
+        return OfferedLinks(
+            unread=[*self._failed_pasted(), *(unread_link(url, "not_opened") for url in self.unopened_links)]
+        )
 
     def add_links(self, urls: Sequence[str], settings: Settings) -> list[str]:
         """Treats the URLs as pasted. Returns those that have become required."""
@@ -122,6 +137,27 @@ class SourceSet:
         number = name.lower().strip("[] ").removeprefix("source").partition(":")[0].strip()
         return self._chunked.get(page_key(name)) or next((each for each in self if str(each.number) == number), None)
 
+    def copy_of(self, url: str) -> Source | None:
+        """A readable copy of a page that this set has, or another part of the same deep research."""
+        url = self.pasted_url(url)
+        chunked = self._chunked.get(page_key(url))
+        return chunked.source if chunked else self._read_by_any_part.get(page_key(url))
+
+    async def take_up(self, url: str) -> None:
+        """Treats the copy that `copy_of` gives as read for this question, in place of fetching it."""
+        if (copy := self.copy_of(url)) and not self.result_for(url):
+            await self.record(copy.model_copy())
+
+    def halve_text(self, refused_chars: int) -> bool:
+        """Limits later requests to half the text that Claude refused. Returns False if that leaves too little."""
+        self.most_chars = min(refused_chars, self.most_chars or refused_chars) // 2
+        return self.most_chars >= _LEAST_CHARS
+
+    @property
+    def prefix(self) -> dict[str, list[int]]:
+        """The passages that open this question's requests, for a follow-up to send again."""
+        return {each.cache_key: each.prefix for each in self if each.prefix is not None}
+
     def same_copy(self, other: ChunkedSource | None) -> ChunkedSource | None:
         """This set's source with the same URL and text as one from another set."""
         own = other and self.find(other.source.url)
@@ -143,7 +179,10 @@ class SourceSet:
             return None
         self._results[key] = source
         readable = source.status != "failed" and (source.text.strip() or source.content.pictures)
-        return await self.add(source, "new") if readable else None
+        if not readable:
+            return None
+        self._read_by_any_part[key] = source
+        return await self.add(source, "new")
 
     async def add(self, source: Source, origin: SourceOrigin) -> ChunkedSource:
         """Cuts a source into passages. A new copy of a page takes the old one's place and number."""
@@ -171,7 +210,15 @@ class SourceSet:
                         source.problem == "passages"
                     ):  # This question may read the passages that an earlier one left out.
                         copy.status, copy.problem = "read", None
-                    await self.add(copy, origin)
+                    chunked = await self.add(copy, origin)
+                    cached = self._prefix.get(chunked.cache_key)
+                    chunked.prefix = cached and [index for index in cached if index < len(chunked.passages)]
+        # The cache serves a request's opening only if it is the same, so cached sources keep their order and numbers.
+        places = {key: place for place, key in enumerate(self._prefix)}
+        ordered = sorted(self._chunked.items(), key=lambda item: places.get(item[1].cache_key, len(places)))
+        self._chunked = dict(ordered)
+        for number, chunked in enumerate(self, 1):
+            chunked.number = number
 
     def exclude_from_evidence(self, source: Source) -> None:
         """Withdraws a text that is being fact-checked, and any later copy of it, from the evidence."""
@@ -185,9 +232,10 @@ class SourceSet:
         reading = ReadingList(required, [*optional, *self._reading.optional], rereads=self.rereads)
         part = SourceSet(reading, [], self._settings)
         part.linkable |= self.linkable
+        part.fetched_pdfs, part._read_by_any_part = self.fetched_pdfs, self._read_by_any_part
         for each in self:
             origin: SourceOrigin = "background" if each.origin == "background" else "earlier"
-            part._put(ChunkedSource(each.number, each.source, each.passages, origin))
+            part._put(ChunkedSource(each.number, each.source, each.passages, origin, each.prefix))
         return part
 
     async def merge(self, part: "SourceSet") -> None:
@@ -228,6 +276,10 @@ class SourceSet:
         self._rewritten_from = {page_key(rewrite.url): url for url, rewrite in rewrites if rewrite}
         self.linkable |= {page_key(url): url for url in (*reading.links, *(source.url for source in reading.kept))}
 
-    def _failed_pasted(self) -> int:
+    def _failed_pasted(self) -> list[Source]:
         tried = (*self._results.values(), *self._reading.refused)
-        return sum(source.pasted for source in tried if source.status == "failed")
+        return [source for source in tried if source.pasted and source.status == "failed"]
+
+
+def _is_still_cached(report: Report) -> bool:
+    return datetime.now(UTC) - report.written_at < _CACHE_LIFETIME

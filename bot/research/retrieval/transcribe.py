@@ -6,13 +6,12 @@ from dataclasses import replace
 from bot.content import Content, Picture
 from bot.question import Progress
 from bot.research.claude import structured
-from bot.research.claude.client import ClaudeError
+from bot.research.claude.errors import ClaudeError
 from bot.research.context import Deadline, RunContext
 from bot.sources.transcripts import with_transcripts
 from bot.threads import in_thread
 
 _AT_ONCE = 12
-_MOST_TOKENS = 12_000  # A dense page takes about 4,000, and the model thinks first.
 
 
 async def transcribed(context: RunContext, content: Content, name: str) -> Content:
@@ -30,17 +29,19 @@ async def transcribed(context: RunContext, content: Content, name: str) -> Conte
 
     async def transcribe(picture: Picture) -> structured.Transcript | None:
         nonlocal stopped
-        request = structured.TRANSCRIPT.request(
-            [structured.image_block(picture)], context.settings.fast_model, _MOST_TOKENS
-        )
+        request = structured.TRANSCRIPT.request([structured.image_block(picture)], context.settings.fast_model)
         async with slots:
             if picture.page and not context.meter.fits_in_half(request):
                 unaffordable.add(picture.page)
                 return None
             try:
-                return None if stopped else structured.TRANSCRIPT.parse(await context.ask(request))
+                return None if stopped else await context.ask_for(structured.TRANSCRIPT, request)
             except ClaudeError as error:
-                stopped |= error.failure not in ("too_large", "rejected")  # The other requests would fail too.
+                stopped |= error.failure not in (
+                    "too_large",
+                    "rejected",
+                    "refused",
+                )  # The other requests would fail too.
                 return None
 
     replies = await asyncio.gather(*map(transcribe, wanted))

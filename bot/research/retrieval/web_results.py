@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -24,6 +25,8 @@ from bot.text.characters import encodable, one_line
 from bot.text.urls import is_web_url, page_key, site_of
 from bot.threads import in_thread
 
+_SHORT_PDF_PAGES, _SHORT_PDF_CHARS, _TINY_PDF_CHARS = 15, 2**20, 10_000
+_PDF_PAGE = re.compile(rb"/Type\s*/Page\b")  # A compressed PDF shows none, and so counts as long unless it is tiny.
 _SEARCH_NOTICES: dict[str, Notice] = {
     "invalid_tool_input": "search_invalid",
     "query_too_long": "search_invalid",
@@ -52,43 +55,57 @@ class WebResults:
         self._sources = sources
         self._requested_urls: dict[str, str] = {}  # by call id: a result may come several blocks or a response later
         self._search_titles: dict[str, str] = {}  # by page key
-        self._pdfs: dict[str, asyncio.Task[Content]] = {}  # by their base64
         self._documents: dict[tuple[str, str], Document] = {}  # by URL and text
         self._page_cache = PageCache()
 
     def close(self) -> None:
         self._page_cache.close()
-        for task in self._pdfs.values():
-            task.cancel()
 
-    def on_block(self, block: ContentBlock) -> None:
-        """Reports progress and starts parsing as a block streams in. It records nothing: the response may yet fail."""
+    def on_block(self, block: ContentBlock) -> bool:
+        """Reports progress and starts parsing as a block streams in. It records nothing: the response may yet fail.
+
+        Returns True if Claude is about to read a long PDF, which web fetch does not cut. Its passages cost far less.
+        """
         if progress := _progress_of(block):
             self._context.on_progress(progress)
+        if block.type == "server_tool_use":
+            self._requested_urls[block.id] = url = one_line(str(block.input.get("url", "")))
+            return self._is_known_long(url)
         if block.type != "web_fetch_tool_result" or block.content.type != "web_fetch_result":
             self._page_cache.add(block)
-        elif block.content.content.source.type == "base64":
-            self.pdf_content(block.content.content.source.data)
+        elif (body := block.content.content.source).type == "base64":
+            self.pdf_content(body.data)
+            if not (pages := _pages_if_short(body.data)):
+                return _is_direct(block)
+            self._context.meter.note_pdf_pages(body.data, pages)
         elif _is_direct(block):
             self._page_cache.add(block)
+        return False
+
+    def _is_known_long(self, url: str) -> bool:
+        """Whether this is a long PDF of which there is a copy already."""
+        copy = self._sources.copy_of(url)
+        return bool(copy and copy.digest and len(copy.content.page_starts) > _SHORT_PDF_PAGES)
 
     async def record(self, blocks: Iterable[ContentBlock]) -> list[Document]:
         """Records the results. Returns the pages that Claude saw, repeats too, in the order of `document_index`."""
         seen = []
         for block in blocks:
             if block.type == "server_tool_use":
-                self._requested_urls[block.id] = one_line(str(block.input.get("url", "")))
+                if self._is_known_long(url := self._requested_urls.get(block.id, "")):
+                    await self._sources.take_up(url)
             elif block.type == "web_search_tool_result":
                 self._record_search(block)
             elif block.type == "web_fetch_tool_result" and (document := await self._record_fetch(block)):
                 seen.append(document)
         return seen
 
-    def pdf_content(self, encoded: str) -> asyncio.Task[Content]:
-        """The extraction of a fetched PDF, which is started at most once."""
-        if encoded not in self._pdfs:
-            self._pdfs[encoded] = asyncio.create_task(self._extract_pdf(encoded))
-        return self._pdfs[encoded]
+    def pdf_content(self, encoded: str) -> asyncio.Future[Content]:
+        """The extraction of a fetched PDF, which is started at most once for all the parts of a question."""
+        pdfs = self._sources.fetched_pdfs
+        if encoded not in pdfs:
+            pdfs[encoded] = asyncio.create_task(self._extract_pdf(encoded))
+        return asyncio.shield(pdfs[encoded])
 
     async def _extract_pdf(self, encoded: str) -> Content:
         """A PDF that we cannot read gives empty content. It is still a source, since Claude has seen it."""
@@ -134,6 +151,16 @@ class WebResults:
         if source.content.form == "markdown" and page and page.document.text == source.text:
             document.take_over(page.document)
         return document
+
+
+def _pages_if_short(encoded: str) -> int:
+    """The page count of a PDF that is plainly short, or else 0. There is no time to parse it, as Claude reads on."""
+    if len(encoded) > _SHORT_PDF_CHARS:
+        return 0
+    with suppress(ValueError):
+        pages = len(_PDF_PAGE.findall(base64.b64decode(encoded))) or int(len(encoded) < _TINY_PDF_CHARS)
+        return pages if pages <= _SHORT_PDF_PAGES else 0
+    return 0
 
 
 def _progress_of(block: ContentBlock) -> Progress | None:

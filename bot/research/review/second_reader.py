@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from bot.citations.signs import fold
 from bot.citations.statements import Statement, prose_in
 from bot.content import NAMED_UNITS
 from bot.errors import ResearchError
-from bot.report import Doubt, DoubtKind, Footnote, Report, SecondReading, Source
+from bot.report import Doubt, DoubtKind, Footnote, Report, SecondReading, Source, totals_by_step
 from bot.research.claude import prompts, structured
 from bot.research.claude.client import RequestHooks
 from bot.research.claude.cost import Meter
@@ -22,7 +23,7 @@ MeterFactory = Callable[[float], Awaitable[Meter | None]]
 
 _SECONDS = 120
 _QUESTION_CHARS, _REASON_CHARS, _STATEMENT_CHARS = 2_000, 240, 600
-_TOKENS, _STATEMENT_TOKENS, _MOST_TOKENS = 6_000, 120, 64_000
+_TOKENS, _STATEMENT_TOKENS, _MOST_TOKENS = 8_000, 240, 64_000
 _STATUS_NOTES = {"missing": prompts.NOT_FOUND, "snippet": prompts.SNIPPET, "transcribed": prompts.TRANSCRIBED}
 
 
@@ -38,12 +39,14 @@ async def read_again(report: Report, services: Services, get_meter: MeterFactory
     spent = meter.dollars
     deadline = asyncio.get_running_loop().time() + min(_SECONDS, services.settings.deadline_seconds)
     try:
-        opinion = structured.OPINION.parse(await services.claude.ask(request, RequestHooks(meter), deadline))
+        send = partial(services.claude.ask, hooks=RequestHooks(meter, "review"), deadline=deadline)
+        opinion = await structured.OPINION.reply(send, request, services.settings)
     except ResearchError:
         opinion = None
     finally:
         await meter.record()
-    report = report.model_copy(update={"cost_usd": round(report.cost_usd + meter.dollars - spent, 6)})
+    costs = totals_by_step([*report.costs, *(cost for cost in meter.costs if cost.step == "review")])
+    report = report.model_copy(update={"cost_usd": round(report.cost_usd + meter.dollars - spent, 6), "costs": costs})
     return _with_opinion(report, statements, opinion) if opinion else report.without_second_reading("failed")
 
 

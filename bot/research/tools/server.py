@@ -9,24 +9,8 @@ from anthropic.types import ToolUnionParam
 from bot.errors import ResearchError
 from bot.report import Notice
 from bot.settings import Settings
+from bot.sources.links import MOST_LINKS
 from bot.sources.pages import page_tokens
-
-_SEARCHES = 5
-_FETCHES_BEYOND_LINKS = 4
-_MOST_SEARCHES = 10
-
-
-@dataclass(frozen=True)
-class ToolLimits:
-    """The inputs to the server tools' `max_uses`, which is all that bounds a request's cost."""
-
-    links: int  # offered for fetching
-    affordable_uses: int
-    searches_needed: int = 0  # each of which may need a fetch too
-    skip_cache: bool = False
-
-    def beyond_links(self, usual: int) -> int:
-        return min(max(usual, min(self.searches_needed, _MOST_SEARCHES)), self.affordable_uses)
 
 
 @dataclass(frozen=True)
@@ -62,7 +46,8 @@ class ServerTools:
         """Whether Claude is to call web fetch from its sandbox."""
         return self.settings.dynamic_filtering and self._step == 0
 
-    def definitions(self, limits: ToolLimits) -> list[ToolUnionParam]:
+    def definitions(self, searches: int, *, skip_cache: bool = False) -> list[ToolUnionParam]:
+        """The definitions open every cached prefix, so nothing in them varies with the question or its budget."""
         toolset, settings = TOOLSETS[self._step], self.settings
         # Newer versions default to calls from a sandbox, and answers written that way carry no citations.
         shared: dict[str, Any] = {"allowed_callers": ["direct"]} if toolset is TOOLSETS[0] else {}
@@ -70,12 +55,12 @@ class ServerTools:
             shared["allowed_domains"] = settings.allowed_domains
         if settings.blocked_domains:
             shared["blocked_domains"] = settings.blocked_domains
-        search = {"type": toolset.search, "name": "web_search", "max_uses": limits.beyond_links(_SEARCHES)}
+        search = {"type": toolset.search, "name": "web_search", "max_uses": searches}
         from_search = {"type": "only", "tools": [{"type": "tool_reference", "name": "web_search"}]}
         fetch: dict[str, Any] = {
             "type": toolset.fetch,
             "name": "web_fetch",
-            "max_uses": limits.links + limits.beyond_links(_FETCHES_BEYOND_LINKS),
+            "max_uses": MOST_LINKS + searches,
             "max_content_tokens": page_tokens(settings),
             "citations": {"enabled": True},
             # By default a page's own links may be fetched too, and the choice among them can spell out a secret.
@@ -85,7 +70,7 @@ class ServerTools:
                 "server_tool_results": from_search if toolset.search else {"type": "none"},
             },
         }
-        if limits.skip_cache and toolset is TOOLSETS[0]:  # The basic version has no such switch.
+        if skip_cache and toolset is TOOLSETS[0]:  # The basic version has no such switch.
             fetch["use_cache"] = False
         search, fetch = search | shared, fetch | shared
         if self.filtering:  # Claude reads only what its code prints, so the page need not be cut.
