@@ -2,13 +2,18 @@
 
 import math
 from base64 import b64encode
+from collections.abc import Iterable
+from contextlib import suppress
 from io import BytesIO
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
+from PIL.TiffImagePlugin import TiffImageFile
 
 from bot.content import Content, Picture
 from bot.errors import SourceError
 from bot.sources.extract import limits
+from bot.sources.extract.builder import check_pages
+from bot.sources.extract.scans import with_pictures
 
 LONG_SIDE = 1568
 _BYTES = 600_000
@@ -16,18 +21,41 @@ _BYTES = 600_000
 _TALL = 2.5
 _MOST_PARTS = 8
 _OVERLAP = 48
+_SUBFILE_TYPE, _THUMBNAIL = 254, 1  # a TIFF tag, and one of its flags
 
 Image.MAX_IMAGE_PIXELS = None  # `limits.PIXELS` is checked below, before any pixel is decoded.
 
 
 def read_image(data: bytes) -> Content:
     with Image.open(BytesIO(data), formats=["PNG", "JPEG", "GIF", "WEBP"]) as image:
-        if image.width * image.height > limits.PIXELS:
-            raise SourceError("unpacks_too_large")
-        lossless = image.format in ("PNG", "GIF")
-        image.draft("RGB", (LONG_SIDE, LONG_SIDE))
-        ImageOps.exif_transpose(image, in_place=True)
-        return Content(pictures=[as_picture(part, lossless=lossless) for part in _parts(image)])
+        return Content(pictures=_pictures(image))
+
+
+def read_tiff(data: bytes) -> Content:
+    """Read a TIFF file as a scan. Its thumbnails are no pages."""
+    with TiffImageFile(BytesIO(data)) as image:
+        frames: list[int] = []
+        for frame, _ in enumerate(ImageSequence.Iterator(image)):
+            check_pages(frame + 1)
+            if not frame or not image.tag_v2.get(_SUBFILE_TYPE, 0) & _THUMBNAIL:
+                frames.append(frame)
+
+        def draw(page: int) -> list[Picture]:
+            image.seek(frames[page - 1])
+            return _pictures(image)
+
+        content = Content(text="\n" * len(frames), unit="page", page_starts=list(range(len(frames))))
+        return with_pictures(content, range(1, len(frames) + 1), draw)
+
+
+def embedded(images: Iterable[bytes]) -> list[Picture]:
+    """The pictures of a document's images, read until they exceed the limit for a scan."""
+    pictures: list[Picture] = []
+    for data in images:
+        if len(pictures) <= limits.SCANNED_PAGES:
+            with suppress(OSError, SourceError):  # A metafile or a broken image is skipped.
+                pictures += read_image(data).pictures
+    return pictures
 
 
 def as_picture(image: Image.Image, *, lossless: bool) -> Picture:
@@ -37,6 +65,20 @@ def as_picture(image: Image.Image, *, lossless: bool) -> Picture:
         if len(data := _saved(image, "JPEG", quality=quality)) <= _BYTES:
             break
     return Picture(media_type="image/jpeg", data=b64encode(data).decode())
+
+
+def _pictures(image: Image.Image) -> list[Picture]:
+    if image.width * image.height > limits.PIXELS:
+        raise SourceError("unpacks_too_large")
+    lossless = image.format in ("PNG", "GIF") or image.mode == "1"
+    image.draft("RGB", (LONG_SIDE, LONG_SIDE))
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.format == "TIFF":  # Its next page is decoded into the same object, which must therefore keep its size.
+        image = image.convert("L") if image.mode == "1" else image.copy()
+        across, down = image.info.get("dpi", (1, 1))
+        if 1.5 * down < across < 2.5 * down:  # A fax's dots are twice as tall as they are wide.
+            image = image.resize((image.width, image.height * 2))
+    return [as_picture(part, lossless=lossless) for part in _parts(image)]
 
 
 def _parts(image: Image.Image) -> list[Image.Image]:

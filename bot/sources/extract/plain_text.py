@@ -3,6 +3,7 @@
 import re
 
 import chardet
+from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom, to_unicode
 
 from bot.content import Content, Form
 from bot.sources.extract.builder import ContentBuilder, clean
@@ -11,6 +12,15 @@ from bot.sources.extract.tables import TableRow, row_line
 # A terminal's colours, cursor moves, links and titles are no part of a log's text, and make it look binary.
 _ESCAPES = r"(?:\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)))++"
 _COLOURS = re.compile(r"(?:\x1b\[[\d;:]*+[mK])++")
+_MARKUP = re.compile(rb"\s*+<")
+_SAMPLE = 100_000  # characters
+_CONTROL = re.compile("[\x00-\x06\x0e-\x19\x7f]")  # but not those of old text files, such as backspace and Ctrl-Z
+# A line of base64 or of uuencode. Checksums and gene sequences lack small letters, capitals or digits.
+_ENCODED_LINE = re.compile(
+    r"^(?:data:[\w/+.-]++;base64,)?(?=[\w+/-]{60}[\w+/=-]*+\r?$)(?=.*?[a-z])(?=.*?[A-Z])(?=.*?\d).++"
+    r"|^M[!-`]{60}\r?$",
+    re.MULTILINE | re.ASCII,
+)
 _PROSE_SUFFIXES = {"", ".txt", ".text", ".rst", ".adoc"}
 _NOT_PROSE = re.compile(r"^\W{0,2}(\d{4}-\d\d-\d\d|\w{3} +\d+ \d\d:|\d\d:\d\d|[A-Z]{4,7}\b[]:])|[{}=]|\S\t|;$")
 _BLOCK = re.compile(
@@ -23,9 +33,28 @@ _BLOCK = re.compile(
 )
 
 
-def decode(data: bytes) -> str | None:
-    """The text in its detected encoding, without terminal escapes. None for binary data."""
-    encoding = chardet.detect(
+def decode(data: bytes, media_type: str = "") -> str | None:
+    """The text in its declared encoding, or else its detected one, without terminal escapes. None for binary data."""
+    encoding = _declared(data, media_type) or _detected(data)
+    if not encoding:
+        return None
+    text = without_escapes(to_unicode(data, encoding))
+    return None if _is_data(text) else text
+
+
+def without_escapes(text: str) -> str:
+    return re.sub(_ESCAPES, _gap, text)
+
+
+def _declared(data: bytes, media_type: str) -> str | None:
+    if read_bom(data)[0]:  # A byte order mark outranks the rest. chardet obeys it, and unlike w3lib knows UTF-32's.
+        return None
+    is_markup = _MARKUP.match(data)  # Any other text only mentions a <meta> tag.
+    return http_content_type_encoding(media_type) or (html_body_declared_encoding(data) if is_markup else None)
+
+
+def _detected(data: bytes) -> str | None:
+    return chardet.detect(
         re.sub(_ESCAPES.encode(), b"", data),
         max_bytes=len(data) + 1,
         # Given DOS, Mac and ISO code pages to choose from as well, it misreads short files from Windows more often.
@@ -33,7 +62,14 @@ def decode(data: bytes) -> str | None:
         prefer_superset=True,
         compat_names=False,
     )["encoding"]
-    return re.sub(_ESCAPES, _gap, data.decode(encoding, errors="replace")) if encoding else None
+
+
+def _is_data(text: str) -> bool:
+    """Whether a decoded file is no text after all: it has many control characters, or is nearly all base64."""
+    sample = text[:_SAMPLE].rstrip("\0")
+    controls = len(_CONTROL.findall(sample))
+    encoded = sum(len(line) for line in _ENCODED_LINE.findall(text))
+    return controls > 2 + len(sample) // 50 or encoded > 0.8 * len(text)
 
 
 def _gap(escapes: re.Match[str]) -> str:

@@ -1,0 +1,222 @@
+"""OpenDocument text (.odt) and presentations (.odp), as they read with their tracked changes accepted."""
+
+from io import BytesIO
+from xml.etree.ElementTree import Element, SubElement, tostring
+from zipfile import ZipFile
+
+from bot.content import Content
+from bot.errors import SourceError
+from bot.sources.extract.builder import check_pages
+from bot.sources.extract.containers.archive import Archive
+from bot.sources.extract.converted.document import (
+    ASIDE,
+    MARGINS,
+    SLIDE,
+    convert,
+    marks,
+    read_document,
+    read_presentation,
+)
+from bot.sources.extract.converted.odf_styles import OUTLINE, Counts, Properties, Styles, attributes
+from bot.sources.extract.formatting import in_font
+from bot.sources.extract.office.package import local
+
+_TEXT, _DRAW, _PRESENTATION = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "drawing", "presentation")
+)
+_PARAGRAPHS = ("p", "h")
+_NEVER_SHOWN = {"tracked-changes", "ruby-text", "desc", "number", "binary-data", "script", "forms", "enhanced-geometry"}
+_PAGE_FURNITURE = ("page-number", "date-time", "header", "footer")
+_SECTIONS = {"list", "list-item", "list-header", "numbered-paragraph", "table-index", "object-index", "user-index"}
+_DEEPEST_HEADING = 10
+_LEAST_SHIFT = 15  # percent of the font's height. Text that is moved less is only being aligned.
+
+
+def read_open_document(archive: Archive) -> Content:
+    if archive.tree("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
+        raise SourceError("encrypted")
+    root, styles = archive.tree("content.xml"), archive.tree("styles.xml")
+    [body] = root.findall("{*}body/*")
+    title = archive.tree("meta.xml").findtext(".//{*}title", "")
+    is_text = local(body.tag) == "text"
+    if is_text:
+        _add_margins(body, styles)
+    else:
+        check_pages(len(body.findall("{*}page")))
+    _Rewriter(Styles(styles, root), body).rewrite(body, {})
+    root[:] = root.findall("{*}body")  # The styles have been applied.
+    with ZipFile(rewritten := BytesIO(), "w") as package:
+        package.writestr("content.xml", tostring(root, "utf-8"))
+        for name in archive.members.keys() - {"content.xml", "styles.xml"}:
+            package.writestr(name, archive.read(name))
+    document = convert(rewritten.getvalue(), "odt" if is_text else "odp")
+    return read_document(document, title) if is_text else read_presentation(document, title)
+
+
+def _add_margins(body: Element, styles: Element) -> None:
+    for margin in styles.iterfind("{*}master-styles/*/*"):
+        kind = local(margin.tag).partition("-")[0]
+        if kind in ("header", "footer") and attributes(margin).get("display") != "false":
+            _make_aside(margin, MARGINS[kind == "footer"])
+            SubElement(body, _TEXT + "p").append(margin)
+
+
+class _Rewriter:
+    """Rewrites a document's body in place, without its hidden text, and with marks for what anydoc would drop."""
+
+    def __init__(self, styles: Styles, body: Element) -> None:
+        self._styles = styles
+        self._counts_empty_items = local(body.tag) == "text"  # A slide does not.
+        self._controls = {attributes(each).get("id"): each for each in body.iterfind(".//{*}form//*")}
+        self._lists: dict[str, Counts] = {OUTLINE: {}}  # by a list's id, and the latest list by its style
+        self._open: tuple[str, int, Counts] = ("", 0, {})  # the style, level and counts of the list being read
+
+    def rewrite(self, element: Element, inherited: Properties, in_paragraph: bool = False) -> None:
+        tag, given = local(element.tag), attributes(element)
+        look = inherited | own if (own := self._styles.of(element)) else inherited
+        if tag == "annotation":
+            author = element.findtext("{*}creator")
+            _make_aside(element, f"comment by {author}" if author else "comment")
+        if tag in ("annotation", "note"):
+            look = {}
+        if (shown := self._replacement(element, tag, given, look)) is not None:
+            _replace(element, _styled(shown, look | {"font": ""}))
+            return
+        outer, label = self._open, self._count(element, tag, given, look)
+        in_paragraph = tag in _PARAGRAPHS or (in_paragraph and not element.tag.startswith(_DRAW) and tag != "note")
+        if in_paragraph:
+            element.text = _styled(element.text, look)
+        for child in element:
+            self.rewrite(child, look, in_paragraph)
+            child.tail = _styled(child.tail, look) if in_paragraph else None
+        self._open = outer
+        if label:
+            first = element if tag == "h" else _first_paragraph(element)
+            first.text = f"{label} {first.text or ''}"
+        _simplify(element, tag, look)
+
+    def _replacement(self, element: Element, tag: str, given: Properties, look: Properties) -> str | None:
+        """The text that stands for the whole element, which is empty if it is hidden. None if it is to be read."""
+        hidden = "none" in (look.get("display"), given.get("display")) or given.get("is-hidden") == "true"
+        hiding = element.find(".//{*}hidden-paragraph") if tag in _PARAGRAPHS and len(element) else None
+        if hidden or (hiding is not None and attributes(hiding).get("is-hidden") == "true"):
+            return ""
+        if tag in _NEVER_SHOWN or given.get("class") in _PAGE_FURNITURE or (tag == "title" and "svg" in element.tag):
+            return ""
+        if tag in ("s", "tab"):  # anydoc would end a strike-out at each of these.
+            return " "
+        if tag == "fieldmark":
+            return _form_field(element, given.get("type", ""))
+        if tag == "control" and (control := self._controls.get(given.get("control"))) is not None:
+            return _control(control)
+        return None
+
+    def _count(self, element: Element, tag: str, given: Properties, look: Properties) -> str:
+        """Follow the lists, and return an item's or a heading's label. anydoc miscounts a list that was interrupted."""
+        style, level, counts = self._open
+        if tag == "list":
+            first = element.find(".//{*}p")
+            usual = "" if first is None else self._styles.of(first).get("list-style-name", "")
+            style = given.get("style-name") or style or usual
+            if not level:
+                continued = given.get("continue-list") or (style if given.get("continue-numbering") == "true" else "")
+                counts = self._lists.get(continued, {}) if continued else {}
+                self._lists[style] = self._lists[given.get("id", "")] = counts
+            self._open = style, level + 1, counts
+        elif tag == "list-item" and _first_paragraph(element) is not element:
+            first = _first_paragraph(element)
+            if len(first) or first.text or self._counts_empty_items:
+                return self._styles.label(given.get("style-override", style), level, counts, given.get("start-value"))
+        elif tag == "h" and not level and given.get("is-list-header") != "true" and look.get("list-style-name") != "":
+            depth = min(int(given.get("outline-level", 1)), _DEEPEST_HEADING)
+            return self._styles.label(OUTLINE, depth, self._lists[OUTLINE], given.get("start-value"))
+        elif tag in ("note", "annotation", "text-box"):
+            self._open = "", 0, {}
+        return ""
+
+
+def _first_paragraph(item: Element) -> Element:
+    """The paragraph that bears a list item's label, or the item itself if it only holds a deeper list."""
+    first = next((child for child in item if local(child.tag) in (*_PARAGRAPHS, "list", "section")), item)
+    return first if local(first.tag) in _PARAGRAPHS else item
+
+
+def _simplify(element: Element, tag: str, look: Properties) -> None:
+    """Express an element in terms that anydoc reads."""
+    if tag in _SECTIONS:
+        element.tag = _TEXT + "section"
+    elif tag == "h":
+        element.set(_TEXT + "is-list-header", "true")  # It has its number already.
+    elif tag == "text":  # Shapes that are tied to a page stand outside any paragraph.
+        element[:] = [_within(child, _TEXT + "p") if child.tag.startswith(_DRAW) else child for child in element]
+    elif tag == "page":
+        comments = [
+            _within(_within(each, _TEXT + "p"), _DRAW + "text-box", _DRAW + "frame")
+            for each in element.findall("{*}note")
+        ]
+        start = _within(_paragraph(SLIDE), _DRAW + "text-box", _DRAW + "frame")
+        start.set(_PRESENTATION + "class", "title")
+        element[:] = [start] if look.get("visibility") == "hidden" else [start, *element, *comments]
+    elif tag == "a" and element.tag.startswith(_DRAW):
+        element.tag = _DRAW + "g"
+    elif element.tag.startswith(_DRAW) and tag not in ("text-box", "image"):
+        if any(local(child.tag) in (*_PARAGRAPHS, "section") for child in element):
+            box = Element(_DRAW + "text-box")
+            box.extend(element)
+            element.tag, element[:] = _DRAW + "frame", [box]
+
+
+def _styled(text: str | None, look: Properties) -> str:
+    if not text:
+        return ""
+    shift = look.get("text-position", "0").split()[0].rstrip("%")
+    height = {"super": 100.0, "sub": -100.0}.get(shift) or float(shift)
+    position = "superscript" if height >= _LEAST_SHIFT else "subscript" if height <= -_LEAST_SHIFT else None
+    before, after = marks(look.get("text-line-through-style", "none") != "none", position)
+    return before + in_font(text, look.get("font")) + after
+
+
+def _form_field(element: Element, kind: str) -> str:
+    """What one of Word's form fields shows, as LibreOffice keeps it."""
+    given = [(each.get("name"), each.get("value", "")) for each in map(attributes, element)]
+    if kind.endswith("FORMCHECKBOX"):
+        return "☒" if ("Checkbox_Checked", "true") in given else "☐"
+    chosen = int(dict(given).get("Dropdown_Selected", 0))
+    return "".join([value for name, value in given if name == "Dropdown_ListEntry"][chosen : chosen + 1])
+
+
+def _control(control: Element) -> str:
+    given = attributes(control)
+    if local(control.tag) in ("checkbox", "radio"):
+        ticked = given.get("current-state") == "checked" or given.get("current-selected") == "true"
+        return f"{'☒' if ticked else '☐'} {given.get('label', '')}"
+    chosen = (each.get("label", "") for each in map(attributes, control) if each.get("current-selected") == "true")
+    return (
+        ""
+        if local(control.tag) == "password"
+        else given.get("current-value") or ", ".join(chosen) or given.get("label", "")
+    )
+
+
+def _make_aside(element: Element, label: str) -> None:
+    body = Element(_TEXT + "note-body")
+    body.extend([_paragraph(ASIDE + label + ASIDE), *element])
+    element.tag, element.text, element.attrib, element[:] = _TEXT + "note", None, {}, [body]
+
+
+def _replace(element: Element, text: str) -> None:
+    element.tag, element.text, element.attrib, element[:] = _TEXT + "span", text, {}, []
+
+
+def _paragraph(text: str) -> Element:
+    paragraph = Element(_TEXT + "p")
+    paragraph.text = text
+    return paragraph
+
+
+def _within(element: Element, *tags: str) -> Element:
+    """The element wrapped in new ones, from the innermost outwards."""
+    for tag in tags:
+        (parent := Element(tag)).append(element)
+        element = parent
+    return element
