@@ -17,13 +17,15 @@ from bot.sources.extract import limits
 from bot.sources.extract.workers.pool import Extractor
 from bot.transfer import TempFiles
 from tests.samples import pdf
-from tests.sources.extract import files
+from tests.sources.extract import attachments, files
 from tests.sources.extract.files import docx, drawn_pdf, lines, paragraph, pptx, row, shape, xlsx
 
 SENTENCE = "The gateway closes any connection that has been idle for 25 seconds. "
 HEBREW = ".תוינש 25 ךשמב שומישב היה אלש רוביח לכ רגוס )ישארה( תרשה"
 CELLS = ["north-east", 12345, 0.25, "2024-03-01", "paid in full"]
 SHARED_ROW, SHARED_STRING = '<row><c t="s"><v>0</v></c></row>', f"<si><t>{SENTENCE * 400}</t></si>"
+ODF_PARAGRAPH = f"<text:p>{SENTENCE * 2}</text:p>"
+PLOT = {"cell_type": "code", "source": "plot()", "outputs": [{"data": {"image/png": "iVBORw0K" * 10_000}}]}
 LAUGHS = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(9))
 
 
@@ -37,6 +39,28 @@ def far_apart_ods():
     empty_cells = '</table:table-row><table:table-row><table:table-cell table:number-columns-repeated="80"/>'
     reopened = '<table:table-cell office:value-type="string"><text:p>'
     return files.ods([f"near</text:p></table:table-cell>{empty_rows}{empty_cells}{reopened}far"])
+
+
+def rtf(body):
+    return rf"{{\rtf1 {body}}}".encode()
+
+
+def odp(body):
+    return attachments.open_document(body, kind="presentation")
+
+
+def msg(attached):
+    properties = [{0x3707: name, 0x3701: data} for name, data in attached.items()]
+    return attachments.compound(attachments.outlook({0x1000: SENTENCE}, attachments=properties))
+
+
+def reports(count):
+    return {f"{number}.pdf": pdf(*[f"{SENTENCE}\n" * 50] * 99) for number in range(count)}
+
+
+def nested_bomb():
+    """A thousand megabytes in ten archives, each of them within the limit."""
+    return files.zipped(dict.fromkeys(map(str, range(10)), files.zipped({"a": bytes(100 * 2**20)})))
 
 
 # The file's name, what should come of it, and how it is made.
@@ -61,6 +85,34 @@ CASES = [
     ("19 MB.txt", "read", lambda: f"{SENTENCE}\n".encode() * 275_000),
     ("100 megapixels.png", "read", lambda: files.image((10_000, 10_000), mode="RGBA")),
     ("100 megapixels.jpg", "read", lambda: files.image((10_000, 10_000), "JPEG")),
+    ("100,000 paragraphs.doc", "read", lambda: attachments.doc(f"{SENTENCE * 2}\r" * 100_000)),
+    ("100,000 paragraphs.rtf", "read", lambda: rtf(rf"\pard\plain{{\b {SENTENCE}}}{SENTENCE}\par" * 100_000)),
+    ("100,000 paragraphs.odt", "read", lambda: attachments.open_document(ODF_PARAGRAPH * 100_000)),
+    ("3,000 slides.ppt", "read", lambda: attachments.ppt(*[attachments.ppt_shape(SENTENCE) * 10] * 3000)),
+    ("3,000 slides.odp", "read", lambda: odp(attachments.odp_slide(ODF_PARAGRAPH * 5) * 3000)),
+    ("1,000 chapters.epub", "read", lambda: attachments.epub(*[f"<p>{SENTENCE * 2}</p>" * 100] * 1000)),
+    ("30 attachments.eml", "read", lambda: attachments.email(files=reports(30)).as_bytes()),
+    ("30 attachments.msg", "read", lambda: msg(reports(30))),
+    ("500 plots.ipynb", "read", lambda: attachments.notebook(*[PLOT] * 500)),
+    ("300 pages.tiff", "read", lambda: attachments.tiff(*[1] * 300, size=(2480, 3508), mode="1", compression="group4")),
+    ("30 mixed files.zip", "read", lambda: files.zipped(reports(29) | {"a.csv": "north,12345,paid\n" * 300_000})),
+    ("3,001 files.zip", "too_many_pages", lambda: files.zipped(dict.fromkeys(map(str, range(3001)), SENTENCE))),
+    ("3,001 slides.ppt", "too_many_pages", lambda: attachments.ppt(*[attachments.ppt_shape(SENTENCE)] * 3001)),
+    ("3,001 pages.tiff", "too_many_pages", lambda: attachments.tiff(*[0] * 3001)),
+    ("3,001 cells.ipynb", "too_many_pages", lambda: attachments.notebook(*[{"cell_type": "raw"}] * 3001)),
+    ("nested bomb.zip", "unpacks_too_large", nested_bomb),
+    ("attached bomb.eml", "unpacks_too_large", lambda: attachments.email(files={"a.zip": nested_bomb()}).as_bytes()),
+    ("attached bomb.msg", "unpacks_too_large", lambda: msg({"a.zip": nested_bomb()})),
+    ("zip bomb.epub", "unpacks_too_large", lambda: attachments.epub(" " * 2 * limits.UNPACKED_BYTES)),
+    ("memory, 20 million tags.odt", "unpacks_too_large", lambda: attachments.open_document("<text:p/>" * 20_000_000)),
+    ("memory, 20 million groups.rtf", "unpacks_too_large", lambda: rtf("{" * 20_000_000)),
+    (
+        "pixel bomb.tiff",
+        "unpacks_too_large",
+        lambda: attachments.tiff(1, size=(20_000, 20_000), mode="1", compression="group4"),
+    ),
+    ("21 million characters.doc", "too_much_text", lambda: attachments.doc(f"{SENTENCE}\r" * 300_000)),
+    ("49 MB.rtf", "too_much_text", lambda: rtf(rf"{SENTENCE}\par " * 660_000)),
     ("3,001 pages.pdf", "too_many_pages", lambda: pdf(*[SENTENCE] * 3001)),
     ("3,001 slides.pptx", "too_many_pages", lambda: pptx(*[shape(SENTENCE)] * 3001)),
     ("3,001 sheets.xlsx", "too_many_pages", lambda: xlsx(dict.fromkeys(range(3001), row(1)))),

@@ -7,7 +7,6 @@ it is first needed, to keep a worker's start short. If links should bring it in 
 """
 
 import re
-from contextlib import suppress
 from io import BytesIO
 
 from bot.content import Content
@@ -45,10 +44,12 @@ _OPEN_DOCUMENT = re.compile(rb"application/vnd\.oasis\.opendocument\.(?:text|pre
 
 _RICH_TEXT = re.compile(rb"(?:\xef\xbb\xbf)?\s*+" + re.escape(_RTF))
 _EMAIL_NAMES = {".eml", ".mht", ".mhtml", ".mbox", "message/rfc822", "application/mbox"}
+_HEADER_LINE = re.compile(rb"[\s\xbb-\xff]*+(?:From |[!-9;-~]++:)")  # perhaps after a byte order mark
 # Header lines, of which one is written only by mail programs. A memo may begin with "From:" and "To:" too.
 _EMAIL = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:From .*+\n)?(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+){0,500}?"
-    rb"(?i:MIME-Version: *1|Message-ID:\s*<|Received: (?:from|by) |Content-Transfer-Encoding:|Content-Type: *multipart/)"
+    rb"(?i:MIME-Version: *1|Message-ID:\s*<|Received: (?:from|by) |Content-Transfer-Encoding:"
+    rb"|Content-Type: *multipart/)"
 )
 _NOTEBOOK = re.compile(r'\s*+\{\s*+"(?:cells|metadata|nbformat)".*"cell_type"\s*+:', re.DOTALL)
 
@@ -83,7 +84,7 @@ def _read_binary(file: File, unpacker: Unpacker) -> Content | None:
     if data.startswith(_ZIP):
         return _read_zip(file, unpacker)
     if data.startswith(_COMPOUND):
-        return _read_compound(data, unpacker)
+        return _read_compound(file, unpacker)
     if _IMAGE.match(data) or data.startswith(_TIFF):
         from bot.sources.extract.images import read_image, read_tiff
 
@@ -136,30 +137,36 @@ def _read_office(data: bytes) -> Content:
     return read_workbook(data)
 
 
-def _read_compound(data: bytes, unpacker: Unpacker) -> Content:
+def _read_compound(file: File, unpacker: Unpacker) -> Content:
     from olefile import OleFileIO
 
-    with suppress(OSError), OleFileIO(BytesIO(data)) as compound:
-        if compound.exists("WordDocument"):
-            from bot.sources.extract.converted.doc import read_doc
+    try:
+        compound = OleFileIO(BytesIO(file.data))
+    except (OSError, ValueError):
+        if file.suffix in (".doc", ".ppt", ".msg"):
+            raise
+        compound = None
+    if compound and compound.exists("WordDocument"):
+        from bot.sources.extract.converted.doc import read_doc
 
-            return read_doc(compound, data)
-        if compound.exists("PowerPoint Document"):
-            from bot.sources.extract.ppt.slides import read_ppt
+        return read_doc(compound, file.data)
+    if compound and compound.exists("PowerPoint Document"):
+        from bot.sources.extract.ppt.slides import read_ppt
 
-            return read_ppt(compound)
-        if compound.exists("__properties_version1.0"):
-            from bot.sources.extract.containers.outlook import read_outlook
+        return read_ppt(compound)
+    if compound and compound.exists("__properties_version1.0"):
+        from bot.sources.extract.containers.outlook import read_outlook
 
-            return read_outlook(compound, unpacker)
+        return read_outlook(compound, unpacker)
     from bot.sources.extract.sheets.other_workbooks import read_compound_file
 
-    return read_compound_file(data)
+    return read_compound_file(file.data)
 
 
 def _read_email(file: File, unpacker: Unpacker) -> Content | None:
     """An email is parsed as bytes, since each of its parts declares its own encoding."""
-    if _EMAIL_NAMES & {file.suffix, file.bare_type} or (not file.verbatim and _EMAIL.match(file.data)):
+    is_named = _EMAIL_NAMES & {file.suffix, file.bare_type} and _HEADER_LINE.match(file.data[:200].replace(b"\0", b""))
+    if is_named or (not file.verbatim and _EMAIL.match(file.data)):
         from bot.sources.extract.containers.mime import read_mime
 
         return read_mime(file.data, unpacker)

@@ -35,10 +35,13 @@ _BLOCK = re.compile(
 
 def decode(data: bytes, media_type: str = "") -> str | None:
     """The text in its declared encoding, or else its detected one, without terminal escapes. None for binary data."""
-    encoding = _declared(data, media_type) or _detected(data)
-    if not encoding:
+    if encoding := _declared(data, media_type):
+        text = to_unicode(data, encoding)
+    elif encoding := _detected(data):
+        text = data.decode(encoding, errors="replace")
+    else:
         return None
-    text = without_escapes(to_unicode(data, encoding))
+    text = without_escapes(text)
     return None if _is_data(text) else text
 
 

@@ -5,7 +5,9 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
+from bot.sources.extract import limits
 from bot.sources.extract.formats import extract
+from tests.sources.extract.attachments import tiff
 from tests.sources.extract.files import image
 
 
@@ -39,3 +41,16 @@ def test_noisy_png_is_sent_as_a_small_jpeg():
     [picture] = extract(file.getvalue()).pictures
     assert picture.media_type == "image/jpeg"
     assert len(picture.data) <= 800_000
+
+
+def test_tiff_is_a_scan_whose_later_pages_are_left(monkeypatch):
+    monkeypatch.setattr(limits, "SCANNED_PAGES", 2)
+    data = tiff(0, 255, 9, size=(2000, 100), compression="tiff_lzw")
+    content = extract(data)
+    assert (content.unit, len(content.page_starts), content.pages_left) == ("page", 3, [3])
+    assert [picture.page for picture in content.pictures] == [1, 2]
+    assert [page.getpixel((0, 0)) for page in shown(data)] == [(0, 0, 0), (255, 255, 255)]
+
+
+def test_fax_is_stretched_to_its_true_shape():
+    assert [page.size for page in shown(tiff(1, mode="1", compression="group3", dpi=(204, 98)))] == [(40, 40)]

@@ -12,7 +12,7 @@ def page(body):
     return extract(f"<!doctype html><title>A  page</title><body>{body}".encode())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1255"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1255"])
 def test_text_reads_the_same_in_any_encoding(encoding):
     assert extract((HEBREW * 2).replace("\n", "\r\n").encode(encoding)).text == HEBREW * 2
 
@@ -20,6 +20,27 @@ def test_text_reads_the_same_in_any_encoding(encoding):
 @pytest.mark.parametrize(("text", "encoding"), [(HEBREW, "utf-8"), ("Café: £5\n", "cp1252")])
 def test_letters_after_a_megabyte_of_ascii_are_read(text, encoding):
     assert extract((LOG * 25_000 + text).encode(encoding)).text.endswith(text)
+
+
+@pytest.mark.parametrize(
+    ("data", "media_type"),
+    [
+        (b"\xa3\xf3d\xbc", "text/plain; charset=ISO-8859-2"),
+        (b"<meta charset=utf-8><p>\xa3\xf3d\xbc", "text/html; charset=iso-8859-2"),
+        (b"<html><meta charset=iso-8859-2><p>\xa3\xf3d\xbc", ""),
+        (b'<?xml version="1.0" encoding="iso-8859-2"?><city>\xa3\xf3d\xbc</city>', ""),
+        ("Łódź".encode("utf-8-sig"), "text/plain; charset=iso-8859-2"),
+        ("In Łódź, write <meta charset=iso-8859-2>.".encode(), ""),
+        ("Łódź".encode(), "text/plain; charset=unknown"),
+    ],
+)
+def test_declared_charset_wins_in_a_browser_s_order(data, media_type):
+    assert "Łódź" in extract(data, media_type=media_type).text
+
+
+@pytest.mark.parametrize("line", ["ACGT" * 20, "0a1b" * 16, "Key: " + "aB3d" * 20, "a\bb\f"])
+def test_text_that_only_resembles_encoded_data_is_read(line):
+    assert extract(f"{line}\n".encode() * 9, media_type="text/plain; charset=utf-8").text == f"{line}\n" * 9
 
 
 def test_units_in_a_windows_text_are_not_taken_for_another_script():

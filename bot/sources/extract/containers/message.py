@@ -6,7 +6,7 @@ from bot.content import Content
 from bot.sources.extract.containers.parts import Member, Parts
 from bot.sources.extract.containers.unpacking import Unpacker
 
-HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
+HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
 _LARGEST_LOGO = 8_000  # bytes
 
 

@@ -19,10 +19,17 @@ from bot.sources.extract.containers.unpacking import File, Unpacker
 from bot.sources.extract.html.page import read_html
 from bot.sources.extract.plain_text import decode, read_plain
 
-_NEXT_MESSAGE = re.compile(rb"^From \S++ .*\d\d:\d\d.*+\n(?=[!-9;-~]++:)", re.MULTILINE)
+_NEXT_MESSAGE = re.compile(rb"^From \S++ .{0,40}\d\d:\d\d.*+\n(?=[!-9;-~]++:)", re.MULTILINE)
 _BODY_TYPES = ("text/plain", "text/html")
 _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _LONGEST_HEADER = 20_000  # The parser's time grows faster than a header's length.
+
+
+class _AsWritten(policy.Compat32):
+    """Gives headers with their raw bytes, for which the standard policies put replacement characters."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value
 
 
 def read_mime(data: bytes, unpacker: Unpacker) -> Content:
@@ -31,7 +38,7 @@ def read_mime(data: bytes, unpacker: Unpacker) -> Content:
     data = data.lstrip()
     sources = _NEXT_MESSAGE.split(data)[1:] if _NEXT_MESSAGE.match(data) else [data]
     check_pages(len(sources))
-    return _read([message_from_bytes(source) for source in sources], unpacker)
+    return _read([message_from_bytes(source, policy=_AsWritten()) for source in sources], unpacker)
 
 
 def _read(messages: list[Message], unpacker: Unpacker) -> Content:
@@ -113,7 +120,7 @@ def _file(part: Message, name: str = "") -> File:
 
 
 def _header(message: Message, name: str) -> str:
-    return ", ".join(_decoded(value) for key, value in message.raw_items() if key.lower() == name.lower())
+    return ", ".join(_decoded(value) for value in message.get_all(name, []))
 
 
 def _decoded(header: str) -> str:

@@ -65,7 +65,7 @@ class _Storage:
 
     def person(self, keys: tuple[int, ...]) -> str:
         name, *addresses = map(self.text, keys)
-        address = next((address for address in addresses if "@" in address), "")
+        address = next((address for address in addresses if "@" in address and address[0] != "/"), "")
         return f"{name} <{address}>" if name and address and address not in name else name or address
 
     def storages(self, prefix: str) -> Iterator["_Storage"]:

@@ -1,4 +1,4 @@
-"""Word 97–2003 files. The text of each paragraph is read here, and anydoc adds the numbers, headings and tables."""
+"""Word 97–2003 files. The text of each paragraph is read here, and anydoc finds the headings and tables."""
 
 import struct
 from bisect import bisect_left
@@ -12,14 +12,13 @@ from bot.content import Content
 from bot.sources.extract.converted import doc_format as word
 from bot.sources.extract.converted.compound import compound_file
 from bot.sources.extract.converted.doc_format import Run, WordFile, indexed, number, string_at
+from bot.sources.extract.converted.doc_numbering import Numbering
 from bot.sources.extract.converted.doc_text import Paragraph, ParagraphReader
 from bot.sources.extract.converted.document import (
-    INDENT,
     MARGINS,
     convert,
     margin_lines,
     note_mark,
-    parts_of,
     read_document,
 )
 from bot.sources.extract.formatting import labelled
@@ -32,7 +31,7 @@ _NOTES = {"footnotes": (0xAA, 2), "endnotes": (0x20A, 2), "comments": (0xBA, 30)
 _MARGIN_TEXTS = 0xF2
 _SEPARATORS = 6  # The first texts among the margins are the lines above notes.
 _SECTION_MARGINS = [MARGINS[kind] for kind in (0, 0, 1, 1, 0, 1)]
-_OUTSIDE_TABLES, _OUTSIDE_LISTS = b"\x16\x24\0", b"\x0b\x46\0\0"  # paragraph properties
+_OUTSIDE_LISTS = struct.pack("<HH", word.LIST, 0)
 
 
 def read_doc(compound: OleFileIO, data: bytes) -> Content:
@@ -46,18 +45,23 @@ def read_doc(compound: OleFileIO, data: bytes) -> Content:
     stories = _Stories(file, list(reader.paragraphs()))
     body = [*stories.paragraphs("main"), *stories.paragraphs("boxes")]
     comments, notes = dict(_comments(file, stories)), stories.notes("footnotes") | stories.notes("endnotes")
-    lines = [
-        (" ".join([label, each.text, *(comments.get(at, "") for at in each.references)]), each.end)
-        for label, each in zip(_labels(file, body), body, strict=True)
-    ]
+    numbering = Numbering(file)
+    lines = [(_line(paragraph, numbering, comments), paragraph.end) for paragraph in body]
     after = [f"{marks[at]} {notes[at]}" for each in body for at in each.references if at in notes]
     after += margin_lines(stories.margins())
-    content = read_document(_converted(file, lines, _OUTSIDE_LISTS), after=after)
+    content = read_document(_converted(file, lines), after=after)
     content.links = reader.links
     if not any(paragraph.text for paragraph in body):
         content.pictures = embedded(asset.data for asset in convert(data, "doc").assets)
         check_scan(len(content.pictures))
     return content
+
+
+def _line(paragraph: Paragraph, numbering: Numbering, comments: dict[int, str]) -> str:
+    """A paragraph with its number and its comments. An empty item uses up a number, unless it has been deleted."""
+    label = "" if paragraph.is_gone else numbering.next(paragraph.end.properties)
+    text = f"{label} {paragraph.text}" if paragraph.text or not label.endswith("•") else ""
+    return "\n".join([text.strip(), *(comments[at] for at in paragraph.references if at in comments)])
 
 
 class _Stories:
@@ -99,44 +103,31 @@ def _references(file: WordFile, story: str) -> dict[int, bytes]:
 
 
 def _comments(file: WordFile, stories: _Stories) -> Iterator[tuple[int, str]]:
-    names, at, authors = file.structure(word.AUTHORS), 0, {}
+    names, at = file.structure(word.AUTHORS), 0
+    authors: dict[int, str] = {}
     while at < len(names):
         name, at = string_at(names, at)
         authors[len(authors)] = name
     records = _references(file, "comments")
     for position, text in stories.notes("comments").items():
         author = authors.get(number(records[position], 20, 2))
-        yield position, "\v" + labelled(f"comment by {author}" if author else "comment", text)
+        yield position, labelled(f"comment by {author}" if author else "comment", text)
 
 
-def _labels(file: WordFile, body: list[Paragraph]) -> list[str]:
-    """Each paragraph's number or bullet. anydoc counts none in tables, so it is given the paragraphs without those."""
-    indices = [(f"#{index}", paragraph.end) for index, paragraph in enumerate(body) if not paragraph.is_gone]
-    labels = [""] * len(body)
-    for part in parts_of(_converted(file, indices, _OUTSIDE_TABLES)):
-        for line in str(part.block).splitlines():
-            label, _, index = line.rpartition("#")
-            if index.isdecimal() and (body[int(index)].text or not label.endswith("• ")):
-                labels[int(index)] = label.rstrip().replace("  ", INDENT)
-    return labels
-
-
-def _converted(file: WordFile, paragraphs: Iterable[tuple[str, Run]], change: bytes) -> anydoc.Document:
-    """Convert a copy of the file that holds only these paragraphs, with `change` made to the properties of each.
+def _converted(file: WordFile, paragraphs: Iterable[tuple[str, Run]]) -> anydoc.Document:
+    """Convert a copy of the file that holds only these paragraphs, outside any list.
 
     Their texts are appended to the file, and a new table of pieces puts each before its paragraph's original end.
     """
     main, positions, pieces = bytearray(file.main), [0], bytearray()
     changes: dict[bytes, int] = {}
     for text, end in paragraphs:
-        encoded = text.strip(" ").replace("\n", "\v").encode("utf-16-le", "replace")
+        encoded = text.replace("\n", "\v").encode("utf-16-le", "replace")
         offset = end.offset if end.width == 2 else 2 * end.offset | word.NARROW
-        index = changes.setdefault(end.changes + change, len(changes))
+        index = changes.setdefault(end.changes + _OUTSIDE_LISTS, len(changes))
         pieces += struct.pack("<2xIH2xIH", len(main), 0, offset, 2 * index + 1)
         positions += [positions[-1] + len(encoded) // 2, positions[-1] + len(encoded) // 2 + 1]
         main += encoded
-        if change == _OUTSIDE_TABLES:
-            main[end.offset] = ord("\r")
     listing = struct.pack(f"<{len(positions)}I", *positions) + pieces
     table = (
         b"".join(struct.pack("<BH", 1, len(each)) + each for each in changes)

@@ -19,9 +19,10 @@ STORIES = ("main", "footnotes", "margins", "macros", "comments", "endnotes", "bo
 # The numbers of properties.
 DELETED, STRUCK, DOUBLY_STRUCK, HIDDEN, POSITION, SHIFT = 0x0800, 0x0837, 0x2A53, 0x083C, 0x2A48, 0x4845
 FONT, SYMBOL, DATA, _CHARACTER_STYLE = 0x4A4F, 0x6A09, 0x6A03, 0x4A30
+LIST, LIST_LEVEL, _MORE_IN_DATA, _CELLS = 0x460B, 0x260A, 0x6646, 0xD608
 _SHORT_NUMBERS = {0x41: DELETED, 0x57: STRUCK, 0x5C: HIDDEN, 0x68: POSITION, 0x73: DOUBLY_STRUCK}
 _SHORT_NUMBERS |= {
-    0x0C: 0x260A,
+    0x0C: LIST_LEVEL,
     0x18: 0x2416,
     0x19: 0x2417,
     0x78: 0x2640,
@@ -42,7 +43,7 @@ class Run(NamedTuple):
     offset: int  # in the file
     width: int  # bytes for each unit
     text: str
-    properties: Properties
+    properties: Properties  # its own and its paragraph's
     changes: bytes  # properties that a fast save laid over it
     ends_paragraph: bool
 
@@ -69,7 +70,7 @@ class WordFile:
         self.stories = dict(zip(STORIES, pairwise(edges), strict=True))
         self.fonts = list(self._fonts())
         self._styles = list(self._style_definitions())
-        self._resolved: dict[tuple[int, bytes], Properties] = {}
+        self._resolved: dict[tuple[int, bytes, bytes], Properties] = {}
 
     def structure(self, place: int) -> bytes:
         start = number(self.main, place)
@@ -78,12 +79,13 @@ class WordFile:
     def runs(self) -> Iterator[Run]:
         characters, paragraphs = self._formatting(CHARACTER_RUNS), self._formatting(PARAGRAPH_RUNS)
         for position, end, offset, width, changes in self._pieces():
-            last = min(offset + (end - position) * width, len(self.main))
+            if (last := offset + (end - position) * width) > len(self.main):
+                raise SourceError("damaged")
             while offset < last:
                 (run_end, direct), (paragraph_end, paragraph) = _at(characters, offset), _at(paragraphs, offset)
                 stop = min(run_end, paragraph_end, last)
                 text = self.main[offset:stop].decode("cp1252" if width == 1 else "utf-16-le", "replace")
-                properties = self._properties(number(paragraph, 0, 2), direct + changes)
+                properties = self._properties(number(paragraph, 0, 2), paragraph[2:], direct + changes)
                 yield Run(position, offset, width, text, properties, changes, stop == paragraph_end)
                 position, offset = position + (stop - offset) // width, stop
 
@@ -125,19 +127,22 @@ class WordFile:
             count = number(page, _PAGE - 1, 1)
             for index in range(count):
                 at = 2 * page[4 * (count + 1) + index * (1 if place == CHARACTER_RUNS else 13)]
-                start = at + (2 if place == PARAGRAPH_RUNS and not page[at] else 1)
-                length = page[at] if place == CHARACTER_RUNS else 2  # Of a paragraph's, only its style matters here.
-                found[number(page, 4 * index + 4)] = page[start : start + length] if at else b""
+                found[number(page, 4 * index + 4)] = (
+                    _sized(page, at, is_paragraph=place == PARAGRAPH_RUNS) if at else b""
+                )
         ends = sorted(found)
         return ends, [found[end] for end in ends]
 
-    def _properties(self, style: int, direct: bytes) -> Properties:
-        if (style, direct) not in self._resolved:
-            base = self._of_style(style, {})
+    def _properties(self, style: int, paragraph: bytes, direct: bytes) -> Properties:
+        if (key := (style, paragraph, direct)) not in self._resolved:
+            if number(paragraph, 0, 2) == _MORE_IN_DATA:
+                at = number(paragraph, 2)
+                paragraph = self.data[at + 2 : at + 2 + number(self.data, at, 2)]
+            base = _applied(paragraph, self._of_style(style, {}))
             if (named := dict(_properties_in(direct)).get(_CHARACTER_STYLE)) is not None:
                 base = self._of_style(named, base)
-            self._resolved[style, direct] = _applied(direct, base)
-        return self._resolved[style, direct]
+            self._resolved[key] = _applied(direct, base)
+        return self._resolved[key]
 
     def _of_style(self, style: int, base: Properties) -> Properties:
         chain: dict[int, bytes] = {}
@@ -148,15 +153,18 @@ class WordFile:
         return base
 
     def _style_definitions(self) -> Iterator[tuple[bytes, int]]:
-        """Each style's character properties, and the style that it is based on."""
+        """Each style's properties, and the style that it is based on."""
         sheet = self.structure(STYLES)
         at = 2 + number(sheet, 0, 2)
         for _ in range(number(sheet, 2, 2)):
             style = sheet[at + 2 : (at := at + 2 + number(sheet, at, 2))]
             kind, start = number(style, 2, 2) & 15, string_at(style, number(sheet, 4, 2))[1] + 2
+            properties = b""
             if kind == 1:  # A paragraph style has its paragraph's properties first.
+                properties = style[start + 4 : start + 2 + number(style, start, 2)]
                 start += 2 + (number(style, start, 2) + 1) // 2 * 2
-            properties = style[start + 2 : start + 2 + number(style, start, 2)] if kind in (1, 2) else b""
+            if kind in (1, 2):
+                properties = style[start + 2 : start + 2 + number(style, start, 2)] + properties
             yield properties, number(style, 2, 2) >> 4
 
     def _fonts(self) -> Iterator[str]:
@@ -179,6 +187,13 @@ def string_at(data: bytes, at: int) -> tuple[str, int]:
     return data[at + 2 : end].decode("utf-16-le", "replace"), end
 
 
+def _sized(page: bytes, at: int, *, is_paragraph: bool) -> bytes:
+    """The properties at an offset, which begin with their length. A paragraph's is counted in pairs of bytes."""
+    if not is_paragraph:
+        return page[at + 1 : at + 1 + page[at]]
+    return page[at + 1 : at + 2 * page[at]] if page[at] else page[at + 2 : at + 2 + 2 * page[at + 1]]
+
+
 def _at(formatting: tuple[list[int], list[bytes]], offset: int) -> tuple[int, bytes]:
     ends, properties = formatting
     index = bisect_right(ends, offset)
@@ -189,7 +204,7 @@ def _properties_in(data: bytes) -> Iterator[tuple[int, int]]:
     at = 0
     while at + 2 < len(data):
         key = number(data, at, 2)
-        size = _OPERAND_SIZES[key >> 13] or data[at + 2] + 1
+        size = _OPERAND_SIZES[key >> 13] or number(data, at + 2, 2 if key == _CELLS else 1) + 1
         yield key, number(data, at + 2, size)
         at += 2 + size
 

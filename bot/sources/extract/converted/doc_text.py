@@ -19,7 +19,7 @@ _LONGEST_INSTRUCTION = 5_000
 
 
 class Paragraph(NamedTuple):
-    """A paragraph's text, and the character that ends it. That one bears its style, its list and its place in a table."""
+    """A paragraph's text, and the character that ends it, which bears its style, list and place in a table."""
 
     text: str
     end: Run

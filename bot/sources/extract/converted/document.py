@@ -20,6 +20,7 @@ from bot.sources.extract.tables import TableRow, row_line
 SLIDE = "\ufdd0"  # a paragraph that starts a slide
 INDENT = "\ufdd1"  # one level of a list
 ASIDE = "\ufdd2"  # A footnote that begins with a label between two of these is a comment, text box, header or footer.
+HIDDEN_SLIDE = "[hidden slide, left out]"
 MARGINS = ("Page header", "Page footer")
 _STYLES = dict(
     zip("\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7\ufdd8", product((False, True), (None, "superscript", "subscript")), strict=True)
@@ -67,10 +68,6 @@ def convert(data: bytes, kind: anydoc.Format) -> anydoc.Document:
         raise SourceError("encrypted") from None
     except anydoc.ResourceLimitError:
         raise SourceError("unpacks_too_large") from None
-
-
-def parts_of(document: anydoc.Document) -> Iterator[Part]:
-    return _Walker(document, ContentBuilder("lines")).parts(document.blocks)
 
 
 def read_document(document: anydoc.Document, title: str = "", after: Iterable[str] = ()) -> Content:

@@ -54,7 +54,7 @@ class Styles:
         for upper in range(1, level):
             counts.setdefault(upper, int(levels.get(upper, {}).get("start-value", 1)))
         rule = levels.get(level, {})
-        counts[level] = int(start or (counts[level] + 1 if level in counts else rule.get("start-value", 1)))
+        counts[level] = int(start or (counts[level] + 1 if level in counts else rule.get("start-value", "1")))
         for deeper in [each for each in counts if each > level]:
             del counts[deeper]
         if rule.get("kind") not in ("list-level-style-number", "outline-level-style"):
@@ -77,7 +77,7 @@ class Styles:
                 for group in (attributes(group) for group in style if local(group.tag) in _PROPERTY_GROUPS):
                     found |= group
                     if font := group.get("font-family") or group.get("font-name"):
-                        found["font"] = font.strip("'").rstrip("0123456789")
+                        found["font"] = re.sub(r"(?<! )\d+$", "", font.strip("'"))  # A font's second use is Symbol1.
                 if "list-style-name" in given:
                     found["list-style-name"] = given["list-style-name"]
                 self._resolved[key] = found

@@ -10,6 +10,7 @@ from bot.sources.extract.builder import check_pages
 from bot.sources.extract.containers.archive import Archive
 from bot.sources.extract.converted.document import (
     ASIDE,
+    HIDDEN_SLIDE,
     MARGINS,
     SLIDE,
     convert,
@@ -148,22 +149,25 @@ def _simplify(element: Element, tag: str, look: Properties) -> None:
     elif tag == "h":
         element.set(_TEXT + "is-list-header", "true")  # It has its number already.
     elif tag == "text":  # Shapes that are tied to a page stand outside any paragraph.
-        element[:] = [_within(child, _TEXT + "p") if child.tag.startswith(_DRAW) else child for child in element]
+        element[:] = [_within(_TEXT + "p", child) if child.tag.startswith(_DRAW) else child for child in element]
     elif tag == "page":
-        comments = [
-            _within(_within(each, _TEXT + "p"), _DRAW + "text-box", _DRAW + "frame")
-            for each in element.findall("{*}note")
-        ]
-        start = _within(_paragraph(SLIDE), _DRAW + "text-box", _DRAW + "frame")
-        start.set(_PRESENTATION + "class", "title")
-        element[:] = [start] if look.get("visibility") == "hidden" else [start, *element, *comments]
+        _start_slide(element, is_hidden=look.get("visibility") == "hidden")
     elif tag == "a" and element.tag.startswith(_DRAW):
         element.tag = _DRAW + "g"
-    elif element.tag.startswith(_DRAW) and tag not in ("text-box", "image"):
-        if any(local(child.tag) in (*_PARAGRAPHS, "section") for child in element):
-            box = Element(_DRAW + "text-box")
-            box.extend(element)
-            element.tag, element[:] = _DRAW + "frame", [box]
+    elif element.tag.startswith(_DRAW) and tag not in ("text-box", "image") and _holds_text(element):
+        element.tag, element[:] = _DRAW + "frame", [_within(_DRAW + "text-box", *element)]
+
+
+def _holds_text(shape: Element) -> bool:
+    return any(local(child.tag) in (*_PARAGRAPHS, "section") for child in shape)
+
+
+def _start_slide(page: Element, *, is_hidden: bool) -> None:
+    """Mark a slide's start, and put its comments in frames."""
+    start = _frame(_paragraph(SLIDE))
+    start.set(_PRESENTATION + "class", "title")
+    comments = [_frame(_within(_TEXT + "p", comment)) for comment in page.findall("{*}note")]
+    page[:] = [start, _frame(_paragraph(HIDDEN_SLIDE))] if is_hidden else [start, *page, *comments]
 
 
 def _styled(text: str | None, look: Properties) -> str:
@@ -199,8 +203,7 @@ def _control(control: Element) -> str:
 
 
 def _make_aside(element: Element, label: str) -> None:
-    body = Element(_TEXT + "note-body")
-    body.extend([_paragraph(ASIDE + label + ASIDE), *element])
+    body = _within(_TEXT + "note-body", _paragraph(ASIDE + label + ASIDE), *element)
     element.tag, element.text, element.attrib, element[:] = _TEXT + "note", None, {}, [body]
 
 
@@ -214,9 +217,11 @@ def _paragraph(text: str) -> Element:
     return paragraph
 
 
-def _within(element: Element, *tags: str) -> Element:
-    """The element wrapped in new ones, from the innermost outwards."""
-    for tag in tags:
-        (parent := Element(tag)).append(element)
-        element = parent
-    return element
+def _frame(paragraph: Element) -> Element:
+    return _within(_DRAW + "frame", _within(_DRAW + "text-box", paragraph))
+
+
+def _within(tag: str, *children: Element) -> Element:
+    parent = Element(tag)
+    parent.extend(children)
+    return parent

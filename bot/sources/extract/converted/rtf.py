@@ -17,13 +17,14 @@ _TOKEN = re.compile(
     r"|(?P<star>\\\*\s*+)?\\(?P<word>[a-zA-Z]++)(?P<number>-?\d{1,10})? ?|\\?.",
     re.DOTALL,
 )
-_SYMBOL_FONT = re.compile(r"\\f(\d++)\\[^;]{0,200}?(?:\\[a-z]++\d*+ |\})(Symbol|Wingdings)[;{]")
+_SYMBOL_FONT = re.compile(r"\\f(\d++)(?: |[^;]{0,200}?(?:\\[a-z]++\d*+ |\}))(Symbol|Wingdings(?: \d)?|Webdings)[;{]")
 _POSITIONS = {"super": "superscript", "sub": "subscript", "nosupersub": None}
 _LEAST_SHIFT = 5  # half points. Text that is moved less is only being aligned.
 _ASIDES = {
     **{f"header{pages}": MARGINS[0] for pages in ("", "l", "r", "f")},
     **{f"footer{pages}": MARGINS[1] for pages in ("", "l", "r", "f")},
-    **{"annotation": "comment", "shptxt": "", "dptxbxtext": ""},
+    "annotation": "comment",
+    **dict.fromkeys(("shptxt", "dptxbxtext"), ""),
 }
 # Groups whose text is not the page's. Those in the first line are of use here.
 _DESTINATIONS = {

@@ -9,6 +9,7 @@ from olefile import OleFileIO
 
 from bot.content import Content, Picture
 from bot.sources.extract.builder import Block, ContentBuilder, check_pages, flattened
+from bot.sources.extract.converted.document import HIDDEN_SLIDE
 from bot.sources.extract.formatting import labelled
 from bot.sources.extract.images import embedded
 from bot.sources.extract.ppt.records import Record, current_records, record_at
@@ -23,7 +24,7 @@ _NUMBERING, _OUTLINE_NUMBERING, _NUMBERING_OWNER = 0x0FAC, 0x0FAE, 0x0FAF
 _GROUP, _SHAPE, _IMAGE, _OPTIONS, _TEXT_BOX, _BOUNDS = 0xF003, 0xF004, 0xF007, (0xF00B, 0xF122), 0xF00D, 0xF00F
 
 _SLIDE_LIST, _NOTES_LIST = 0, 2
-_HIDDEN_SLIDE, _HIDDEN_SHAPE = 0x4, 0x20002
+_UNSHOWN_SLIDE, _HIDDEN_SHAPE = 0x4, 0x20002
 _IMAGE_OPTION, _TABLE_OPTION, _VISIBILITY_OPTION = 0x104, 0x39F, 0x3BF
 _PAGE_FURNITURE = range(7, 11)  # the placeholders of the date, slide number, footer and header
 _IMAGE_START = re.compile(rb"\x89PNG|\xff\xd8\xff")
@@ -47,7 +48,9 @@ def read_ppt(compound: OleFileIO) -> Content:
     picture_pages: dict[int, list[int]] = {}
     for number, slide in enumerate(slides, 1):
         builder.start_page()
-        if not slide.record.child(_SHOW_FACTS).number(10, 2) & _HIDDEN_SLIDE:
+        if slide.record.child(_SHOW_FACTS).number(10, 2) & _UNSHOWN_SLIDE:
+            builder.line(HIDDEN_SLIDE)
+        else:
             if not _write_slide(builder, deck, slide) and (images := _images(slide.record)):
                 picture_pages[number] = images
             builder.extend(map(_comment, slide.record.find_all(_COMMENT)))
