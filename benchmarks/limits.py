@@ -105,7 +105,7 @@ CASES = [
     ("attached bomb.msg", "unpacks_too_large", lambda: msg({"a.zip": nested_bomb()})),
     ("zip bomb.epub", "unpacks_too_large", lambda: attachments.epub(" " * 2 * limits.UNPACKED_BYTES)),
     ("memory, 20 million tags.odt", "unpacks_too_large", lambda: attachments.open_document("<text:p/>" * 20_000_000)),
-    ("memory, 20 million groups.rtf", "unpacks_too_large", lambda: rtf("{" * 20_000_000)),
+    ("20 million deep.rtf", "damaged", lambda: rtf("{" * 20_000_000)),
     (
         "pixel bomb.tiff",
         "unpacks_too_large",

@@ -146,14 +146,15 @@ class WordFile:
 
     def _of_style(self, style: int, base: Properties) -> Properties:
         chain: dict[int, bytes] = {}
-        while style < len(self._styles) and style not in chain:
-            chain[style], style = self._styles[style]
+        kinds: set[int] = set()  # Word ignores a character style as the base of a paragraph style.
+        while style < len(self._styles) and style not in chain and len(kinds := kinds | {self._styles[style][0]}) == 1:
+            _, chain[style], style = self._styles[style]
         for properties in reversed(chain.values()):
             base = _applied(properties, base)
         return base
 
-    def _style_definitions(self) -> Iterator[tuple[bytes, int]]:
-        """Each style's properties, and the style that it is based on."""
+    def _style_definitions(self) -> Iterator[tuple[int, bytes, int]]:
+        """Each style's kind, its properties, and the style that it is based on."""
         sheet = self.structure(STYLES)
         at = 2 + number(sheet, 0, 2)
         for _ in range(number(sheet, 2, 2)):
@@ -165,7 +166,7 @@ class WordFile:
                 start += 2 + (number(style, start, 2) + 1) // 2 * 2
             if kind in (1, 2):
                 properties = style[start + 2 : start + 2 + number(style, start, 2)] + properties
-            yield properties, number(style, 2, 2) >> 4
+            yield kind, properties, number(style, 2, 2) >> 4
 
     def _fonts(self) -> Iterator[str]:
         table, at = self.structure(FONTS), 4

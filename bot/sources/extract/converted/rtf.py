@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass
 
 from bot.content import Content
+from bot.errors import SourceError
 from bot.sources.extract.converted.document import ASIDE, MARGINS, convert, marks, read_document
 from bot.sources.extract.converted.fields import Field
 from bot.sources.extract.formatting import in_font
@@ -44,6 +45,7 @@ _DESTINATIONS = {
     ),
 }
 _LONGEST_INSTRUCTION = 500
+_DEEPEST_GROUP = 100_000
 _LABELS = ("listtext", "pntext")
 _NUMBERING = ("ls", "pnlvlblt", "pnlvlbody", "pndec")
 
@@ -105,8 +107,13 @@ class _Rewriter:
                 yield "}" + self._close()
             else:
                 if token[0] == "{":
-                    self._groups.append(copy(self._groups[-1]))
+                    self._open()
                 yield token[0]
+
+    def _open(self) -> None:
+        if len(self._groups) > _DEEPEST_GROUP:
+            raise SourceError("damaged")
+        self._groups.append(copy(self._groups[-1]))
 
     def _close(self) -> str:
         group = self._groups.pop()
