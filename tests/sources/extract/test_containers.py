@@ -121,6 +121,12 @@ def test_email_has_its_headers_and_its_decoded_body(name, options):
     assert (lines_of(content), content.title) == ([*HEADERS, AGREED], "Renewal – price")
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b"  \n"])
+def test_email_reads_the_same_with_any_line_end(line_end):
+    data = email(AGREED, cte="quoted-printable").as_bytes().replace(b"\n", line_end).replace(b"\n  \n", b"\n\n")
+    assert [line.rstrip() for line in lines_of(extract(data, name="a.eml"))] == [*HEADERS, AGREED]
+
+
 def test_email_is_read_from_its_html_which_keeps_strike_outs():
     assert lines_of(extract(email("$90 $70", "<s>$90</s> $70").as_bytes()))[4:] == ["[struck out: $90] $70"]
 

@@ -3,9 +3,11 @@
 import re
 from base64 import b64decode
 from collections.abc import Iterator
+from copy import deepcopy
 from email import message_from_bytes, policy
 from email.message import Message
 from functools import partial
+from quopri import decodestring
 from typing import cast
 
 from w3lib.encoding import read_bom
@@ -29,13 +31,13 @@ class _AsWritten(policy.Compat32):
     """Gives headers with their raw bytes, for which the standard policies put replacement characters."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return value
+        return value.strip()
 
 
 def read_mime(data: bytes, unpacker: Unpacker) -> Content:
     if read_bom(data)[0]:  # An editor has saved it.
         data = (decode(data) or "").encode()
-    data = data.lstrip()
+    data = (data if b"\n" in data else data.replace(b"\r", b"\n")).lstrip()
     sources = _NEXT_MESSAGE.split(data)[1:] if _NEXT_MESSAGE.match(data) else [data]
     check_pages(len(sources))
     return _read([message_from_bytes(source, policy=_AsWritten()) for source in sources], unpacker)
@@ -116,6 +118,12 @@ def _file(part: Message, name: str = "") -> File:
         return File(b"".join(group.as_bytes() for group in cast(list[Message], part.get_payload())), "report.log")
     charset = part.get_content_charset()
     media_type = part.get_content_type() + (f"; charset={charset}" if charset else "")
+    if part.get("Content-Transfer-Encoding", "").lower() == "quoted-printable":
+        # Mail servers may pad a line, and Python would then show its soft break as "=".
+        part = deepcopy(part)
+        part.replace_header("Content-Transfer-Encoding", "8bit")
+        data = decodestring(re.sub(rb"=[ \t]++(?=\r?\n)", b"=", cast(bytes, part.get_payload(decode=True))))
+        return File(data, name, media_type)
     return File(cast(bytes, part.get_payload(decode=True)), name, media_type)
 
 
