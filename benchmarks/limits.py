@@ -34,7 +34,7 @@ def padded():
 
 
 def far_apart_ods():
-    """Two cells far apart. Calamine sets aside memory for every cell between them."""
+    """Two cells far apart."""
     empty_rows = '</table:table-row><table:table-row table:number-rows-repeated="1048000"><table:table-cell/>'
     empty_cells = '</table:table-row><table:table-row><table:table-cell table:number-columns-repeated="80"/>'
     reopened = '<table:table-cell office:value-type="string"><text:p>'
@@ -121,7 +121,7 @@ CASES = [
     ("pixel bomb.png", "unpacks_too_large", lambda: files.png_claiming(60_000, 60_000)),
     ("memory, 40 million tags.docx", "unpacks_too_large", lambda: docx("<w:p/>" * 40_000_000)),
     ("memory, 10 million paths.pdf", "unpacks_too_large", lambda: drawn_pdf("0 0 1 1 re f " * 10_000_000)),
-    ("memory, far apart.ods", "unpacks_too_large", far_apart_ods),
+    ("far apart.ods", "read", far_apart_ods),
     ("49 MB.txt", "too_much_text", lambda: SENTENCE.encode() * 710_000),
     ("49 MB.csv", "too_much_text", lambda: (",".join(map(str, CELLS)) + "\n").encode() * 1_000_000),
     ("one string, often.xlsx", "too_much_text", lambda: xlsx({"A": SHARED_ROW * 99_999}, SHARED_STRING)),

@@ -45,6 +45,7 @@ class Content(BaseModel):
     unit: Unit | None = None
     page_starts: list[int] = []  # the offset of each page, slide or sheet
     page_labels: list[str] = []  # each page's printed number, or each sheet's or part's name; may be empty
+    page_forms: list[Form] = []  # each part's own form, which then counts in place of `form`
     tables: list[Range] = []  # the tables whose first line names their columns, in order
     outline: list[Heading] = []
     pictures: list[Picture] = []  # an image, or pages whose text is missing or unsure
@@ -52,6 +53,7 @@ class Content(BaseModel):
     digest: str = ""  # of a PDF's bytes, to know it again when its pages are drawn
     links: list[str] = []  # the URLs that a file's text links to, in order
     pages_left: list[int] = []  # the pages that hold only a picture, and are neither in `pictures` nor transcribed
+    has_unread_parts: bool = False  # whether a file in an archive or an email could not be read
     asks_for_password: bool = False  # whether a web page has a password field
     # How to link to a passage: by its words, by its line numbers, or not at all.
     anchors: Literal["words", "lines", "none"] = "words"
@@ -86,6 +88,10 @@ class Content(BaseModel):
             return [self.label_of(page) or str(page) for page in pages]
         runs = ([page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0]))
         return [f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs]
+
+    def form_at(self, offset: int) -> Form:
+        """The form of the text at `offset`."""
+        return self.page_forms[(self.page_at(offset) or 1) - 1] if self.page_forms else self.form
 
     def lines_of(self, start: int, end: int) -> Range:
         """The numbers of the first and last lines of a range of text, counted from 1."""

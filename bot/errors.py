@@ -47,6 +47,7 @@ Problem = Literal[
     "picture",
     "needs_claude",
     "picture_pages",
+    "unread_parts",
 ]
 
 # Why there is no answer.

@@ -73,9 +73,12 @@ class Document:
     @cached_property
     def readable(self) -> Readable:
         content = self.source.content
-        code = cut_code(content.text, self.window) if self.window and content.form == "markdown" else ()
-        titles = {heading.offset - self.offset for heading in content.outline} if content.form == "lines" else ()
-        return Readable(self.text, content.form, code, titles)
+        form, end = content.form_at(self.offset), self.offset + len(self.text)
+        later = (start for start in content.page_starts if content.page_forms and self.offset < start < end)
+        changes = [(at - self.offset, new) for at in later if (new := content.form_at(at)) != content.form_at(at - 1)]
+        code = cut_code(content.text, self.window) if self.window and form == "markdown" else ()
+        titles = {each.offset - self.offset for each in content.outline if content.form_at(each.offset) == "lines"}
+        return Readable(self.text, form, code, titles, changes)
 
     @cached_property
     def _wider(self) -> "Document | None":
@@ -115,7 +118,7 @@ class Document:
         elif fold(citation.text) and text.count(citation.text) == 1 and "](" in citation.text:
             start = text.index(citation.text)  # It may begin inside a link.
             return self._exactly(start, start + len(citation.text))
-        words = Readable(citation.text, self.source.content.form).text
+        words = Readable(citation.text, self.source.content.form_at(self.offset + near)).text
         return self.locator.find(words, near=self.readable.from_raw(near, len(text))[0] if near else 0)
 
     def take_over(self, twin: "Document") -> None:

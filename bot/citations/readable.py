@@ -56,11 +56,22 @@ class Readable:
     """
 
     def __init__(
-        self, raw: str, form: Form = "markdown", code: Sequence[Range] = (), titles: Container[int] = ()
+        self,
+        raw: str,
+        form: Form = "markdown",
+        code: Sequence[Range] = (),
+        titles: Container[int] = (),
+        changes: Sequence[tuple[int, Form]] = (),
     ) -> None:
-        """`code` lies in code blocks whose fences are outside `raw`. `titles` are where unmarked headings begin."""
+        """`code` lies in code blocks whose fences are outside `raw`. `titles` are where unmarked headings begin.
+
+        `changes` are the offsets from which the text is in another form, as in an archive.
+        """
+        self._forms = [(0, form), *changes]
+        ends = [*(start for start, _ in changes), len(raw)]
+        plain = [(start, end) for (start, each), end in zip(self._forms, ends, strict=True) if each != "markdown"]
         markdown = form == "markdown"
-        markup = find_markup(raw, code) if markdown else Markup(fences=[(0, len(raw))])
+        markup = find_markup(raw, [*code, *plain]) if markdown or changes else Markup(fences=plain)
         self._headings: list[Range] = []
         self._front_matter = match.end() if markdown and (match := FRONT_MATTER.match(raw)) else 0
         self._item_numbers = {0}
@@ -68,7 +79,6 @@ class Readable:
         self._fences = markup.fences
         self._titles = titles
         self.raw = raw
-        self.form = form
         # Of each piece of `text`: where it starts there, and where it starts and ends in `raw`.
         self._starts, self._raw_starts, self._raw_ends = array("q"), array("q"), array("q")
         self.text = self._apply(_in_order(markup.edits, self._line_edits()))
@@ -82,11 +92,14 @@ class Readable:
     def from_raw(self, start: int, end: int) -> Range:
         return trimmed(self.text, self._offset(start), self._offset(end))
 
+    def form_at(self, offset: int) -> Form:
+        return self._form_in_raw(self._in_raw(offset))
+
     def is_heading(self, offset: int) -> bool:
         return _holds(self._headings, self._in_raw(offset))
 
     def is_code(self, offset: int) -> bool:
-        return self.form == "markdown" and _holds(self._fences, self._in_raw(offset))
+        return self.form_at(offset) == "markdown" and _holds(self._fences, self._in_raw(offset))
 
     def label_at(self, start: int) -> Label | None:
         """The label of the list item whose block begins at `start`."""
@@ -100,7 +113,7 @@ class Readable:
 
     def is_bold_line(self, start: int) -> bool:
         """Whether the block at `start` begins with a line that is bold from end to end."""
-        return self.form == "markdown" and bool(_BOLD_LINE.match(self.raw, self._line_start(start)))
+        return self.form_at(start) == "markdown" and bool(_BOLD_LINE.match(self.raw, self._line_start(start)))
 
     def indent_at(self, start: int) -> int:
         opening = self.raw[self._line_start(start) : self._in_raw(start)].expandtabs(4)
@@ -108,13 +121,16 @@ class Readable:
 
     def may_be_wrapped(self, end: int, start: int) -> bool:
         """Whether the break between two blocks is one line break, in a text where those can fall anywhere."""
-        return self.form != "lines" and self.raw.count("\n", self._in_raw(end - 1), self._in_raw(start)) == 1
+        return self.form_at(start) != "lines" and self.raw.count("\n", self._in_raw(end - 1), self._in_raw(start)) == 1
 
     def is_apart(self, start: int, end: int) -> bool:
         """Whether the range is front matter, or nothing but a link's words."""
         raw_start, raw_end = self.to_raw(start, end)
         in_link = _holds(self._links, raw_start) and _holds(self._links, raw_end - 1)
         return raw_start < self._front_matter or (in_link and not SENTENCE_END.search(self.text[start:end]))
+
+    def _form_in_raw(self, offset: int) -> Form:
+        return self._forms[bisect_right(self._forms, offset, lo=1, key=_START) - 1][1]
 
     def _in_raw(self, offset: int) -> int:
         return self.to_raw(offset, offset + 1)[0]
@@ -189,17 +205,18 @@ class Readable:
         """What the break between two lines means. Some converters end a paragraph with one, others only wrap a line."""
         raw, (start, end) = self.raw, following
         line, gap = raw[previous[0] : previous[1]], raw[previous[1] : start]
-        if gap.count("\n") > 1 or self.form == "lines" or (" | " in line and " | " in raw[start:end]):
+        form = self._form_in_raw(start)
+        if gap.count("\n") > 1 or form == "lines" or (" | " in line and " | " in raw[start:end]):
             return BREAK
         label = _LABEL.match(raw, start)
         if label and (_BULLET.match(label[0]) or re.search(r"[.:]$|;(?: \w{1,6})?$", line[-9:])):
             return BREAK
         if not literal and _BOLD_LINE.match(raw, start):
             return BREAK
-        if raw[start].islower() and not (literal and self.form == "markdown"):
+        if raw[start].islower() and not (literal and form == "markdown"):
             # The page keeps a line break in code, after two spaces, and in indented text, so a link must not cross it.
             return "\n" if literal or gap.startswith("  ") or gap.endswith("    ") else " "
-        in_column = self.form == "wrapped" and len(line) >= max(_NARROW_COLUMN, (end - start) * 3 // 4)
+        in_column = form == "wrapped" and len(line) >= max(_NARROW_COLUMN, (end - start) * 3 // 4)
         finished = SENTENCE_END.search(line[-12:]) or _holds(self._links, previous[1] - 1)
         return "\n" if (in_column or len(line) >= _WRAPPED_WIDTH) and not finished else BREAK
 

@@ -149,12 +149,13 @@ def _is_in_footer(text: str, end: int) -> bool:
 def _runs_on(page: Readable, gap: Range, before: str, after: str) -> bool:
     """Whether a block without a full stop goes on in the next, as across a page or in double-spaced text."""
     *above, line = before.split(BREAK)
+    form = page.form_at(gap[1])
     is_words = bool(re.search(r"[\w,]\Z", line[-1:])) and not _CODE.search(line)
-    if after[:1].islower() and (page.form == "wrapped" or line.endswith(",") or (is_words and len(line) >= _FULL_LINE)):
+    if after[:1].islower() and (form == "wrapped" or line.endswith(",") or (is_words and len(line) >= _FULL_LINE)):
         return True
-    if page.form == "lines" or any(page.is_code(at) for at in (gap[0] - 1, gap[1])):
+    if form == "lines" or any(page.is_code(at) for at in (gap[0] - 1, gap[1])):
         return False
-    if page.form == "markdown" and _stands_alone(page, (gap[0] - len(line), gap[0])):
+    if form == "markdown" and _stands_alone(page, (gap[0] - len(line), gap[0])):
         return False
     is_prose = len(after) >= _FULL_LINE or bool(_HAS_STOP.search(after))
     # Text in capitals does not show where a sentence begins.
@@ -162,7 +163,7 @@ def _runs_on(page: Readable, gap: Range, before: str, after: str) -> bool:
         return True
     if is_words and page.may_be_wrapped(*gap) and (is_prose or _ends_like_prose(line)):
         return True
-    if page.form == "markdown":
+    if form == "markdown":
         line = above[-1] if above and _NUMBER_LINE.fullmatch(line) else line
         return _ends_like_prose(line) and (is_prose or bool(_NUMBER_LINE.fullmatch(after)))
     skipped = 0

@@ -24,15 +24,16 @@ def headings_above(source: Source, offset: int) -> list[str]:
     headings = _with_both_levels(content, header, offset)
     if not headings:
         headings = [] if _is_within_table(content.text, header) else _names(content, header)
-    cells = len(cells_in(content.text, *line_at(content.text, offset), content.form))
+    cells = len(cells_in(content.text, *line_at(content.text, offset), content.form_at(offset)))
     # A bar within a cell moves the later cells to the right. A merged cell that a converter dropped moves them left.
     is_shifted = cells > len(headings) or (cells < len(headings) and needs_rule and not marked)
     return headings if any(headings[1:]) and not is_shifted else []
 
 
 def _names(content: Content, line: Range) -> list[str]:
-    cells = cells_in(content.text, *line, content.form)
-    return [one_line(Readable(content.text[slice(*cell)], content.form).text) for cell in cells]
+    form = content.form_at(line[0])
+    cells = cells_in(content.text, *line, form)
+    return [one_line(Readable(content.text[slice(*cell)], form).text) for cell in cells]
 
 
 def _header_line(content: Content, offset: int, *, needs_rule: bool) -> Range | None:

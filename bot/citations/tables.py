@@ -38,7 +38,7 @@ def row_at(page: Readable, offset: int, headings: Headings) -> Row | None:
         return None
     start, end = line_at(raw, page.to_raw(offset, offset + 1)[0])
     beside = (line_at(raw, at) for at in (start - 1, end + 1) if 0 <= at < len(raw))
-    cells, names = cells_in(raw, start, end, page.form), headings(start)
+    cells, names = cells_in(raw, start, end, page.form_at(offset)), headings(start)
     if len(cells) < 2 or not (names or any(raw.find("|", *line) >= 0 for line in beside)):
         return None
     return Row(page.from_raw(start, end), [page.from_raw(*cell) for cell in cells], names)

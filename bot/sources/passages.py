@@ -55,8 +55,8 @@ async def yielding_to_loop(items: Iterable[T]) -> AsyncIterator[T]:
 def passages_of(content: Content, size: int = PASSAGE_CHARS) -> Iterator[Range]:
     """Ranges of about `size` characters that hold all the text. None crosses a page."""
     text = content.text
-    ends = (_LINE_END, _SENTENCE_END) if content.form == "lines" else (_SENTENCE_END, _LINE_END)
     for start, page_end in pairwise([0, *content.page_starts[1:], len(text)]):
+        ends = (_LINE_END, _SENTENCE_END) if content.form_at(start) == "lines" else (_SENTENCE_END, _LINE_END)
         while start < page_end:
             end = page_end
             if page_end - start > size * 1.3:

@@ -13,11 +13,12 @@ from urllib.parse import unquote, urlsplit
 import aiohttp
 
 from bot.content import Content, Picture
-from bot.errors import SourceError
+from bot.errors import Problem, SourceError
 from bot.question import Attachment
 from bot.report import Source
 from bot.settings import Settings
 from bot.sources.download import Downloader
+from bot.sources.extract.formats import DOCUMENT_OPENINGS, DOCUMENT_TYPE
 from bot.sources.extract.workers.pool import Extractor
 from bot.sources.pages import page_tokens, reached_limit, visible_text, wall_of
 from bot.sources.rewrites import Rewrite, rewrite_of
@@ -36,10 +37,6 @@ _DOWNLOAD_SECONDS = 60
 _LONGEST_LOGIN_PAGE = 3_000  # characters. An article may have a login box beside it.
 _PROBED_BYTES = 4 * 2**20
 _USUAL_PAGE_BYTES = 4 * 2**20  # reserved for a page or text that does not announce its length
-_DOCUMENT_TYPE = re.compile(
-    r"pdf|officedocument|opendocument|ms-?(?:word|excel|powerpoint)|image/(?:png|jpeg|gif|webp)"
-)
-_DOCUMENT_OPENINGS = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # for servers that give no type, or a wrong one
 _TEXT_TYPE = re.compile(r"text/|json|xml")
 
 
@@ -180,12 +177,12 @@ class Reader:
 
     async def _probe(self, response: aiohttp.ClientResponse) -> bytes:
         """Read until the link proves to be a document or a long page, and return those bytes, or else raise."""
-        if _DOCUMENT_TYPE.search(response.content_type):
+        if DOCUMENT_TYPE.search(response.content_type):
             return b""
         body, judged = bytearray(), 0
         while len(body) < _PROBED_BYTES and not response.content.at_eof():
             body += await response.content.readany()
-            if body.startswith(_DOCUMENT_OPENINGS):
+            if body.startswith(DOCUMENT_OPENINGS):
                 return bytes(body)
             if len(body) > 8 and not _TEXT_TYPE.search(response.content_type):
                 break
@@ -212,7 +209,7 @@ def _size_of(response: aiohttp.ClientResponse) -> int | None:
         return response.content_length
     return (
         _USUAL_PAGE_BYTES
-        if _TEXT_TYPE.search(response.content_type) and not _DOCUMENT_TYPE.search(response.content_type)
+        if _TEXT_TYPE.search(response.content_type) and not DOCUMENT_TYPE.search(response.content_type)
         else None
     )
 
@@ -252,10 +249,15 @@ def unread_file(file: Attachment) -> Source:
 
 
 def with_content(source: Source, content: Content) -> Source:
-    """Put `content` in `source`, and mark it as read, or as partly read if pictures of it gave no text."""
+    """Put `content` in `source`, and mark it as read, or as partly read if some of it gave no text."""
     source.content, source.digest = content, content.digest
     source.pages_left = content.names_of(content.pages_left)
     unquotable = any(not (picture.has_text and content.text.strip()) for picture in content.pictures)
-    source.problem = "picture_pages" if content.pages_left else "picture" if unquotable else None
+    problems: dict[Problem, object] = {
+        "picture_pages": content.pages_left,
+        "unread_parts": content.has_unread_parts,
+        "picture": unquotable,
+    }
+    source.problem = next((problem for problem, applies in problems.items() if applies), None)
     source.status = "partial" if source.problem else "read"
     return source

@@ -86,9 +86,9 @@ async def test_plan_has_five_parts_at_most_and_no_url_of_its_own_is_fetched_show
     assert {source.problem for source in report.sources} == {"not_pasted"}
 
 
-@pytest.mark.parametrize("plan", [say("No plan."), fill(parts=[" "])])
+@pytest.mark.parametrize("plan", [[say("No plan.")] * 2, [fill(parts=[" "])]])
 async def test_without_a_plan_the_question_is_its_one_part(ask, claude, plan):
-    claude.will(plan)
+    claude.script.extend(Reply([step]) for step in plan)
     claude.will(search("x", SPEC), fetch(SPEC), say("25 s", IDLE))
     claude.will(say("25 s", IDLE))
     assert [part.question for part in (await ask("Why?", mode="deep")).parts] == ["Why?"]

@@ -8,7 +8,7 @@ import pytest
 from bot.question import Post, Progress
 from bot.render.formats import render
 from tests.samples import IDLE, READS, SPEC, WRITES, filler, long_pdf, pdf
-from tests.sources.extract.files import pptx, row, shape, xlsx
+from tests.sources.extract.files import pptx, row, shape, xlsx, zipped
 from tests.standins.claude_rules import blocks_of, cached_part, source_texts, tool, user_text
 from tests.standins.claude_script import Page, Refusal, Reply, fetch, fetch_call, fetch_result, read, say, search, think
 
@@ -335,3 +335,11 @@ async def test_each_request_of_a_turn_begins_with_the_one_before_so_that_the_cac
     parts = list(map(cached_part, claude.requests))
     assert [later[: len(earlier)] == earlier for earlier, later in pairwise(parts)] == [True] * 4
     assert all("cache_control" in request for request in claude.requests)
+
+
+async def test_quote_from_an_archive_names_its_file_and_an_unread_file_makes_it_partly_read(ask, claude, attach):
+    claude.will(say("25 s", IDLE))
+    archive = zipped({"terms.pdf": pdf("A cover.", IDLE), "data.bin": bytes(range(256))})
+    text = " ".join(render(await ask(files=[attach("bundle.zip", archive)]), "text").split())
+    assert f"{IDLE} in terms.pdf, p. 2" in text
+    assert "Partly read: bundle.zip: some of the files in it could not be read." in text

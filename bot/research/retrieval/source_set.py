@@ -20,7 +20,7 @@ from bot.text.urls import page_key
 _RANK = {"failed": 0, "partial": 1, "read": 2}
 _LEAST_CHARS = 2_000
 _CACHE_LIFETIME = timedelta(minutes=5)
-_MOST_PICTURES = 40  # A tall screenshot is cut into several.
+_MOST_PICTURES = 20  # Claude takes more only at a smaller size. A tall screenshot is cut into several.
 _PICTURE_CHARS = 24 * 2**20  # of base64: a request holds 32 MB
 
 

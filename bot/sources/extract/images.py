@@ -15,9 +15,10 @@ from bot.sources.extract import limits
 from bot.sources.extract.builder import check_pages
 from bot.sources.extract.scans import with_pictures
 
-LONG_SIDE = 1568
-_BYTES = 600_000
-# Claude shrinks whatever is longer than LONG_SIDE, so a tall screenshot stays legible only in parts.
+LONG_SIDE = 2576
+_PIXELS = 3_650_000  # a little under Claude's 4,784 patches of 28 by 28
+_BYTES = 800_000
+# Claude shrinks whatever is larger, so a tall screenshot stays legible only in parts.
 _TALL = 2.5
 _MOST_PARTS = 8
 _OVERLAP = 48
@@ -58,6 +59,11 @@ def embedded(images: Iterable[bytes]) -> list[Picture]:
     return pictures
 
 
+def scale_to_fit(width: float, height: float) -> float:
+    """The scale at which something of this size is as large as Claude reads."""
+    return min(LONG_SIDE / max(width, height), math.sqrt(_PIXELS / (width * height)))
+
+
 def as_picture(image: Image.Image, *, lossless: bool) -> Picture:
     if lossless and len(data := _saved(image, "PNG")) <= _BYTES:
         return Picture(media_type="image/png", data=b64encode(data).decode())
@@ -88,7 +94,9 @@ def _parts(image: Image.Image) -> list[Image.Image]:
         image = image.point(lambda value: value / 256).convert("L")
     if image.mode not in ("RGB", "RGBA", "L") or "transparency" in image.info:
         image = image.convert("RGBA")
-    image.thumbnail((LONG_SIDE, step * _MOST_PARTS if tall else LONG_SIDE), Image.Resampling.LANCZOS)
+    side = int(max(image.size) * scale_to_fit(*image.size))
+    size = (min(_PIXELS // LONG_SIDE, LONG_SIDE), step * _MOST_PARTS) if tall else (side, side)
+    image.thumbnail(size, Image.Resampling.LANCZOS)
     # A new image carries none of the file's metadata, such as where a photo was taken.
     flat = Image.new("RGB", image.size, "white")
     flat.paste(image, mask=image if image.mode == "RGBA" else None)

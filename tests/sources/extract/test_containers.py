@@ -1,7 +1,7 @@
 import pytest
 from compressed_rtf import compress
 
-from bot.citations.evidence import Citation, Claim, Document
+from bot.citations.evidence import Citation, CitedText, Document
 from bot.citations.number import add_footnotes
 from bot.errors import SourceError
 from bot.report import Source
@@ -38,7 +38,7 @@ def footnote_in(content, word):
     start = content.text.rindex(word)
     citation = Citation(word, document=0, chars=(start, start + len(word)))
     document = Document(Source(url=SPEC, status="read", content=content))
-    return add_footnotes([Claim(word, [citation])], [document], {})[1][0]
+    return add_footnotes([CitedText(word, [citation])], [document], {})[1][0]
 
 
 @pytest.mark.parametrize("alone", [False, True])
@@ -58,6 +58,12 @@ def test_member_is_quoted_as_when_it_comes_alone(name, word, label, alone):
     inside = footnote_in(extract(zipped({name: MEMBERS[name]} if alone else MEMBERS)), word)
     assert (inside.quote, inside.columns) == (outside.quote, outside.columns)
     assert (inside.unit, inside.page_label) == ("part", label)
+
+
+def test_each_part_keeps_its_form_at_any_depth():
+    attached = email(html="<p>Hello.", files={"a.pdf": pdf("One", "Two")}).as_bytes()
+    content = extract(zipped({"a.csv": "a,b", "b.eml": attached}))
+    assert [content.form_at(start) for start in content.page_starts] == ["lines", "markdown", "wrapped", "wrapped"]
 
 
 def test_members_keep_their_tables_outline_links_and_pictures():

@@ -1,10 +1,7 @@
 """Joining the contents of several files into one, whose parts are the files or their pages."""
 
-import re
-from bisect import bisect_left
 from collections.abc import Callable, Iterable
-from itertools import accumulate, pairwise
-from operator import itemgetter
+from itertools import pairwise
 from typing import NamedTuple
 
 from bot.content import Content, Form
@@ -12,14 +9,11 @@ from bot.errors import Problem, SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.builder import ContentBuilder, check_length, check_pages, clean
 from bot.sources.extract.containers.unpacking import Unpacker, as_source_error
-from bot.sources.extract.html.page import _MARKUP
 from bot.text.characters import one_line
 
 Member = tuple[str, Callable[[], Content]]  # a file's name, and how to read it
 
 _NAME_LENGTH = 120
-# What else Markdown would read differently: a bar that is no cell's border, and a row whose first cell is empty.
-_NOT_MARKDOWN = [(_MARKUP, "\\"), (re.compile(r"(?<=\S)\||(?<= )\|(?=\S)"), "\\"), (re.compile(r"(?m)^(?= \| )"), "| ")]
 
 
 class _Piece(NamedTuple):
@@ -63,24 +57,30 @@ class Parts:
                     self._append(_Piece(content, ["", *others]))
 
     def finish(self, title: str = "") -> Content:
-        """The whole, in the form that all the contents share, or else in Markdown, which can express the others."""
-        forms = {piece.content.form for piece in self._pieces if not piece.is_note and piece.content.text.strip()}
-        form: Form = forms.pop() if len(forms) == 1 else "markdown"
-        builder, rest, page = ContentBuilder(form, "part"), Content(), 0
-        for content, labels, _ in self._pieces:
-            if content.form != form == "markdown":
-                content = _as_markdown(content)
+        """The whole. Each part keeps the form of its content."""
+        builder = ContentBuilder("wrapped", "part")
+        whole, forms = Content(), dict[int, Form]()
+        page, label = 0, ""
+        for content, labels, is_note in self._pieces:
+            if not (labels or is_note) and forms.get(page, content.form) != content.form:
+                labels = [label]  # A further body in another form needs its own part.
+            label = next(filter(None, reversed(labels)), label)
             first = page + 1 if labels and labels[0] else page
             page += sum(map(bool, labels))
-            rest.tables += [(start + builder.length, end + builder.length) for start, end in content.tables]
-            rest.pictures += [
+            if not is_note:
+                forms |= {at: content.form_at(start) for at, start in enumerate(content.page_starts or [0], first)}
+            whole.tables += [(start + builder.length, end + builder.length) for start, end in content.tables]
+            whole.pictures += [
                 each.model_copy(update={"page": first + (each.page or 1) - 1}) for each in content.pictures
             ]
-            rest.pages_left += [first + each - 1 for each in content.pages_left]
+            whole.pages_left += [first + each - 1 for each in content.pages_left]
             _write(builder, content, labels)
-        return builder.finish(title).model_copy(
-            update={"tables": rest.tables, "pictures": rest.pictures, "pages_left": rest.pages_left}
-        )
+        whole.form = next(iter(forms.values()), "wrapped")
+        if len(set(forms.values())) > 1:
+            whole.page_forms = [forms.get(each, "wrapped") for each in range(1, page + 1)]
+        whole.has_unread_parts = bool(self.problems) or any(piece.content.has_unread_parts for piece in self._pieces)
+        collected = ("form", "page_forms", "tables", "pictures", "pages_left", "has_unread_parts")
+        return builder.finish(title).model_copy(update={name: getattr(whole, name) for name in collected})
 
     def _append(self, piece: _Piece) -> None:
         content = piece.content
@@ -121,30 +121,3 @@ def _write(builder: ContentBuilder, content: Content, labels: list[str]) -> None
         builder.write(content.text[start:end])
     if not content.text.endswith("\n\n"):
         builder.write("\n" if content.text.endswith("\n") else "\n\n")
-
-
-def _as_markdown(content: Content) -> Content:
-    """Plain text written as Markdown that shows the same characters, lines and cells."""
-    text = content.text
-    found = {match.start(): sign for pattern, sign in _NOT_MARKDOWN for match in pattern.finditer(text)}
-    insertions = list(found.items())
-    if content.form == "lines":
-        insertions[:0] = [(heading.offset, "#" * min(heading.level, 6) + " ") for heading in content.outline]
-        insertions += [(match.start(), "\n") for match in re.finditer(r"(?<=[^\n])\n(?!\n)", text)]
-    insertions.sort(key=itemgetter(0))
-    places = [place for place, _ in insertions]
-    added = [0, *accumulate(len(sign) for _, sign in insertions)]
-
-    def moved(offset: int) -> int:
-        return offset + added[bisect_left(places, offset)]
-
-    pieces = (
-        sign + text[start:end] for (start, sign), end in zip([(0, ""), *insertions], [*places, None], strict=True)
-    )
-    changes = {
-        "text": "".join(pieces),
-        "page_starts": list(map(moved, content.page_starts)),
-        "tables": [(moved(start), moved(end)) for start, end in content.tables],
-        "outline": [each.model_copy(update={"offset": moved(each.offset)}) for each in content.outline],
-    }
-    return content.model_copy(update=changes)

@@ -21,7 +21,7 @@ from bot.sources.extract.converted.document import (
     note_mark,
     read_document,
 )
-from bot.sources.extract.formatting import labelled
+from bot.sources.extract.formatting import comment
 from bot.sources.extract.images import embedded
 from bot.sources.extract.scans import check_scan
 
@@ -111,7 +111,7 @@ def _comments(file: WordFile, stories: _Stories) -> Iterator[tuple[int, str]]:
     records = _references(file, "comments")
     for position, text in stories.notes("comments").items():
         author = authors.get(number(records[position], 20, 2))
-        yield position, labelled(f"comment by {author}" if author else "comment", text)
+        yield position, comment(author, text)
 
 
 def _converted(file: WordFile, paragraphs: Iterable[tuple[str, Run]]) -> anydoc.Document:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.sources.extract.converted import doc_format as word
 from bot.sources.extract.converted.doc_format import Properties, WordFile, number, string_at
 from bot.sources.extract.converted.document import INDENT
-from bot.sources.extract.office.word.numbering import numeral
+from bot.sources.extract.office.numerals import numeral
 
 _LISTS, _INSTANCES = 0x2E2, 0x2EA  # places in the file's header
 _LIST_SIZE, _LEVEL_SIZE, _INSTANCE_SIZE = 28, 28, 16

@@ -12,7 +12,7 @@ from bot.errors import SourceError
 from bot.sources.extract.builder import Block, ContentBuilder, check_pages, flattened
 from bot.sources.extract.formatting import StyledText, joined, labelled
 from bot.sources.extract.images import embedded
-from bot.sources.extract.office.word.numbering import numeral
+from bot.sources.extract.office.numerals import numeral
 from bot.sources.extract.scans import check_scan, with_pictures
 from bot.sources.extract.tables import TableRow, row_line
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from bot.sources.extract.formatting import in_font
+from bot.sources.extract.formatting import checkbox, in_font
 
 UNSET = 25  # the state of a form field that nobody has changed
 _SYMBOL = re.compile(r'\s*SYMBOL\s+(\d{1,5})\b(?:.*?f\s+"([^"]*)")?')
@@ -30,7 +30,7 @@ class Field:
         if self.has_result:
             return ""
         if "FORMCHECKBOX" in self.instruction:
-            return "☒" if chosen else "☐"
+            return checkbox(bool(chosen))
         if symbol := _SYMBOL.match(self.instruction):
             return in_font(chr(int(symbol[1])), symbol[2])
         return "".join(self.choices[chosen : chosen + 1])

@@ -4,8 +4,8 @@ import re
 from xml.etree.ElementTree import Element
 
 from bot.sources.extract.converted.document import INDENT
+from bot.sources.extract.office.numerals import numeral
 from bot.sources.extract.office.package import local
-from bot.sources.extract.office.word.numbering import numeral
 
 Properties = dict[str, str]  # by their names without namespaces
 Counts = dict[int, int]  # the latest number on each level of a list

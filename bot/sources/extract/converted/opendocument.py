@@ -19,7 +19,7 @@ from bot.sources.extract.converted.document import (
     read_presentation,
 )
 from bot.sources.extract.converted.odf_styles import OUTLINE, Counts, Properties, Styles, attributes
-from bot.sources.extract.formatting import in_font
+from bot.sources.extract.formatting import checkbox, in_font
 from bot.sources.extract.office.package import local
 
 _TEXT, _DRAW, _PRESENTATION = (
@@ -184,7 +184,7 @@ def _form_field(element: Element, kind: str) -> str:
     """What one of Word's form fields shows, as LibreOffice keeps it."""
     given = [(each.get("name"), each.get("value", "")) for each in map(attributes, element)]
     if kind.endswith("FORMCHECKBOX"):
-        return "☒" if ("Checkbox_Checked", "true") in given else "☐"
+        return checkbox(("Checkbox_Checked", "true") in given)
     chosen = int(dict(given).get("Dropdown_Selected", 0))
     return "".join([value for name, value in given if name == "Dropdown_ListEntry"][chosen : chosen + 1])
 
@@ -193,7 +193,7 @@ def _control(control: Element) -> str:
     given = attributes(control)
     if local(control.tag) in ("checkbox", "radio"):
         ticked = given.get("current-state") == "checked" or given.get("current-selected") == "true"
-        return f"{'☒' if ticked else '☐'} {given.get('label', '')}"
+        return f"{checkbox(ticked)} {given.get('label', '')}"
     chosen = (each.get("label", "") for each in map(attributes, control) if each.get("current-selected") == "true")
     return (
         ""

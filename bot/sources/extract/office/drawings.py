@@ -1,13 +1,10 @@
 """The text of Office's shapes, tables, diagrams and charts."""
 
 from collections.abc import Callable, Container, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from xml.etree.ElementTree import Element
 
 from bot.content import Picture
-from bot.errors import SourceError
-from bot.sources.extract import limits
 from bot.sources.extract.builder import Block, flattened
 from bot.sources.extract.formatting import repeated
 from bot.sources.extract.office.package import ON, Package, children, xml_value
@@ -62,15 +59,9 @@ def erase(shapes: list[Element]) -> set[str]:
 
 
 def embedded_pictures(package: Package, parts: list[str]) -> list[Picture]:
-    """The images in `parts`, read until they exceed the limit for a scan."""
-    from bot.sources.extract.images import read_image
+    from bot.sources.extract.images import embedded
 
-    pictures: list[Picture] = []
-    for part in parts:
-        if len(pictures) <= limits.SCANNED_PAGES:
-            with suppress(OSError, SourceError):  # A metafile or a broken image is skipped.
-                pictures += read_image(package.read(part)).pictures
-    return pictures
+    return embedded(map(package.read, parts))
 
 
 def role(shape: Element) -> str | None:

@@ -10,7 +10,7 @@ from olefile import OleFileIO
 from bot.content import Content, Picture
 from bot.sources.extract.builder import Block, ContentBuilder, check_pages, flattened
 from bot.sources.extract.converted.document import HIDDEN_SLIDE
-from bot.sources.extract.formatting import labelled
+from bot.sources.extract.formatting import comment
 from bot.sources.extract.images import embedded
 from bot.sources.extract.ppt.records import Record, current_records, record_at
 from bot.sources.extract.ppt.text import Text, read_text, split_texts
@@ -176,7 +176,7 @@ def _table(shapes: list[tuple[Record, str]]) -> list[TableRow]:
 
 def _comment(record: Record) -> str:
     strings = _strings(record)
-    return labelled(f"comment by {strings[0]}" if strings.get(0) else "comment", " ".join(strings.get(1, "").split()))
+    return comment(strings.get(0), " ".join(strings.get(1, "").split()))
 
 
 def _strings(record: Record) -> dict[int, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from bot.sources.extract.formatting import StyledText, in_font, joined
-from bot.sources.extract.office.word.numbering import numeral
+from bot.sources.extract.office.numerals import numeral
 from bot.sources.extract.ppt.records import Record
 
 _HEADER, _WIDE_TEXT, _NARROW_TEXT, _STYLES = 0x0F9F, 0x0FA0, 0x0FA8, 0x0FA1
