@@ -3,21 +3,25 @@
 PDFium reverses some parts of such a line and not others, so the line is rebuilt from where each glyph stands.
 """
 
-import math
 import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import attrgetter
 from string import digits
 from typing import NamedTuple
 
-from pypdfium2 import PdfTextPage, raw
-
+from bot.sources.extract.formatting import StyledText, superscript
 from bot.sources.extract.pdf.bidi import MIRRORED, RTL_LETTER, to_logical
+from bot.sources.extract.pdf.characters import HYPHEN, Characters, is_struck
+from bot.sources.extract.pdf.geometry import Rules
+from bot.sources.extract.pdf.spans import Span, position_of
 
-_LINE = re.compile("[^\r\n\ufffe\x02]+[\ufffe\x02]?")
+_LINE = re.compile(f"[^\r\n{HYPHEN}]+{HYPHEN}?")
+_STRUCK = "\uffff"  # follows each struck letter while a line is reordered
+_STRUCK_RUN = re.compile(f"((?:[^{_STRUCK}][\u0591-\u05c7\u064b-\u065f]*{_STRUCK}+ ?)*[^{_STRUCK}]{_STRUCK})")
+_CELL_GAP = 0.8  # ems
 _MIDDLE = attrgetter("middle")
 _NARROW_GAP, _WORD_GAP, _WIDE_GAP = 0.04, 0.15, 0.5  # of a glyph's height
 
@@ -39,18 +43,58 @@ class _Glyph(NamedTuple):
         return self.top - self.bottom
 
 
-def in_logical_order(page: PdfTextPage) -> str:
-    text: str = page.get_text_range()
-    if text.isascii() or not RTL_LETTER.search(text):
-        return text
-    lines = _lines(page)
-    shown = [_as_shown(line) if _is_reordered(line) else None for line in lines]
-    logical = iter(to_logical([line for line in shown if line is not None]))
-    text = "\n".join(
-        "".join(glyph.text for glyph in line) if visual is None else _with_tight_brackets(next(logical))
-        for line, visual in zip(lines, shown, strict=True)
-    )
-    return re.sub("(?<=[\ufffe\x02])\n", "", text)  # PDFium's hyphen mark stands for the line's end too.
+def right_to_left_spans(characters: Characters, walls: Rules, strikes: Rules) -> tuple[list[Span], set[int]]:
+    """The spans of the lines that have right-to-left letters, and the indices of those lines' characters."""
+    lines = [line for line in _lines(characters) if _is_reordered(line)]
+    spans, shown = [], []
+    for line in lines:
+        letters = sorted((glyph for glyph in line if RTL_LETTER.match(glyph.text)), key=attrgetter("height"))
+        turns, base, size = characters.setting(letters[len(letters) // 2].places.start)
+        spaces = sorted((glyph for glyph in line if glyph.text.isspace()), key=_MIDDLE)
+        parts = _between_gaps(_clusters([glyph for glyph in line if not glyph.text.isspace()]), walls, size)
+        start = min(glyph.places.start for glyph in line)
+        for count, part in enumerate(reversed(parts)):
+            span = Span("", part[0].left, part[-1].right, base, size, start + count / len(parts), turns)
+            spans.append(span)
+            shown.append(_as_shown(list(_styled(part, span, characters, strikes)), spaces))
+    for span, text in zip(spans, to_logical(shown), strict=True):
+        span.text = _with_tight_brackets(text).replace(HYPHEN, "-").replace("\0", "") or "\ufffd"
+        if _STRUCK in span.text:
+            pieces = enumerate(_STRUCK_RUN.split(span.text))
+            span.runs = tuple(StyledText(piece.replace(_STRUCK, ""), bool(n % 2)) for n, piece in pieces)
+    return spans, {glyph.places.start for line in lines for glyph in line}
+
+
+def _between_gaps(clusters: list[_Glyph], walls: Rules, size: float) -> list[list[_Glyph]]:
+    parts = [clusters[:1]]
+    for left, right in pairwise(clusters):
+        gap, y = right.left - left.right, -(left.top + left.bottom) / 2
+        if gap > _CELL_GAP * size or (gap > 0.1 * size and walls.cross(left.right - 0.5, right.left + 0.5, y)):
+            parts.append([])
+        parts[-1].append(right)
+    return parts
+
+
+def _styled(clusters: list[_Glyph], line: Span, characters: Characters, strikes: Rules) -> Iterator[_Glyph]:
+    """The clusters, with the struck ones marked, and each raised number as one cluster that has no direction."""
+
+    def is_raised(glyph: _Glyph) -> bool:
+        if glyph.text not in digits:
+            return False
+        _, base, size = characters.setting(glyph.places.start)
+        return position_of(size, line.base - base, line.size) == "superscript"
+
+    through = strikes.through(line.base, line.size)
+    for raised, group in groupby(clusters, is_raised):
+        glyphs = list(group)
+        if raised:
+            glyphs = [
+                glyphs[0]._replace(text="\0" + superscript("".join(g.text for g in glyphs)), right=glyphs[-1].right)
+            ]
+        for glyph in glyphs:
+            text = characters.with_symbols(glyph.text, glyph.places.start) if glyph.text >= "\uf000" else glyph.text
+            text += _STRUCK if through and is_struck(through, glyph.middle) else ""
+            yield glyph if text == glyph.text else glyph._replace(text=text)
 
 
 def _with_tight_brackets(line: str) -> str:
@@ -59,29 +103,24 @@ def _with_tight_brackets(line: str) -> str:
     return re.sub(r" (?=[)\]»])", "", line).strip()
 
 
-def _lines(page: PdfTextPage) -> list[list[_Glyph]]:
+def _lines(characters: Characters) -> list[list[_Glyph]]:
     """The page's lines of glyphs. PDFium breaks a line at a raised footnote number, so its parts are rejoined."""
     lines: list[list[_Glyph]] = []
-    for part in _parts(page):
+    for part in _parts(characters):
         while lines and _side_by_side(lines[-1], part) and _has_right_to_left(lines[-1] + part):
             part = lines.pop() + part
         lines.append(part)
     return lines
 
 
-def _parts(page: PdfTextPage) -> Iterator[list[_Glyph]]:
-    handle, box = page.raw, raw.FS_RECTF()
-    # Unlike the page's text, this has exactly one character for each of PDFium's indices.
-    text = "".join(chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF)) for index in range(page.count_chars()))
-    for line in _LINE.finditer(text):
-        turns = round(raw.FPDFText_GetCharAngle(handle, line.start()) / (math.pi / 2)) % 4
-        glyphs = []
-        for index, character in enumerate(_unmirrored(line[0]), line.start()):
-            raw.FPDFText_GetLooseCharBox(handle, index, box)
-            edges = box.left, box.right, box.bottom, box.top
-            for _ in range(turns):
-                edges = -edges[3], -edges[2], edges[0], edges[1]
-            glyphs.append(_Glyph(character, *edges, range(index, index + 1)))
+def _parts(characters: Characters) -> Iterator[list[_Glyph]]:
+    for line in _LINE.finditer(characters.text):
+        indices = range(*line.span())
+        boxes = characters.boxes(indices, characters.setting(line.start() + len(line[0]) - len(line[0].lstrip()))[0])
+        glyphs = [
+            _Glyph(character, box.left, box.right, -box.bottom, -box.top, range(index, index + 1))
+            for index, character, box in zip(indices, _unmirrored(line[0]), boxes, strict=True)
+        ]
         yield from _by_level(glyphs) if _has_right_to_left(glyphs) else [glyphs]
 
 
@@ -115,7 +154,7 @@ def _has_right_to_left(line: list[_Glyph]) -> bool:
 
 
 def _is_reordered(line: list[_Glyph]) -> bool:
-    return _has_right_to_left(line) and any(glyph.height > 0 for glyph in line)
+    return _has_right_to_left(line) and any(glyph.height > 0 and glyph.text.isalpha() for glyph in line)
 
 
 def _side_by_side(line: list[_Glyph], part: list[_Glyph]) -> bool:
@@ -129,10 +168,8 @@ def _side_by_side(line: list[_Glyph], part: list[_Glyph]) -> bool:
     )
 
 
-def _as_shown(line: list[_Glyph]) -> list[str]:
-    """The line's letters as displayed from left to right, each with its vowel marks."""
-    spaces = sorted((glyph for glyph in line if glyph.text.isspace()), key=_MIDDLE)
-    clusters = _clusters([glyph for glyph in line if not glyph.text.isspace()])
+def _as_shown(clusters: list[_Glyph], spaces: list[_Glyph]) -> list[str]:
+    """The letters as displayed from left to right, each with its vowel marks, and the spaces between them."""
     shown = [cluster.text for cluster in clusters[:1]]
     for left, right in pairwise(clusters):
         near = spaces[bisect_left(spaces, left.left, key=_MIDDLE) : bisect_left(spaces, right.right, key=_MIDDLE)]

@@ -1,50 +1,56 @@
 """A PDF's text page by page, and pictures of the pages that have none."""
 
-import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from ctypes import c_int, create_string_buffer
 from functools import partial
 
-from pypdfium2 import PdfDocument, PdfiumError, PdfPage, PdfTextPage, raw
+from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw
 
 from bot.content import Content, Picture
 from bot.errors import SourceError
 from bot.sources.extract import limits
-from bot.sources.extract.builder import ContentBuilder, check_length, check_pages, clean
-from bot.sources.extract.formatting import in_font
-from bot.sources.extract.pdf.direction import in_logical_order
+from bot.sources.extract.builder import ContentBuilder, check_length, check_pages
 from bot.sources.extract.pdf.labels import page_labels
+from bot.sources.extract.pdf.page import Page, read_page
 from bot.sources.extract.pdf.picture_pages import letters_of, text_over_picture, without_own_text
-from bot.sources.extract.pdf.typesetting import undo_typesetting
+from bot.sources.extract.pdf.writing import mark_tables, page_texts
 from bot.sources.extract.scans import with_pictures
-
-_FONT_SPECIFIC = re.compile("[\uf020-\uf0ff]")
-_SYMBOL_FONT = re.compile(rb"symbol|wingdings(?![ -]?\d)", re.IGNORECASE)
 
 
 def read_pdf(data: bytes) -> Content:
-    with closing(_open(data)) as document:
+    with closing(open_pdf(data)) as document:
         check_pages(len(document))
+        if document.get_formtype() != raw.FORMTYPE_NONE:
+            document.init_forms()
         builder = ContentBuilder("wrapped", "page")
-        texts, picture_pages = _read_pages(document, builder.link)
-        unread = without_own_text(picture_pages, len(texts))
-        written = {number: text for number, text in enumerate(texts, 1) if text.strip()}
-        if written.keys() <= unread and len(set(map(letters_of, written.values()))) == 1:  # only a watermark
-            texts = [""] * len(texts)
-        texts = undo_typesetting(texts)
-        labels = page_labels([_or_blank(document.get_page_label, index) for index in range(len(texts))], texts)
-        bookmarks = _bookmarks(document)
+        pages, picture_pages = _read_pages(document, builder.link)
+        unread = without_own_text(picture_pages, len(pages))
+        written = {number: page for number, page in enumerate(pages, 1) if page.rows or page.turned}
+        if written.keys() <= unread and len({letters_of(page.text()) for page in written.values()}) == 1:
+            pages = [Page() for _ in pages]  # They have only a watermark.
+        declared = [_or_blank(document.get_page_label, index) for index in range(len(pages))]
+        labels = page_labels(declared, [page.text(ends=2) for page in pages])
+        texts, bookmarks = page_texts(pages), _bookmarks(document)
+        starts = []
         for index, text in enumerate(texts):
             builder.start_page(labels[index] if labels else None)
             for level, title in bookmarks.get(index, []):
-                builder.mark_heading(level, title, builder.length + _place_of(title, text))
-            builder.write(text + "\n")
+                builder.mark_heading(level, title, builder.length + _place_of(title, text.text))
+            starts.append(builder.length)
+            builder.write(text.text)
+        mark_tables(builder, texts, starts)
         content = builder.finish(_or_blank(document.get_metadata_value, "Title"))
+        for number in [n for n, text in enumerate(texts, 1) if text.is_unsure and n not in unread][
+            : limits.UNSURE_PAGES
+        ]:
+            update = {"page": number, "has_text": True}
+            content.pictures += [picture.model_copy(update=update) for picture in _drawn(document, number)]
         return with_pictures(content, unread, partial(_drawn, document))
 
 
-def _open(data: bytes) -> PdfDocument:
+def open_pdf(data: bytes) -> PdfDocument:
     try:
         return PdfDocument(data)
     except PdfiumError as error:
@@ -52,25 +58,24 @@ def _open(data: bytes) -> PdfDocument:
         raise SourceError("encrypted" if locked else "damaged") from error
 
 
-def _read_pages(document: PdfDocument, on_link: Callable[[str], None]) -> tuple[list[str], dict[int, str]]:
-    """Each page's text, and for each picture-only page, by its number, any text stamped on it."""
-    texts, picture_pages, length = [], {}, 0
+def _read_pages(document: PdfDocument, on_link: Callable[[str], None]) -> tuple[list[Page], dict[int, str]]:
+    """The pages, and for each picture-only page, by its number, any text stamped on it."""
+    pages, picture_pages, length = [], {}, 0
     for index in range(len(document)):
         try:
             page = document[index]
         except PdfiumError:  # The other pages may still be readable.
-            texts.append("")
+            pages.append(Page())
             continue
         with closing(page):
             text_page = page.get_textpage()
-            text = clean(_with_symbols(in_logical_order(text_page), text_page))
-            if (body := text_over_picture(page, text_page, text)) is not None:
+            check_length(length := length + text_page.count_chars())
+            pages.append(read_page(page, text_page))
+            if (body := text_over_picture(page, text_page, pages[-1].text())) is not None:
                 picture_pages[index + 1] = body
             for target in _link_targets(document, page) if index < limits.LINKED_PAGES else ():
                 on_link(target)
-        texts.append(text)
-        check_length(length := length + len(text))
-    return texts, picture_pages
+    return pages, picture_pages
 
 
 def _link_targets(document: PdfDocument, page: PdfPage) -> Iterator[str]:
@@ -85,16 +90,6 @@ def _link_targets(document: PdfDocument, page: PdfPage) -> Iterator[str]:
                 yield target.value.decode()
             except UnicodeDecodeError:  # Any guess at its encoding could name another page.
                 continue
-
-
-def _with_symbols(text: str, page: PdfTextPage) -> str:
-    """Replace private-use characters with the signs that their font, Symbol or Wingdings, draws for them."""
-    for sign in set(_FONT_SPECIFIC.findall(text)):
-        index = raw.FPDFText_GetCharIndexFromTextIndex(page, page.get_text_range().find(sign))
-        raw.FPDFText_GetFontInfo(page, index, name := create_string_buffer(128), len(name), None)
-        if font := _SYMBOL_FONT.search(name.value):
-            text = text.replace(sign, in_font(sign, font[0].decode()))
-    return text
 
 
 def _drawn(document: PdfDocument, number: int) -> list[Picture]:

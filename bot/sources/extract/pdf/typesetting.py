@@ -1,8 +1,7 @@
-"""Undoing what typesetting did to a PDF's words: ligatures, hyphens and line ends inside a word."""
+"""Undoing what typesetting did to a PDF's words: ligatures, and line ends inside a word."""
 
 import re
 import unicodedata
-from functools import partial
 
 from bot.text.characters import CHINESE_AND_JAPANESE, FULL_WIDTH, WIDE_STOPS
 
@@ -12,9 +11,6 @@ _RADICALS = str.maketrans(
     "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻲⻳",
     "民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙亀龟",
 )
-_HYPHEN = re.compile("[\ufffe\x02]")
-_WORD = re.compile(r"[^\W\d]+")
-_LONGEST_WORD = 40
 
 # Chinese and Japanese, which put no space between words. Korean does.
 _UNSPACED = re.compile(f"(?!\u30fb)[{CHINESE_AND_JAPANESE}{FULL_WIDTH}]")
@@ -24,24 +20,11 @@ _SHORTEST_FULL_LINE = 20
 
 
 def undo_typesetting(pages: list[str]) -> list[str]:
-    pages = [page if page.isascii() else _join_unspaced(_GLYPH_FORM.sub(_letters, page)) for page in pages]
-    tokens: set[str] = set()
-    if any(map(_HYPHEN.search, pages)):
-        for page in pages:
-            tokens.update(page.split())
-    resolve = partial(_hyphen, set(_WORD.findall(" ".join(tokens).lower())))
-    return [_HYPHEN.sub(resolve, page) for page in pages]
+    return [page if page.isascii() else _join_unspaced(_GLYPH_FORM.sub(_letters, page)) for page in pages]
 
 
 def _letters(glyph: re.Match[str]) -> str:
     return unicodedata.normalize("NFKC", glyph[0]).translate(_RADICALS)
-
-
-def _hyphen(words: set[str], mark: re.Match[str]) -> str:
-    """What replaces a line-end hyphen: nothing if the word appears whole elsewhere, else "-", as in re-sign."""
-    before = _WORD.match(mark.string[max(mark.start() - _LONGEST_WORD, 0) : mark.start()][::-1])
-    after = _WORD.match(mark.string, mark.end(), mark.end() + _LONGEST_WORD)
-    return "" if before and after and (before[0][::-1] + after[0]).lower() in words else "-"
 
 
 def _join_unspaced(page: str) -> str:

@@ -1,0 +1,50 @@
+"""The PDFium functions that are called for each word or object, without ctypes' checks of their arguments.
+
+The checks take longer than the calls. A handle must be passed as a `c_void_p`, and a result's place by `byref`.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from ctypes import PYFUNCTYPE, byref, c_double, c_float, c_int, c_void_p, cast
+from itertools import repeat
+from typing import Any
+
+from pypdfium2 import raw
+
+_BATCH = 1024
+_EDGES = (c_float * (4 * _BATCH))()
+_PLACES = [byref(_EDGES, 16 * index) for index in range(_BATCH)]
+
+
+def _unchecked(function: Any, result: Any = c_int) -> Any:
+    call = cast(function, PYFUNCTYPE(result))
+    call.argtypes = None  # type: ignore[assignment]
+    return call
+
+
+unicode_of = _unchecked(raw.FPDFText_GetUnicode)
+font_size = _unchecked(raw.FPDFText_GetFontSize, c_double)
+matrix_of = _unchecked(raw.FPDFText_GetMatrix)
+origin_of = _unchecked(raw.FPDFText_GetCharOrigin)
+object_of = _unchecked(raw.FPDFText_GetTextObject, c_void_p)
+count_rectangles = _unchecked(raw.FPDFText_CountRects)
+rectangle = _unchecked(raw.FPDFText_GetRect)
+page_object = _unchecked(raw.FPDFPage_GetObject, c_void_p)
+object_type = _unchecked(raw.FPDFPageObj_GetType)
+_loose_box = _unchecked(raw.FPDFText_GetLooseCharBox)
+_render_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
+
+
+def boxes(text_page: c_void_p, indices: Sequence[int]) -> list[float]:
+    """The left, top, right and bottom of each of these characters, in one flat list."""
+    edges: list[float] = []
+    for start in range(0, len(indices), _BATCH):
+        batch = indices[start : start + _BATCH]
+        deque(map(_loose_box, repeat(text_page), batch, _PLACES), maxlen=0)
+        edges += _EDGES[: 4 * len(batch)]
+    return edges
+
+
+def is_invisible(text_object: int | None) -> bool:
+    """Whether this is the invisible text that OCR lays over a picture."""
+    return bool(_render_mode(c_void_p(text_object)) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)

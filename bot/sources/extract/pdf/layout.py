@@ -1,0 +1,115 @@
+"""A page's lines and tables in reading order."""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from bot.sources.extract.pdf.aligned_tables import with_tables
+from bot.sources.extract.pdf.cells import Table
+from bot.sources.extract.pdf.columns import regions_of
+from bot.sources.extract.pdf.page import Page
+from bot.sources.extract.pdf.ruled_tables import ruled_tables
+from bot.sources.extract.pdf.spans import ORDER, Row, Span, is_finished, line_of, rows_of
+
+Item = Span | Table  # a line or a table
+_Flow = list[Span]  # lines that were drawn one after the other, each close to the one before
+
+
+def items_of(rows: list[Row], page: Page, tables: list[Table]) -> list[Item]:
+    """The rows' lines and unruled tables, and these ruled `tables`, whose spans are not among the rows."""
+    stand_ins = {_stand_in(table): table for table in tables}
+    if tables:
+        rows = rows_of([*stand_ins, *(span for row in rows for span in row)])
+    parts: list[_Flow | Table] = []
+    for region in regions_of(rows):
+        for has_table, group in groupby(region, lambda row: bool(tables) and any(span in stand_ins for span in row)):
+            if has_table:
+                parts += [stand_ins.get(span) or [span] for row in group for span in row]
+            else:
+                for part in with_tables(list(group), page):
+                    parts += [part] if isinstance(part, Table) else _flows(part, mirrored=page.is_mirrored)
+    return [item for part in _chained(parts) for item in ([part] if isinstance(part, Table) else part)]
+
+
+def take_ruled_tables(page: Page) -> list[Table]:
+    """The page's ruled tables. Their spans are taken out of its rows."""
+    tables = list(ruled_tables(page))
+    if taken := {span for table in tables for span in table.spans}:
+        page.rows = [rest for row in page.rows if (rest := [span for span in row if span not in taken])]
+    return tables
+
+
+def _stand_in(table: Table) -> Span:
+    """A span along the table's top, which keeps the table's place among the columns."""
+    spans = table.spans
+    left, right = min(span.left for span in spans), max(span.right for span in spans)
+    return Span("", left, right, min(span.base for span in spans), spans[0].size, max(map(ORDER, spans)))
+
+
+def _flows(rows: list[Row], *, mirrored: bool) -> list[_Flow]:
+    """The rows' lines, top down. Text that stands beside other text is kept together, as it was drawn."""
+    drawn = sorted(((span, index) for index, row in enumerate(rows) for span in row), key=lambda pair: pair[0].order)
+    stacked: set[Span] = set()
+    if len(drawn) > len(rows):
+        stacked.update(
+            span for (one, _), (other, _) in pairwise(drawn) if _is_above(one, other) for span in (one, other)
+        )
+        lines = ((line, index) for index, row in enumerate(rows) for line in _lines(row, stacked, mirrored=mirrored))
+        drawn = sorted(lines, key=lambda pair: pair[0].order)
+    flows = [[drawn[0][0]]]
+    for (one, above), (other, below) in pairwise(drawn):
+        if below == above + 1 or _follows(one, other, rows[above + 1 : below]):
+            flows[-1].append(other)
+        else:
+            flows.append([other])
+    places = dict(drawn) if len(flows) > 1 else {}
+    return sorted(flows, key=lambda flow: (places.get(flow[0]), flow[0].left))
+
+
+def _is_above(one: Span, other: Span) -> bool:
+    return 0.7 * other.size < other.base - one.base < 1.8 * other.size and one.overlaps(other)
+
+
+def _lines(row: Row, stacked: set[Span], *, mirrored: bool) -> Iterator[Span]:
+    """A row as one line, or as several where its spans belong to different stacks of lines."""
+    start = 0
+    for index, (one, other) in enumerate(pairwise(row), 1):
+        is_apart = abs(other.order - one.order) > len(row) - 1 and other.left - one.right > 0.5 * one.size
+        is_apart = is_apart or (abs(other.order - one.order) > 1 and one in stacked and other in stacked)
+        if is_apart and not one.text.endswith(":") and not other.is_field and stacked.intersection((one, other)):
+            yield line_of(row[start:index], mirrored=mirrored)
+            start = index
+    yield line_of(row[start:], mirrored=mirrored)
+
+
+def _follows(one: Span, other: Span, between: list[Row]) -> bool:
+    """Whether a line that was drawn after another is also read after it."""
+    drop = other.base - one.base
+    if drop < 0.5 * one.size:
+        return (
+            other.left > one.left
+            and (drop > -2 * one.size or 0 < other.left - one.right < 3 * one.size)
+            and (drop > -0.5 * one.size or other.x > one.right)
+        )
+    return drop < 4 * other.size and not any(
+        span.overlaps(other) for row in between for span in row if drop > 2 * one.size or one.overlaps(span)
+    )
+
+
+def _chained(parts: list[_Flow | Table]) -> Iterator[_Flow | Table]:
+    """The parts in order, but each followed at once by a later one that carries on its sentence, as around a picture."""
+    flows = sorted((part for part in parts if isinstance(part, list)), key=lambda flow: flow[0].order)
+    following = {id(one): other for one, other in pairwise(flows) if _carries_on(one[-1], other[0])}
+    done: set[int] = set()
+    for first in parts:
+        part: _Flow | Table | None = first
+        while part and id(part) not in done:
+            yield part
+            done.add(id(part))
+            part = following.get(id(part))
+
+
+def _carries_on(one: Span, other: Span) -> bool:
+    if abs(one.size - other.size) > 0.5 or not 0 < other.order - one.order <= 3 or len(one.text) < 15:
+        return False
+    is_in_line = _is_above(one, other) and abs(one.left - other.left) < 2 * one.size
+    return is_in_line or (other.text[:1].islower() and not is_finished(one.text))

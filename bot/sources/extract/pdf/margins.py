@@ -1,0 +1,127 @@
+"""Taking running headers, footers and page numbers out of the pages' rows."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bot.sources.extract.pdf.cells import is_value
+from bot.sources.extract.pdf.page import Page
+from bot.sources.extract.pdf.spans import Row, Span, is_finished, line_of
+
+_MARGIN, _OUTER_MARGIN = 0.2, 0.085  # of the page's height
+_MOST_ROWS, _NEARBY_PAGES = 4, 2
+_NUMBER = r"\d{1,5}|(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
+_AT_AN_END = re.compile(rf"^\W*({_NUMBER})\b|\b({_NUMBER})(?: ?(?:/|[^\W\d]{{1,5}}) ?\d{{1,5}})?\W*$")
+_PAGE_WORD = r"(?:page|pg?\.|seite|p[aá]g(?:ina|\.)|стр(?:аница|\.)|עמוד|صفحة)"
+_PAGE_NUMBER = re.compile(
+    rf"[-–—(\[ ]*(?:{_PAGE_WORD} ?)?({_NUMBER})(?: ?(?:/|[^\W\d]{{1,5}}) ?\d{{1,5}})?[-–—)\] ]*", re.IGNORECASE
+)
+_NAMED_NUMBER = re.compile(rf"\b{_PAGE_WORD} ?\d+(?: ?(?:/|[^\W\d]{{1,5}}) ?\d+)?|^\d+ [|•·]|[|•·] \d+$", re.IGNORECASE)
+
+
+class Margins(NamedTuple):
+    """What a page's header and footer say, beyond its number and what earlier pages said."""
+
+    header: list[str]
+    footer: list[str]
+
+
+class _Edge(NamedTuple):
+    """A row near the top or bottom of a page."""
+
+    row: Row
+    text: str
+    distance: float  # from that edge of the page, as a share of its height
+    gap: float  # to the next row inwards, in ems
+    offsets: set[int]  # of each possible page number from the page's index
+
+
+def take_margins(pages: list[Page], body_size: float) -> list[Margins]:
+    margins = [Margins([], []) for _ in pages]
+    for is_top in (True, False):
+        edges = [list(_edges(page, index, is_top=is_top)) for index, page in enumerate(pages)]
+        seen: set[str] = set()
+        for index, page in enumerate(pages):
+            before, after = edges[max(index - _NEARBY_PAGES, 0) : index], edges[index + 1 : index + 1 + _NEARBY_PAGES]
+            others = [edge for other in before + after for edge in other]
+            count = _running_rows(edges[index], others, body_size)
+            if not count and is_top and index and _interrupts(edges[index], pages[index - 1], page):
+                count = 1
+            for edge in edges[index][:count][:: 1 if is_top else -1]:
+                text = _without_number(edge, page, others)
+                if text and text not in seen:
+                    seen.add(text)
+                    margins[index][not is_top].append(text)
+            page.rows = page.rows[count:] if is_top else page.rows[: len(page.rows) - count]
+    return margins
+
+
+def _edges(page: Page, index: int, *, is_top: bool) -> Iterator[_Edge]:
+    rows = page.rows[: _MOST_ROWS + 1] if is_top else page.rows[: -_MOST_ROWS - 2 : -1]
+    height = page.box.bottom - page.box.top or 1
+    for place, row in enumerate(rows[:_MOST_ROWS]):
+        distance = (row[0].y - page.box.top if is_top else page.box.bottom - row[0].y) / height
+        is_number = not place and len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text)
+        if (distance > _MARGIN and not is_number) or any(span.comments or span.is_field for span in row):
+            return
+        inner = rows[place + 1][0] if place + 1 < len(rows) else None
+        gap = abs(inner.base - row[0].base) / min(inner.size, row[0].size) if inner else float("inf")
+        offsets = {number - index for span in row for number in _numbers(span)}
+        yield _Edge(row, " ".join(span.text for span in row), distance, gap, offsets)
+
+
+def _numbers(span: Span) -> list[int]:
+    text = span.text if len(span.text) < 40 else f"{span.text[:12]}x x{span.text[-22:]}"
+    return [_value(match[1] or match[2]) for match in _AT_AN_END.finditer(text) if match[1] or match[2]]
+
+
+def _value(number: str) -> int:
+    if number.isdigit():
+        return int(number)
+    values = [{"i": 1, "v": 5, "x": 10, "l": 50}[letter] for letter in number]
+    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
+
+
+def _running_rows(edges: list[_Edge], others: list[_Edge], body_size: float) -> int:
+    """How many of a page's outermost rows are its header or footer, which a gap parts from the text."""
+    count = 0
+    for place, edge in enumerate(edges, 1):
+        is_number = bool(_PAGE_NUMBER.fullmatch(edge.text))
+        level = [other for other in others if abs(other.distance - edge.distance) < 0.008]
+        is_counted = any(edge.offsets & other.offsets for other in (others if is_number else level))
+        is_repeated = any(other.text == edge.text for other in level)
+        is_number = is_number and (is_counted or 1 in edge.offsets or edge.distance < _OUTER_MARGIN)
+        is_title = max(span.size for span in edge.row) > 1.25 * body_size
+        is_row = len(edge.row) > 4 or sum(map(is_value, edge.row)) > 2
+        is_text = edge.distance > _OUTER_MARGIN and edge.row[0].size > 0.95 * body_size and is_finished(edge.text)
+        if not is_number and (is_title or is_row or is_text or not (is_counted or is_repeated)):
+            break
+        if edge.gap > (1.3 if is_number else 1.9) and (is_number or edge.gap < float("inf")):
+            count = place
+    return count
+
+
+def _interrupts(edges: list[_Edge], before: Page, page: Page) -> bool:
+    """Whether a top row that no other page has stands apart, above the second half of a sentence."""
+    if not edges or not before.rows or len(page.rows) < 2 or edges[0].distance > _OUTER_MARGIN or edges[0].gap < 2.2:
+        return False
+    return (
+        page.rows[1][0].text[:1].islower()
+        and not edges[0].text[:1].islower()
+        and page.rows[1][0].size >= edges[0].row[0].size
+        and len(page.rows[1]) == 1
+        and len(page.rows[1][0].text) > 8
+        and not _is_double_spaced(page)
+    )
+
+
+def _is_double_spaced(page: Page) -> bool:
+    first, second, *rest = (row[0].base for row in page.rows[:3])
+    return bool(rest) and second - first < 1.3 * (rest[0] - second)
+
+
+def _without_number(edge: _Edge, page: Page, others: list[_Edge]) -> str:
+    is_counted = len(edge.row) == 1 or any(edge.offsets & other.offsets for other in others)
+    spans = [span for span in edge.row if not (is_counted and _PAGE_NUMBER.fullmatch(span.text))]
+    text = line_of(spans, mirrored=page.is_mirrored).text if spans else ""
+    return _NAMED_NUMBER.sub("", text).strip(" |•·,-–—")

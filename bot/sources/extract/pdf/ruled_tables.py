@@ -1,0 +1,180 @@
+"""Tables whose cells are parted by a grid of rules."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from bot.sources.extract.pdf.cells import Line, Placed, Table, cells_of, drawn_together, grouped, is_value, text_of
+from bot.sources.extract.pdf.geometry import Rule, Rules
+from bot.sources.extract.pdf.page import Page
+from bot.sources.extract.pdf.spans import Span, rows_of
+
+_TOUCH, _NARROWEST_CELL = 2.5, 4  # points
+_MOST_RULES = 1_000  # in one direction. A page with more is a drawing.
+_LONGEST_LABEL = 200
+
+
+def ruled_tables(page: Page) -> Iterator[Table]:
+    if not (page.vertical and 1 < len(page.horizontal) <= _MOST_RULES >= len(page.vertical)):
+        return
+    spans = [span for row in page.rows for span in row]
+    for horizontal, vertical in sorted(_grids(page.horizontal, page.vertical), key=lambda grid: _width(grid[0])):
+        grid = _Grid(horizontal, vertical)
+        inside = [span for span in spans if grid.holds(span)] if len(grid.xs) > 2 < len(grid.ys) else []
+        if inside and (table := grid.table(inside, mirrored=page.is_mirrored)):
+            spans = [span for span in spans if not grid.holds(span)]
+            yield table
+
+
+def _width(rules: Rules) -> float:
+    return max(rule.end for rule in rules) - min(rule.start for rule in rules)
+
+
+def _grids(horizontal: Rules, vertical: Rules) -> Iterator[tuple[Rules, Rules]]:
+    """The groups of rules that touch each other."""
+    crossing: dict[Rule, list[Rule]] = defaultdict(list)
+    met: dict[Rule, list[Rule]] = {}
+    for wall in vertical:
+        near = horizontal.between(wall.start - _TOUCH, wall.end + _TOUCH)
+        met[wall] = [rule for rule in near if rule.start - _TOUCH <= wall.at <= rule.end + _TOUCH]
+        for rule in met[wall]:
+            crossing[rule].append(wall)
+    while crossing:
+        across, down = [next(iter(crossing))], []
+        for rule in across:
+            for wall in crossing.pop(rule, ()):
+                if wall in met:
+                    down.append(wall)
+                    across += [each for each in met.pop(wall) if each in crossing]
+        yield Rules(set(across)), Rules(down)
+
+
+def _edges(places: Iterable[float]) -> list[float]:
+    edges: list[float] = []
+    for place in sorted(places):
+        if not edges or place - edges[-1] > _NARROWEST_CELL:
+            edges.append(place)
+    return edges
+
+
+class _Grid:
+    """Rules that touch each other, and the columns and bands between them. A band is one row, or several."""
+
+    def __init__(self, horizontal: Rules, vertical: Rules) -> None:
+        self.horizontal, self.vertical = horizontal, vertical
+        sides = min(rule.start for rule in horizontal), max(rule.end for rule in horizontal)
+        ends = min(rule.start for rule in vertical), max(rule.end for rule in vertical)
+        self.xs = _edges([*sides, *(rule.at for rule in vertical)])
+        self.ys = _edges([*ends, *(rule.at for rule in horizontal)])
+
+    def holds(self, span: Span) -> bool:
+        return self.xs[0] < span.x < self.xs[-1] and self.ys[0] < span.y < self.ys[-1]
+
+    def table(self, spans: list[Span], *, mirrored: bool) -> Table | None:
+        """The table of these spans. None if the rules are a frame or a chart's, or do not part all the columns."""
+        bands: dict[int, list[Span]] = defaultdict(list)
+        for span in spans:
+            bands[bisect_right(self.ys, span.y) - 1].append(span)
+        labels = self._tall_cells(bands)
+        lines = {band: [self._placed(row) for row in rows_of(bands[band])] for band in sorted(bands) if bands[band]}
+        every = [line for band in lines.values() for line in band]
+        if len(lines) < 2 or _has_unruled_columns(every):
+            return None
+        rows, width, head = [], len(self.xs) - 1, self._header_bands(lines)
+        for band, own in lines.items():
+            for group in grouped(own) if _has_several_rows(own, len(every)) else [own]:
+                cells = cells_of(group, width, mirrored=mirrored, is_header=band in head)
+                for column, label in labels.get(band, {}).items():
+                    cells[column] = text_of(label, mirrored=mirrored)
+                rows.append(cells)
+        if len(head) > 1:
+            start = len(head) < len(lines) and sum(1 for band in lines if band < head[0])
+            stack = zip(*rows[start : start + len(head)], strict=True)
+            rows[start : start + len(head)] = [["\n".join(dict.fromkeys(filter(None, names))) for names in stack]]
+        used = [column for column in range(width) if any(row[column] for row in rows)]
+        if sum(sum(map(bool, row)) > 1 for row in rows) < 2 and not (len(used) > 1 and all(rows[0])):
+            return None
+        return Table([[row[column] for column in used] for row in rows], spans, edges=[self.xs[n] for n in used])
+
+    def _placed(self, row: list[Span]) -> Line:
+        """Each span with the columns of its cell. A cell is wide if rules are missing and no other span shares it."""
+        line = []
+        for span in row:
+            first = last = own = bisect_right(self.xs, span.x) - 1
+            while first and not self._has_wall(first, span.y):
+                first -= 1
+            while last + 2 < len(self.xs) and not self._has_wall(last + 1, span.y):
+                last += 1
+            is_shared = any(self.xs[first] < other.x < self.xs[last + 1] for other in row if other is not span)
+            line.append(Placed(span, own, own) if is_shared else Placed(span, first, last))
+        return line
+
+    def _has_wall(self, edge: int, y: float) -> bool:
+        return self.vertical.cross(self.xs[edge] - 0.1, self.xs[edge] + _NARROWEST_CELL, y)
+
+    def _has_floor(self, band: int, column: int) -> bool:
+        y = self.ys[band + 1]
+        return self.horizontal.cross(y - 0.1, y + _NARROWEST_CELL, (self.xs[column] + self.xs[column + 1]) / 2)
+
+    def _tall_cells(self, bands: dict[int, list[Span]]) -> dict[int, dict[int, list[Span]]]:
+        """Take out of the bands each label that covers several. Returns them by each band and column covered."""
+        labels: dict[int, dict[int, list[Span]]] = defaultdict(dict)
+        for column, (left, right) in enumerate(pairwise(self.xs)):
+            floors = [band + 1 for band in range(len(self.ys) - 2) if self._has_floor(band, column)]
+            for top, stop in pairwise([0, *floors, len(self.ys) - 1]):
+                covered = [band for band in range(top, stop) if band in bands]
+                own = [
+                    span for band in covered[: 99 * (stop - top > 1)] for span in bands[band] if left < span.x < right
+                ]
+                if len(covered) > 1 and _is_one_label(own) and self._is_walled(column, own[0].y):
+                    for band in covered:
+                        bands[band] = [span for span in bands[band] if span not in own]
+                        labels[band][column] = own
+        return labels
+
+    def _is_walled(self, column: int, y: float) -> bool:
+        return all(edge in (0, len(self.xs) - 1) or self._has_wall(edge, y) for edge in (column, column + 1))
+
+    def _header_bands(self, lines: dict[int, list[Line]]) -> list[int]:
+        """The bands of a header of several levels, in which headings span columns that have their own below."""
+        head: list[int] = []
+        for band, own in list(lines.items())[:4]:
+            placed = [each for line in own for each in line]
+            if any(is_value(each.span) for each in placed) and not all(len(each.span.text) < 3 for each in placed):
+                break
+            if not head and all(each.first == 0 for each in placed):  # the table's title
+                continue
+            head.append(band)
+            if all(each.first == each.last for each in placed):
+                return head if len(head) > 1 and band != max(lines) else []
+        return []
+
+
+def _is_one_label(spans: list[Span]) -> bool:
+    """Whether the spans are one short text, and not an entry for each band."""
+    orders, bases = sorted(span.order for span in spans), sorted(span.base for span in spans)
+    if not spans or sum(len(span.text) for span in spans) > _LONGEST_LABEL or sum(map(is_value, spans)) > 1:
+        return False
+    return orders[-1] - orders[0] < len(spans) and all(b - a < 1.5 * spans[0].size for a, b in pairwise(bases))
+
+
+def _has_unruled_columns(lines: list[Line]) -> bool:
+    """Whether figures often stand side by side within one cell."""
+    crowded = sum(
+        any(one.first == other.first and is_value(other.span) and one.span.text[1:] for one, other in pairwise(line))
+        for line in lines
+    )
+    return crowded > max(2, len(lines) / 4)
+
+
+def _has_several_rows(lines: list[Line], total: int) -> bool:
+    """Whether a band holds several rows: it has figures below each other, or most of the table, drawn line by line."""
+    if len(lines) < 2:
+        return False
+    values = Counter(each.first for line in lines for each in line if is_value(each.span))
+    entries = Counter(each.first for line in lines for each in line)
+    most = max(values.values(), default=0)
+    if most > 1 and entries[min(entries)] >= most and len(entries) > 1:
+        return True
+    return len(lines) > max(2, total / 2) and sum(drawn_together(lines)) < len(lines) - 2

@@ -1,0 +1,135 @@
+"""The pages' final text, and the places of their tables' rows in it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from bot.content import Range
+from bot.sources.extract.builder import ContentBuilder, clean
+from bot.sources.extract.formatting import labelled
+from bot.sources.extract.pdf.asides import Block, in_order
+from bot.sources.extract.pdf.cells import Table
+from bot.sources.extract.pdf.hyphens import join_broken_words
+from bot.sources.extract.pdf.layout import items_of, take_ruled_tables
+from bot.sources.extract.pdf.margins import take_margins
+from bot.sources.extract.pdf.page import Page
+from bot.sources.extract.pdf.typesetting import undo_typesetting
+from bot.sources.extract.tables import SEPARATOR, TableRow, row_line
+
+_FIRST_WORD = re.compile(r"[^\W\d]\S*\s*")
+
+
+@dataclass
+class PageText:
+    """One page's text."""
+
+    text: str = ""
+    tables: list[tuple[Table, list[tuple[str, Range]]]] = field(default_factory=list)  # with their rows' lines
+    is_unsure: bool = False  # whether a table's columns are in doubt
+
+
+def page_texts(pages: list[Page]) -> list[PageText]:
+    size = _body_size(pages)
+    tables = [take_ruled_tables(page) for page in pages]
+    margins = take_margins(pages, size)
+    items = [items_of(page.rows, page, own) for page, own in zip(pages, tables, strict=True)]
+    for table in (item for page in items for item in page[:1] if isinstance(item, Table)):
+        table.starts_page = True
+    for table in (item for page in items for item in page[-1:] if isinstance(item, Table)):
+        table.ends_page = True
+    headers = [[f"Page header: {text}" for text in header] for header, _ in margins]
+    footers = [
+        [span.text for span in page.turned] + [f"Page footer: {text}" for text in footer]
+        for page, (_, footer) in zip(pages, margins, strict=True)
+    ]
+    blocks = [_paragraphs(page) for page in in_order(items, headers, footers)]
+    _join_across_pages(blocks)
+    return [_written(page) for page in _typeset(blocks)]
+
+
+def _body_size(pages: list[Page]) -> float:
+    """The size of most of the text."""
+    sizes = Counter[float]()
+    for row in (row for page in pages[:: len(pages) // 50 + 1] for row in page.rows):
+        sizes[round(row[-1].size, 1)] += len(row[-1].text)
+    return max(sizes, key=sizes.__getitem__, default=10)
+
+
+def _paragraphs(blocks: list[Block]) -> list[Block]:
+    """The blocks, with the lines between two tables as one text."""
+    result: list[Block] = []
+    for is_text, group in groupby(blocks, lambda block: isinstance(block, str)):
+        result += ["\n".join(filter(None, map(str, group)))] if is_text else group
+    return result
+
+
+def _join_across_pages(pages: list[list[Block]]) -> None:
+    """Move the second half of a word that is broken at a page's end to that page."""
+    for page, following in pairwise(pages):
+        if page and following and isinstance(end := page[-1], str) and isinstance(start := following[0], str):
+            if end[-2:-1].isalpha() and end[-1] in "-‐\xad" and (word := _FIRST_WORD.match(start)):
+                page[-1], following[0] = f"{end}\n{word[0].rstrip()}", start[word.end() :]
+
+
+def _typeset(pages: list[list[Block]]) -> list[list[Block]]:
+    """The pages with their ligatures and broken words undone, in texts and cells alike."""
+    texts = [
+        text
+        for page in pages
+        for block in page
+        for text in ([block] if isinstance(block, str) else (cell for row in block.rows for cell in row))
+    ]
+    done = iter(join_broken_words(undo_typesetting([clean(text) for text in texts])))
+    for page in pages:
+        for index, block in enumerate(page):
+            if isinstance(block, str):
+                page[index] = next(done)
+            else:
+                block.rows = [[next(done) for _ in row] for row in block.rows]
+    return pages
+
+
+def _written(blocks: list[Block]) -> PageText:
+    """Blank lines part a table, and any of its rows that has one cell, from what could otherwise run on into it."""
+    page = PageText()
+    for block in blocks:
+        page.text += "\n" if page.text else ""
+        if isinstance(block, str):
+            page.text += block + "\n"
+            continue
+        rows: list[tuple[str, Range]] = []
+        for line in filter(None, map(row_line, block.rows)):
+            page.text += "\n" if rows and not (SEPARATOR in line and SEPARATOR in rows[-1][0]) else ""
+            start = len(page.text)
+            page.text += (line if block.is_sure else labelled("columns unsure", line)) + "\n"
+            rows.append((line, (start, len(page.text))))
+        page.tables += [(block, rows)] if block.is_sure and rows else []
+        page.is_unsure |= not block.is_sure
+    page.text = page.text or "\n"
+    return page
+
+
+def mark_tables(builder: ContentBuilder, pages: list[PageText], starts: list[int]) -> None:
+    """Mark the tables that have a header. One that goes on from the page before without it is part of that table."""
+    groups: list[list[tuple[str, Range]]] = []
+    last: Table | None = None
+    for page, start in zip(pages, starts, strict=True):
+        for table, rows in page.tables:
+            placed = [(line, (start + first, start + end)) for line, (first, end) in rows]
+            is_first = last is not None and table is page.tables[0][0]
+            if last and is_first and _goes_on(last, table) and rows[0][0] != groups[-1][0][0]:
+                groups[-1] += placed
+            else:
+                groups.append(placed)
+            last = table
+        last = last if page.tables else None
+    for group in groups:
+        builder.mark_tables([TableRow(line) for line, _ in group], [place for _, place in group])
+
+
+def _goes_on(above: Table, table: Table) -> bool:
+    is_alike = len(above.edges) == len(table.edges) and all(
+        abs(one - other) < 3 * table.spans[0].size for one, other in zip(above.edges, table.edges, strict=True)
+    )
+    return is_alike and above.ends_page and table.starts_page
