@@ -1,28 +1,16 @@
 """Tables without a grid of rules, whose columns show only by their alignment."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from bot.sources.extract.pdf.cells import (
-    LEADER,
-    Line,
-    Placed,
-    Table,
-    cells_of,
-    drawn_together,
-    grouped,
-    is_monospaced,
-    is_value,
-    text_of,
-)
+from bot.sources.extract.pdf import alignment
+from bot.sources.extract.pdf.alignment import Column, aligned_share, is_monospaced, placed, touched
+from bot.sources.extract.pdf.cells import LEADER, Line, Table, cells_of, drawn_together, grouped, is_value, text_of
 from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.spans import FIGURE, Row, Span, is_finished, line_of
-
-Column = tuple[float, float]  # left and right
 
 _MARKER = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[^\W\d_]|[ivxIVX]{1,5})[.)]|\[\w{1,8}\]")
 _PREFIX, _SUFFIX = re.compile(r"[(]?[A-Z]{0,2}[$€£¥₪₹]|[(<>≤≥±~]"), re.compile(r"[%)*†‡]+|[⁰-⁹¹²³]+")
@@ -54,7 +42,12 @@ def _glued(row: Row, page: Page) -> Row:
     groups = [[row[0]]]
     for index, (one, other) in enumerate(pairwise(row)):
         gap = (other.left - one.right) / other.size
-        is_item = gap < 3 and _MARKER.fullmatch(one.text) and (not index or one.is_field) and not is_value(other)
+        is_item = (
+            gap < 3
+            and _MARKER.fullmatch(one.text)
+            and (not index or one.is_field or len(one.text) > 1)
+            and not is_value(other)
+        )
         is_sign = (_PREFIX.fullmatch(one.text) and len(groups[-1]) == 1) or (
             gap < 1.5 and _SUFFIX.fullmatch(other.text)
         )
@@ -87,50 +80,53 @@ def _end_of_table(rows: list[Row], start: int) -> int:
     return last + 1
 
 
-def _columns(rows: list[Row]) -> list[Column]:
-    """The stretches that the rows' spans fill, leaving out each span that bridges two of a fuller row's."""
-    columns: list[Column] = []
-    for row in sorted(rows, key=len, reverse=True):
-        for span in row:
-            first, last = _touched(columns, span)
-            if first > last:
-                columns.insert(first, (span.left, span.right))
-            elif first == last and not any(
-                other is not span and _touched(columns, other) == (first, last) for other in row
-            ):
-                columns[first] = min(columns[first][0], span.left), max(columns[first][1], span.right)
-    return columns
-
-
-def _touched(columns: list[Column], span: Span) -> tuple[int, int]:
-    """The first and last columns that a span overlaps. If it lies between two, the first is the greater."""
-    first = bisect_right(columns, span.left + 0.5, key=lambda column: column[1])
-    return first, bisect_left(columns, span.right - 0.5, key=lambda column: column[0]) - 1
-
-
 def _table(rows: list[Row], start: int, stop: int, limit: int, page: Page) -> tuple[Table, int, int] | None:
     """The table in these rows, and its range, which may take in header lines from `limit` on."""
-    body = _body_start(rows, start, stop)
-    columns = _columns([row for row in rows[body:stop] if len(row) > 1])
-    columns = _with_empty_columns(columns, rows[start:body][-1:])
-    if len(columns) < 2:
+    first = _body_start(rows, start, stop)
+    if _is_other_text(rows[start:stop]) or len(columns := alignment.columns_of(rows[first:stop])) < 2:
         return None
-    lines = [_placed(columns, row) for row in rows[body:stop]]
-    if not _is_tabular(lines, len(columns), has_header=body > start):
-        return None
-    while start > limit and body - start < _MOST_HEADER_LINES and _is_heading(rows[start - 1], rows[start], columns):
+    while start > limit and first - start < _MOST_HEADER_LINES and _is_heading(rows[start - 1], rows[start], columns):
         start -= 1
     while stop < len(rows) and _is_last_cell_line(rows[stop], rows[stop - 1], columns):
-        lines.append(_placed(columns, rows[stop]))
         stop += 1
-    header = [_headings(row, columns, page) for row in rows[start:body]]
-    spans, mirrored = [span for row in rows[start:stop] for span in row], page.is_mirrored
-    if not (all(header) and _is_sure(lines)):
-        cells = [[text_of([span], mirrored=mirrored) for span in row] for row in rows[start:stop]]
+    for index in range(start, first):  # What runs on from the first column is a title, and no heading.
+        start = index + 1 if rows[index][0].left < columns[0][0] + 1 and rows[index][0].right > columns[1][1] else start
+    own, head = rows[start:stop], first - start
+    spans, mirrored = [span for row in own for span in row], page.is_mirrored
+    if is_monospaced(spans):
+        own = alignment.split_monospaced(own[:head], own[head:])
+        columns = alignment.columns_of(own[head:])
+    columns = alignment.with_empty_columns(columns, own[head - 1]) if head else columns
+    lines = [placed(columns, row) for row in own[head:]] if columns else []
+    header = alignment.headings(own[:head], columns, page) if lines else None
+    is_sure = header is not None and _is_sure(lines)
+    if not _is_tabular(lines, has_header=head > 0, is_sure=is_sure):
+        return None
+    if not is_sure:
+        cells = [[text_of([span], mirrored=mirrored) for span in row] for row in own]
         return Table(cells, spans, is_sure=False), start, stop
     cells = [cells_of(header, len(columns), mirrored=mirrored, is_header=True)] if header else []
+    lines = [[each._replace(last=each.first) for each in line] for line in lines]
     cells += [cells_of(group, len(columns), mirrored=mirrored) for group in grouped(lines)]
     return Table(cells, spans, edges=[left for left, _ in columns]), start, stop
+
+
+def _is_other_text(rows: list[Row]) -> bool:
+    """Whether rows with gaps are code, an equation, a list of contents or loosely set prose."""
+    full = [row for row in rows if len(row) > 1]
+    texts = [span.text for row in full for span in row]
+    if sum(bool(_MATHEMATICS.search(text)) for text in texts) * 3 > max(len(full), len(texts) / 3):
+        return True
+    if sum(any(map(str.isalnum, text)) for text in texts) * 3 < len(texts):
+        return True
+    numbers = [row[-1].text for row in full if not is_value(row[-2]) and row[-1].text.isdecimal()]
+    has_leaders = sum(bool(LEADER.search(row[-2].text)) for row in full) * 3 > len(full)
+    is_rising = sorted(numbers, key=lambda number: (len(number), number)) == numbers
+    is_numbered = sum(row[0].text[0].isdigit() and "." in row[0].text[:3] for row in full) * 2 > len(full)
+    if len(numbers) * 2 > len(full) and max(map(len, full)) <= 4 and (has_leaders or (is_rising and is_numbered)):
+        return True
+    gaps = [(other.left - one.right) / other.size for row in full for one, other in pairwise(row)]
+    return median(gaps) < 1.3 and sum(bool(FIGURE.fullmatch(text)) for text in texts) * 4 < len(texts) and len(full) < 6
 
 
 def _body_start(rows: list[Row], start: int, stop: int) -> int:
@@ -150,66 +146,28 @@ def _is_close(rows: list[Row]) -> bool:
     return all(below[0].base - above[0].base < 1.3 * below[0].size for above, below in pairwise(rows))
 
 
-def _with_empty_columns(columns: list[Column], header: list[Row]) -> list[Column]:
-    """Add a column for each heading that has nothing below it, unless it only stands beside its own column."""
-    for row in header:
-        headed = {n for span in row for n in range(_touched(columns, span)[0], _touched(columns, span)[1] + 1)}
-        lone = [(span, first) for span in row for first, last in [_touched(columns, span)] if first > last]
-        for span, after in reversed(lone):
-            if all(n in headed or not 0 < n < len(columns) for n in (after - 1, after)) and (after or 0 in headed):
-                columns = [*columns[:after], (span.left, span.right), *columns[after:]]
-                headed = {n + (n >= after) for n in headed} | {after}
-    return columns
-
-
-def _placed(columns: list[Column], row: Row) -> Line:
-    line = []
-    for span in row:
-        first, last = _touched(columns, span)
-        if first > last:
-            near = [n for n in (last, first) if 0 <= n < len(columns)]
-            first = last = min(near, key=lambda n: max(columns[n][0] - span.right, span.left - columns[n][1]))
-        line.append(Placed(span, first, last))
-    return line
-
-
-def _is_tabular(lines: list[Line], width: int, *, has_header: bool) -> bool:
-    """Whether these lines are a table, and not loosely set prose, a list, contents, code or an equation."""
+def _is_tabular(lines: list[Line], *, has_header: bool, is_sure: bool) -> bool:
+    """Whether lines in columns are a table, and not a list, a form, or paragraphs with something beside them."""
     full = [line for line in lines if len(line) > 1]
-    spans = [each.span for line in full for each in line]
-    later = [each.span for line in full for each in line[1:]]
-    if len(full) + has_header < 2 or not later or sum(bool(_MATHEMATICS.search(s.text)) for s in spans) * 3 > len(full):
+    later = [each.span.text for line in full for each in line[1:]]
+    rows, is_wide = len(full) + has_header, sum(len(line) > 2 for line in full) * 2 >= len(full)
+    if rows < 2 or not later:
         return False
-    if sum(bool(LEADER.search(line[-2].span.text)) and len(line) <= 3 for line in full) * 2 > len(full) and width <= 3:
+    if sum(bool(FIGURE.fullmatch(text)) for text in later) * 2 >= len(later):
+        is_aligned = aligned_share(full) > 0.5 or (has_header and len(full) < 4)
+        return rows + is_wide > 2 and (is_aligned or len(later) >= max(2 * len(full), 8))
+    if rows < 3 or aligned_share(full) < 0.8 or len(set(later)) == 1:
         return False
-    has_figures = sum(bool(FIGURE.fullmatch(span.text)) for span in later) * 2 >= len(later)
-    if has_figures:
-        is_aligned = _aligned_share(full) > 0.5 or (has_header and len(full) < 4)
-        return len(full) + has_header > 2 - (width > 2) and (is_aligned or len(later) >= max(2 * len(full), 8))
-    if len(full) + has_header < 3 or is_monospaced(spans) or _aligned_share(full) < 0.8:
-        return False
-    if sum(drawn_together(lines)) == len(lines) - 1 and (len(lines) < 5 or median(map(len, _texts(later))) < 2):
+    if sum(drawn_together(lines)) == len(lines) - 1 and (len(lines) < 5 or median(map(len, later)) < 2):
         return False  # blocks side by side, such as authors' addresses, or vertical writing
-    is_short = median(len(span.text) for span in later) <= 25 and sum(map(is_finished, _texts(later))) * 2 < len(later)
+    is_short = median(map(len, later)) <= 25 and sum(map(is_finished, later)) * 2 < len(later)
+    if is_monospaced([each.span for line in full for each in line]):
+        return is_wide and is_sure and is_short and not any(text.startswith(("#", "/*", "//")) for text in later)
+    if not is_sure:
+        return is_wide and len(full) * 2 > len(lines) and rows > 3
     is_numbered = all(FIGURE.fullmatch(line[0].span.text) for line in full)
     is_form = sum(line[0].span.text.endswith(":") for line in full) * 2 > len(full)
-    return sum(len(line) > 2 for line in full) * 2 >= len(full) or (is_short and not is_numbered and not is_form)
-
-
-def _texts(spans: list[Span]) -> list[str]:
-    return [span.text for span in spans]
-
-
-def _aligned_share(lines: list[Line]) -> float:
-    """The share of the later spans whose left, middle or right is in line with another's in the same column."""
-    aligned: set[Span] = set()
-    later = [each for line in lines for each in line[1:]]
-    for edge in ("left", "x", "right"):
-        places = sorted(((each.first, getattr(each.span, edge), each.span) for each in later), key=lambda p: p[:2])
-        for one, other in pairwise(places):
-            if one[0] == other[0] and other[1] - one[1] < 0.1 * one[2].size:
-                aligned.update((one[2], other[2]))
-    return len(aligned) / len(later)
+    return is_wide or (is_short and not is_numbered and not is_form)
 
 
 def _is_sure(lines: list[Line]) -> bool:
@@ -229,40 +187,12 @@ def _is_heading(row: Row, below: Row, columns: list[Column]) -> bool:
     is_near = below[0].base - row[0].base < 2 * row[0].size
     is_within = columns[0][1] < row[0].left and row[-1].right < columns[-1][1] + 2 * row[0].size
     is_caption = abs(row[0].x - (columns[0][0] + columns[-1][1]) / 2) < row[0].size
-    return is_near and is_within and not is_caption and not is_finished(row[-1].text) and not is_value(below[-1])
+    return is_near and is_within and not is_caption and not is_finished(row[-1].text) and not is_value(row[-1])
 
 
 def _is_last_cell_line(row: Row, above: Row, columns: list[Column]) -> bool:
     """Whether a lone line below a table carries on a cell of its last row."""
-    span, (first, last) = row[0], _touched(columns, row[0])
+    span, (first, last) = row[0], touched(columns, row[0])
     if len(row) > 1 or first != last or span.base - above[0].base > 1.45 * span.size:
         return False
     return first > 0 or span.order < above[-1].order
-
-
-def _headings(row: Row, columns: list[Column], page: Page) -> Line:
-    """A header line's spans, each with the columns that it heads. Empty if that is in doubt."""
-    line = _placed(columns, row)
-    if any(one.last >= other.first for one, other in pairwise(line)):
-        return []
-    for index, (span, first, last) in enumerate(line):
-        low = line[index - 1].last + 1 if index else min(first, 1)
-        high = line[index + 1].first - 1 if index + 1 < len(line) else len(columns) - 1
-        under = page.horizontal.between(span.base, span.base + 0.9 * span.size)
-        for rule in (rule for rule in under if rule.start < span.x < rule.end):
-            covered = [n for n, (left, right) in enumerate(columns) if rule.start < (left + right) / 2 < rule.end]
-            if covered and low <= covered[0] <= first and last <= covered[-1] <= high:
-                line[index] = Placed(span, covered[0], covered[-1])
-                break
-        else:
-            line[index] = _centred(line[index], columns, low, high) if len(line) * 2 < len(columns) else line[index]
-    return line
-
-
-def _centred(heading: Placed, columns: list[Column], low: int, high: int) -> Placed:
-    """A heading with the columns on either side of it, if it stands between two and over their middle."""
-    span, first, last = heading
-    if _touched(columns, span)[0] > _touched(columns, span)[1]:
-        last, first = (min(max(n, low), high) for n in _touched(columns, span))
-        first, last = min(first, last), max(first, last)
-    return Placed(span, first, last)

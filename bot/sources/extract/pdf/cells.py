@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 from bot.sources.extract.pdf.spans import FIGURE, Span, line_of, rows_of
@@ -11,6 +11,7 @@ from bot.text.characters import CHINESE_AND_JAPANESE
 LEADER = re.compile(r" ?(?:[.·…] ?){4,}")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\W{0,3}[⁰-⁹¹²³]?")
 _UNSPACED_BREAK = re.compile(f"(?<=[{CHINESE_AND_JAPANESE}])\n(?=[{CHINESE_AND_JAPANESE}])")
+_LONGEST_REPEATED = 40
 
 
 class Placed(NamedTuple):
@@ -31,7 +32,7 @@ class Table:
     rows: list[list[str]]
     spans: list[Span]
     is_sure: bool = True  # whether each cell is known to be in its own column
-    edges: list[float] = field(default_factory=list)  # where each column begins
+    edges: list[float] = field(default_factory=list)  # where each column begins, if all rows share their columns
     starts_page: bool = False
     ends_page: bool = False
 
@@ -75,19 +76,24 @@ def _wraps(above: Line, line: Line) -> bool:
         return False
     if all(each.last == 0 for each in above):  # a long label, with the row's values on its last line
         return first.first == 0 and first.span.text[0].islower() and not last.span.text.endswith(":")
-    filled = {each.first for each in above}
-    if any(is_value(each.span) or each.first not in filled or each.span.is_field for each in line):
+    filled = {each.first: each.span.text for each in above}
+    if any(is_value(each.span) or each.span.is_field or not _may_wrap(filled.get(each.first, "")) for each in line):
         return False
     if len(line) == 1 and first.first:
         return True
     return len(line) < len(filled) and all(each.span.text[0].islower() or each.span.text[0] == "(" for each in line)
 
 
+def _may_wrap(text: str) -> bool:
+    return " " in text or text.endswith(("-", ",", "/")) or bool(_UNSPACED_BREAK.search("\n".join(text[-2:])))
+
+
 def cells_of(lines: list[Line], width: int, *, mirrored: bool, is_header: bool = False) -> list[str]:
-    """One row's cells. A heading over several columns is repeated in each; any other text is in the first."""
+    """One row's cells. Words over several columns are repeated in each; a figure or a title is only in the first."""
     columns: list[list[Span]] = [[] for _ in range(width)]
     for span, first, last in (each for line in lines for each in line):
-        for column in range(first, last + 1 if is_header else first + 1):
+        repeats = is_header or (first > 0 and len(span.text) <= _LONGEST_REPEATED and not is_value(span))
+        for column in range(first, last + 1 if repeats else first + 1):
             columns[column].append(span)
     return [text_of(spans, mirrored=mirrored) for spans in columns]
 
@@ -96,14 +102,3 @@ def text_of(spans: list[Span], *, mirrored: bool) -> str:
     lines = [line_of(row, mirrored=mirrored) for row in rows_of(spans)]
     text = "\n".join(LEADER.sub(" ", line.text).strip() for line in lines)
     return " ".join([_UNSPACED_BREAK.sub("", text), *(comment for line in lines for comment in line.comments)])
-
-
-def is_monospaced(spans: list[Span]) -> bool:
-    widths = [(span.right - span.left) / len(span.text) for span in spans if span.text[1:] and " " not in span.text]
-    words = [(span.right - span.left) / len(span.text) for span in spans if span.text[1:] and not is_value(span)]
-    widths = sorted(widths + words)
-    return (
-        len(words) > 1
-        and sum(b - a < 0.005 * a for a, b in pairwise(widths)) > 0.75 * (len(widths) - 1)
-        and (widths[len(widths) * 4 // 5] < 1.03 * widths[len(widths) // 5])
-    )

@@ -137,7 +137,9 @@ class Characters:
                 turns, base = 3, -rights[0]
                 lefts, rights = self._sides(own, turns)
             run = Span("", 0, 0, base, size, 0, turns, is_ocr=calls.is_invisible(objects[first]))
-            through = strikes.through(base, size) if strikes else ()
+            through = strikes.through(base, size) if strikes else []
+            if through and len(own) == 1 and not turns and self.page.get_charbox(own[0])[3] < 0.1 * size - base:
+                through = []  # A sum sign hangs from its baseline, and may stand below a fraction's bar.
             struck = [is_struck(through, (a + b) / 2) for a, b in zip(lefts, rights, strict=True)] if through else []
             cuts = self._cuts(own, lefts, rights, run, walls) if turns != SLANTED else []
             cuts += [n for n in range(1, len(struck)) if struck[n] != struck[n - 1]]

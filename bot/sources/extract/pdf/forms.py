@@ -1,5 +1,6 @@
 """Putting a form's values and checkboxes among a page's text, each beside its label."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from operator import attrgetter
@@ -9,6 +10,7 @@ from bot.sources.extract.pdf.drawings import Shape
 from bot.sources.extract.pdf.geometry import Box
 from bot.sources.extract.pdf.spans import Row, Span, rows_of
 
+_WORD = re.compile(r"[^\W\d]{2}")
 _USUAL_SIZE = 10
 _TICKS, _BOXES = tuple("xX✓✔✗✘×√●•■"), tuple("☐□❏❑◻○")
 _MOST_SHAPES = 1_000  # A page with more is a plot.
@@ -54,11 +56,13 @@ def _drawn_boxes(shapes: list[Shape], spans: list[Span]) -> Iterator[Field]:
         level = _near(spans, box)
         inside = [span.text for span in level if span.left < box.right - 1 and box.left + 1 < span.right]
         beside = (span for span in level if -1 < max(span.left - box.right, box.left - span.right) < 1.5 * span.size)
-        if not any(0.65 < side / span.size < 1.9 and any(map(str.isalpha, span.text)) for span in beside):
+        if not any(0.65 < side / span.size < 1.9 and _WORD.search(span.text) for span in beside):
             continue
         if any(text not in _TICKS for text in inside) or any(other.holds(*_middle(box)) for other in taken):
             continue
         within = [other for other in shapes if other is not shape and box.holds(*_middle(other.box))]
+        if any(max(abs(a - b) for a, b in zip(other.box, box, strict=True)) > side for other in within):
+            continue  # a diagram's arrow
         frames = [other for other in within if other.is_closed and other.box.right - other.box.left > 0.8 * side]
         is_ticked = bool(inside) or len(within) > len(frames)
         if is_ticked or all(other.is_hollow for other in (shape, *frames)):  # A plain coloured one is a chart's key.

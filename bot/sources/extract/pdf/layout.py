@@ -10,6 +10,8 @@ from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.ruled_tables import ruled_tables
 from bot.sources.extract.pdf.spans import ORDER, Row, Span, is_finished, line_of, rows_of
 
+_LONGEST_MARKER = 5  # characters of a bullet or a number
+
 Item = Span | Table  # a line or a table
 _Flow = list[Span]  # lines that were drawn one after the other, each close to the one before
 
@@ -75,6 +77,7 @@ def _lines(row: Row, stacked: set[Span], *, mirrored: bool) -> Iterator[Span]:
     for index, (one, other) in enumerate(pairwise(row), 1):
         is_apart = abs(other.order - one.order) > len(row) - 1 and other.left - one.right > 0.5 * one.size
         is_apart = is_apart or (abs(other.order - one.order) > 1 and one in stacked and other in stacked)
+        is_apart = is_apart and (len(one.text) > _LONGEST_MARKER or other.left - one.right > 3 * one.size)
         if is_apart and not one.text.endswith(":") and not other.is_field and stacked.intersection((one, other)):
             yield line_of(row[start:index], mirrored=mirrored)
             start = index

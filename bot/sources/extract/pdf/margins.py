@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bot.sources.extract.pdf.cells import is_value
 from bot.sources.extract.pdf.page import Page
+from bot.sources.extract.pdf.picture_pages import letters_of
 from bot.sources.extract.pdf.spans import Row, Span, is_finished, line_of
 
 _MARGIN, _OUTER_MARGIN = 0.2, 0.085  # of the page's height
@@ -90,13 +91,14 @@ def _running_rows(edges: list[_Edge], others: list[_Edge], body_size: float) -> 
         level = [other for other in others if abs(other.distance - edge.distance) < 0.008]
         is_counted = any(edge.offsets & other.offsets for other in (others if is_number else level))
         is_repeated = any(other.text == edge.text for other in level)
+        is_alike = any(letters_of(other.text) == letters_of(edge.text) for other in level)
         is_number = is_number and (is_counted or 1 in edge.offsets or edge.distance < _OUTER_MARGIN)
         is_title = max(span.size for span in edge.row) > 1.25 * body_size
         is_row = len(edge.row) > 4 or sum(map(is_value, edge.row)) > 2
         is_text = edge.distance > _OUTER_MARGIN and edge.row[0].size > 0.95 * body_size and is_finished(edge.text)
         if not is_number and (is_title or is_row or is_text or not (is_counted or is_repeated)):
             break
-        if edge.gap > (1.3 if is_number else 1.9) and (is_number or edge.gap < float("inf")):
+        if edge.gap > (1.3 if is_number or (is_counted and is_alike) else 1.9) and edge.gap < float("inf"):
             count = place
     return count
 

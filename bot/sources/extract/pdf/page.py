@@ -14,10 +14,11 @@ from bot.sources.extract.pdf.direction import right_to_left_spans
 from bot.sources.extract.pdf.drawings import drawings_of
 from bot.sources.extract.pdf.forms import with_fields
 from bot.sources.extract.pdf.geometry import SLANTED, Box, Rule, Rules, on_page, upright
-from bot.sources.extract.pdf.spans import ORDER, Row, Span, line_of, merged, rows_of, write_styles
+from bot.sources.extract.pdf.spans import LEFT, ORDER, Row, Span, line_of, merged, rows_of, write_styles
 from bot.text.characters import one_line
 
 _NEAR_GAP = 0.35  # ems, between spans that were not drawn one after the other
+_CONTROLS = "".join(map(chr, range(33)))
 _MARKED_CHARS = 60
 _MOST_PAIRS = 2_000_000  # of comments and spans to compare on one page
 
@@ -49,9 +50,10 @@ def read_page(page: PdfPage, text_page: PdfTextPage) -> Page:
     strikes = _strikes(lines, drawings.horizontal if drawings else [], walls, annotations.struck, turns)
     cuts = Rules([*walls, *(Rule(box.left + 1, box.top, box.bottom) for box, _ in annotations.fields)])
     spans = merged(_spans(characters, lines, cuts, strikes, turns), cuts)
+    spans = [span for span in spans if span.text.strip(_CONTROLS)]
     others = [span for span in spans if span.turns != turns or turns == SLANTED]
     rows = rows_of(span for span in spans if span.turns == turns != SLANTED)
-    rows = [merged(row, cuts, _NEAR_GAP) if len(row) > 1 else row for row in rows]
+    rows = [merged(_without_copies(row), cuts, _NEAR_GAP) if len(row) > 1 else row for row in rows]
     write_styles(spans)
     rows = with_fields(rows, annotations.fields, drawings.shapes if drawings else [])
     for comment in annotations.comments:
@@ -81,6 +83,19 @@ def _spans(characters: Characters, lines: list[Line], walls: Rules, strikes: Rul
     return sorted(spans, key=ORDER)
 
 
+def _without_copies(row: Row) -> Row:
+    """The row without the spans that only repeat words drawn in the same place, as a shadow does."""
+    kept = row[:1]
+    for span in row[1:]:
+        last = kept[-1]
+        is_over = min(last.right, span.right) - span.left > 0.7 * min(last.right - last.left, span.right - span.left)
+        if is_over and last.text in span.text:
+            kept[-1] = span
+        elif not (is_over and span.text in last.text):
+            kept.append(span)
+    return kept
+
+
 def _strikes(lines: list[Line], rules: list[Rule], walls: Rules, marked: list[Box], turns: int) -> Rules:
     """The rules that may strike text out. One that runs far beyond the text is a table's or a chart's."""
     strikes = [Rule(box.top + 0.53 * (box.bottom - box.top), box.left, box.right) for box in marked]
@@ -91,9 +106,9 @@ def _strikes(lines: list[Line], rules: list[Rule], walls: Rules, marked: list[Bo
             if rule.start < span.right and span.left < rule.end:
                 crossed.setdefault(rule, []).append(span)
     for rule, spans in crossed.items():
-        reach = max(1.5 * spans[0].size, 0.1 * (rule.end - rule.start))
-        is_within = min(span.left for span in spans) - reach < rule.start
-        is_within = is_within and rule.end < max(span.right for span in spans) + reach
+        length, left, right = rule.end - rule.start, min(map(LEFT, spans)), max(span.right for span in spans)
+        overshoot = max(left - rule.start, rule.end - right)
+        is_within = overshoot < max(0.1 * length, min(1.5 * spans[0].size, 0.4 * length))
         is_border = all(walls.cross(end - 1.5, end + 1.5, rule.at) for end in (rule.start, rule.end))
         strikes += [rule] if is_within and not is_border else []
     return Rules(strikes)

@@ -73,29 +73,40 @@ class _Grid:
 
     def table(self, spans: list[Span], *, mirrored: bool) -> Table | None:
         """The table of these spans. None if the rules are a frame or a chart's, or do not part all the columns."""
+        if _share_of_long(self.horizontal, self.ys, self.xs, 0.4) < 0.5:
+            return None
         bands: dict[int, list[Span]] = defaultdict(list)
         for span in spans:
             bands[bisect_right(self.ys, span.y) - 1].append(span)
-        labels = self._tall_cells(bands)
-        lines = {band: [self._placed(row) for row in rows_of(bands[band])] for band in sorted(bands) if bands[band]}
-        every = [line for band in lines.values() for line in band]
-        if len(lines) < 2 or _has_unruled_columns(every):
+        is_regular = _share_of_long(self.vertical, self.xs, self.ys, 0.4) > 0.5
+        if not is_regular and _share_of_long(self.horizontal, self.ys, self.xs, 0.95) < 0.6:
             return None
-        rows, width, head = [], len(self.xs) - 1, self._header_bands(lines)
+        labels = self._tall_cells(bands) if is_regular else {}
+        lines = {band: [self._placed(row) for row in rows_of(bands[band])] for band in sorted(bands)}
+        if len(lines) < 2 or _has_unruled_columns([line for band in lines.values() for line in band]):
+            return None
+        if not is_regular:  # a form, whose every row has boxes of its own
+            rows = [[[each._replace(last=each.first) for each in line] for line in own] for own in lines.values()]
+            cells = [list(filter(None, cells_of(row, len(self.xs), mirrored=mirrored))) for row in rows]
+            return Table(cells, spans) if sum(len(row) > 1 for row in cells) > 1 else None
+        cells = self._rows(lines, labels, mirrored=mirrored)
+        used = [column for column in range(len(self.xs) - 1) if any(row[column] for row in cells)]
+        if sum(sum(map(bool, row)) > 1 for row in cells) < 2 and not (len(used) > 1 and all(cells[0])):
+            return None
+        return Table([[row[column] for column in used] for row in cells], spans, edges=[self.xs[n] for n in used])
+
+    def _rows(self, lines: dict[int, list[Line]], labels: dict[int, Line], *, mirrored: bool) -> list[list[str]]:
+        """The cells of each row, with a header of several bands as one row."""
+        rows, head, total = [], self._header_bands(lines), sum(map(len, lines.values()))
         for band, own in lines.items():
-            for group in grouped(own) if _has_several_rows(own, len(every)) else [own]:
-                cells = cells_of(group, width, mirrored=mirrored, is_header=band in head)
-                for column, label in labels.get(band, {}).items():
-                    cells[column] = text_of(label, mirrored=mirrored)
-                rows.append(cells)
-        if len(head) > 1:
-            start = len(head) < len(lines) and sum(1 for band in lines if band < head[0])
-            stack = zip(*rows[start : start + len(head)], strict=True)
-            rows[start : start + len(head)] = [["\n".join(dict.fromkeys(filter(None, names))) for names in stack]]
-        used = [column for column in range(width) if any(row[column] for row in rows)]
-        if sum(sum(map(bool, row)) > 1 for row in rows) < 2 and not (len(used) > 1 and all(rows[0])):
-            return None
-        return Table([[row[column] for column in used] for row in rows], spans, edges=[self.xs[n] for n in used])
+            if band in head[:1]:
+                header = [line for each in head for line in lines[each]]
+                header.append(list(dict.fromkeys(label for each in head for label in labels.get(each, ()))))
+                rows.append(cells_of(header, len(self.xs) - 1, mirrored=mirrored, is_header=True))
+            elif band not in head and (own or not labels.get(band) == labels.get(band - 1)):
+                for group in grouped(own) if _has_several_rows(own, total) else [own]:
+                    rows.append(cells_of([*group, labels.get(band, [])], len(self.xs) - 1, mirrored=mirrored))
+        return rows
 
     def _placed(self, row: list[Span]) -> Line:
         """Each span with the columns of its cell. A cell is wide if rules are missing and no other span shares it."""
@@ -117,20 +128,18 @@ class _Grid:
         y = self.ys[band + 1]
         return self.horizontal.cross(y - 0.1, y + _NARROWEST_CELL, (self.xs[column] + self.xs[column + 1]) / 2)
 
-    def _tall_cells(self, bands: dict[int, list[Span]]) -> dict[int, dict[int, list[Span]]]:
-        """Take out of the bands each label that covers several. Returns them by each band and column covered."""
-        labels: dict[int, dict[int, list[Span]]] = defaultdict(dict)
+    def _tall_cells(self, bands: dict[int, list[Span]]) -> dict[int, Line]:
+        """Take out of the bands each label that covers several. Returns the labels of each band."""
+        labels: dict[int, Line] = defaultdict(list)
         for column, (left, right) in enumerate(pairwise(self.xs)):
             floors = [band + 1 for band in range(len(self.ys) - 2) if self._has_floor(band, column)]
             for top, stop in pairwise([0, *floors, len(self.ys) - 1]):
-                covered = [band for band in range(top, stop) if band in bands]
-                own = [
-                    span for band in covered[: 99 * (stop - top > 1)] for span in bands[band] if left < span.x < right
-                ]
-                if len(covered) > 1 and _is_one_label(own) and self._is_walled(column, own[0].y):
-                    for band in covered:
-                        bands[band] = [span for span in bands[band] if span not in own]
-                        labels[band][column] = own
+                covered = [band for band in range(top, stop) if band in bands] if stop - top > 1 else []
+                covered = [band for band in covered if self._is_walled(column, sum(self.ys[band : band + 2]) / 2)]
+                own = [span for band in covered for span in bands[band] if left < span.x < right]
+                for band in covered if len(covered) > 1 and _is_one_label(own) else ():
+                    bands[band] = [span for span in bands[band] if span not in own]
+                    labels[band] += [Placed(span, column, column) for span in own]
         return labels
 
     def _is_walled(self, column: int, y: float) -> bool:
@@ -139,7 +148,7 @@ class _Grid:
     def _header_bands(self, lines: dict[int, list[Line]]) -> list[int]:
         """The bands of a header of several levels, in which headings span columns that have their own below."""
         head: list[int] = []
-        for band, own in list(lines.items())[:4]:
+        for band, own in list(lines.items())[:5]:
             placed = [each for line in own for each in line]
             if any(is_value(each.span) for each in placed) and not all(len(each.span.text) < 3 for each in placed):
                 break
@@ -149,6 +158,12 @@ class _Grid:
             if all(each.first == each.last for each in placed):
                 return head if len(head) > 1 and band != max(lines) else []
         return []
+
+
+def _share_of_long(rules: Rules, edges: list[float], across: list[float], part: float) -> float:
+    """The share of a grid's edges along which rules run for this part of its extent. In a diagram they are few."""
+    lengths = (sum(rule.end - rule.start for rule in rules.between(at, at + _NARROWEST_CELL)) for at in edges)
+    return sum(length > part * (across[-1] - across[0]) for length in lengths) / len(edges)
 
 
 def _is_one_label(spans: list[Span]) -> bool:

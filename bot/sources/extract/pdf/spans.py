@@ -14,7 +14,7 @@ from bot.text.characters import STOPS
 # Gaps, in ems. Figures need less to be apart, since the space that groups thousands is a narrow one.
 WIDE_GAP, FIGURE_GAP, _WORD_GAP = 0.7, 0.45, 0.13
 LEFT, BASE, ORDER = attrgetter("left"), attrgetter("base"), attrgetter("order")
-FIGURE = re.compile(r"[^\w]{0,4}\d[\d\W⁰-⁹¹²³]*(?:[kKmMxX]|bn)?")
+FIGURE = re.compile(r"[^\w]{0,4}\d[\d\W⁰-⁹¹²³]*(?:[kKmMxX]|bn|[eE][-+−]?\d+)?")
 _FINISHED = re.compile(rf"[{STOPS}:：][\"'”’»)\]」』）⁰-⁹¹²³]*$")
 _LONGEST_SCRIPT = 30
 
@@ -161,8 +161,7 @@ def line_of(row: Sequence[Span], *, mirrored: bool) -> Span:
         text = " ".join(span.text for against, group in groups for span in list(group)[:: -1 if against else 1])
     longest = max(row, key=lambda span: len(span.text))
     comments = tuple(comment for span in row for comment in span.comments)
-    order = min(map(ORDER, row))
-    return replace(longest, text=text, left=row[0].left, right=row[-1].right, order=order, comments=comments)
+    return replace(longest, text=text, left=row[0].left, right=row[-1].right, comments=comments)
 
 
 def _reads_from_right(text: str, *, default: bool) -> bool:

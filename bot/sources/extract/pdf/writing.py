@@ -7,7 +7,6 @@ from itertools import groupby, pairwise
 
 from bot.content import Range
 from bot.sources.extract.builder import ContentBuilder, clean
-from bot.sources.extract.formatting import labelled
 from bot.sources.extract.pdf.asides import Block, in_order
 from bot.sources.extract.pdf.cells import Table
 from bot.sources.extract.pdf.hyphens import join_broken_words
@@ -102,9 +101,9 @@ def _written(blocks: list[Block]) -> PageText:
         for line in filter(None, map(row_line, block.rows)):
             page.text += "\n" if rows and not (SEPARATOR in line and SEPARATOR in rows[-1][0]) else ""
             start = len(page.text)
-            page.text += (line if block.is_sure else labelled("columns unsure", line)) + "\n"
+            page.text += (line if block.is_sure else f"[columns unsure: {line}]") + "\n"
             rows.append((line, (start, len(page.text))))
-        page.tables += [(block, rows)] if block.is_sure and rows else []
+        page.tables += [(block, rows)] if block.edges and rows else []
         page.is_unsure |= not block.is_sure
     page.text = page.text or "\n"
     return page
