@@ -8,31 +8,28 @@ from statistics import median
 
 from bot.sources.extract.pdf import alignment
 from bot.sources.extract.pdf.alignment import Column, aligned_share, is_monospaced, placed, touched
-from bot.sources.extract.pdf.cells import LEADER, Line, Table, cells_of, drawn_together, grouped, is_value, text_of
+from bot.sources.extract.pdf.cells import Line, Table, cells_of, drawn_together, grouped, is_value, text_of
 from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.spans import FIGURE, Row, Span, is_finished, line_of
 
 _MARKER = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[^\W\d_]|[ivxIVX]{1,5})[.)]|\[\w{1,8}\]")
 _PREFIX, _SUFFIX = re.compile(r"[(]?[A-Z]{0,2}[$€£¥₪₹]|[(<>≤≥±~]"), re.compile(r"[%)*†‡]+|[⁰-⁹¹²³]+")
 _MATHEMATICS = re.compile(r"[=∑∫∏√{}]|<-")
+_CONTENTS_LINE = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivx]+)$")
 _WIDEST_ROW_GAP = 3.2  # ems
 _MOST_LONE_LINES, _MOST_HEADER_LINES = 8, 6
 
 
 def with_tables(rows: list[Row], page: Page) -> Iterator[list[Row] | Table]:
     """The rows in order, divided into tables and the text between them."""
-    done = start = 0
+    done = stop = 0
     cells = [_glued(row, page) if len(row) > 1 else row for row in rows]
-    while start < len(rows):
-        if len(cells[start]) < 2:
-            start += 1
-            continue
-        stop = _end_of_table(cells, start)
-        if found := stop - start > 1 and _table(cells, start, stop, done, page):
-            table, start, stop = found
-            yield from filter(None, (rows[done:start], table))
-            done = stop
-        start = stop
+    for start in [index for index, row in enumerate(cells) if len(row) > 1]:
+        if start >= stop and (stop := _end_of_table(cells, start)) > start + 1:
+            if found := _table(cells, start, stop, done, page):
+                table, first, stop = found
+                yield from filter(None, (rows[done:first], table))
+                done = stop
     if done < len(rows):
         yield rows[done:]
 
@@ -72,6 +69,9 @@ def _end_of_table(rows: list[Row], start: int) -> int:
     for index in range(start + 1, len(rows)):
         row, above = rows[index], rows[last]
         if row[0].base - rows[index - 1][0].base > _WIDEST_ROW_GAP * row[0].size or index - last > _MOST_LONE_LINES:
+            break
+        is_apart = index - start > 2 and row[0].base - rows[index - 1][0].base > 1.7 * row[0].size
+        if is_apart and any(sum(map(span.overlaps, above)) > 1 for span in row):
             break
         if len(row) > 1:
             last = index
@@ -120,10 +120,11 @@ def _is_other_text(rows: list[Row]) -> bool:
     if sum(any(map(str.isalnum, text)) for text in texts) * 3 < len(texts):
         return True
     numbers = [row[-1].text for row in full if not is_value(row[-2]) and row[-1].text.isdecimal()]
-    has_leaders = sum(bool(LEADER.search(row[-2].text)) for row in full) * 3 > len(full)
+    if sum(bool(_CONTENTS_LINE.search(f"{row[-2].text[-20:]} {row[-1].text[-20:]}")) for row in full) * 3 > len(full):
+        return True
     is_rising = sorted(numbers, key=lambda number: (len(number), number)) == numbers
     is_numbered = sum(row[0].text[0].isdigit() and "." in row[0].text[:3] for row in full) * 2 > len(full)
-    if len(numbers) * 2 > len(full) and max(map(len, full)) <= 4 and (has_leaders or (is_rising and is_numbered)):
+    if len(numbers) * 2 > len(full) and max(map(len, full)) <= 4 and is_rising and is_numbered:
         return True
     gaps = [(other.left - one.right) / other.size for row in full for one, other in pairwise(row)]
     return median(gaps) < 1.3 and sum(bool(FIGURE.fullmatch(text)) for text in texts) * 4 < len(texts) and len(full) < 6

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import groupby, pairwise
 
 from bot.sources.extract.pdf.cells import Line, Placed
@@ -84,11 +83,13 @@ def split_monospaced(header: list[Row], body: list[Row]) -> list[Row]:
             filled.append((left, right))
     starts = {touched(filled, span)[0] for row in body for span in row}
     starts |= {touched(filled, w)[0] for row in body for span in row for w in _words(span) if FIGURE.fullmatch(w.text)}
-    edges = sorted(filled[n - 1][1] + 1 for n in starts if 0 < n < len(filled))
+    firsts = sorted(starts)
+
+    def column_of(word: Span) -> int:
+        return bisect_right(firsts, max(touched(filled, word)))
+
     return [
-        [part for span in row for part in _cut(span, lambda word: bisect_left(edges, word.right))]
-        if len(row) > 1 or index < len(header)
-        else row
+        [part for span in row for part in _cut(span, column_of)] if len(row) > 1 or index < len(header) else row
         for index, row in enumerate(header + body)
     ]
 
@@ -96,19 +97,24 @@ def split_monospaced(header: list[Row], body: list[Row]) -> list[Row]:
 def _words(span: Span) -> Iterator[Span]:
     width = (span.right - span.left) / max(len(span.text), 1)
     for word in re.finditer(r"\S+", span.text):
-        yield replace(span, text=word[0], left=span.left + word.start() * width, right=span.left + word.end() * width)
+        left, right = span.left + word.start() * width, span.left + word.end() * width
+        yield Span(word[0], left, right, span.base, span.size, span.order)
 
 
 def _cut(span: Span, column_of: Callable[[Span], int]) -> Iterator[Span]:
     for index, (_, group) in enumerate(groupby(_words(span), column_of)):
         words = list(group)
-        text, comments = " ".join(word.text for word in words), () if index else span.comments
-        yield replace(words[0], text=text, right=words[-1].right, comments=comments)
+        words[0].text, words[0].right = " ".join(word.text for word in words), words[-1].right
+        words[0].comments = () if index else span.comments
+        yield words[0]
 
 
 def headings(rows: list[Row], columns: list[Column], page: Page) -> list[Line] | None:
     """The header's lines, with each span under the columns that it heads. None if that is in doubt."""
     lines = [placed(columns, row) for row in rows]
+    for line in lines:  # A long heading may reach over the column before its own.
+        for index, (one, other) in enumerate(pairwise(line), 1):
+            line[index] = other._replace(first=other.last) if one.last == other.first == other.last - 1 else other
     if any(one.last >= other.first for line in lines for one, other in pairwise(line)):
         return None
     is_remark = len(lines) > 1 and len(lines[-1]) == 1  # such as "(in thousands)"

@@ -74,7 +74,10 @@ def _without_notes(items: list[Item], following: list[Item]) -> tuple[list[Item]
     while index < len(items):
         body.append(line := items[index])
         index += 1
-        if isinstance(line, Span) and (stop := _end_of_notes(items, index, line)) > index:
+        below = items[index] if index < len(items) else None
+        if not (isinstance(line, Span) and isinstance(below, Span) and below.base - line.base > 1.3 * line.size):
+            continue
+        if (stop := _end_of_notes(items, index, line, below)) > index:
             resumed = items[stop] if stop < len(items) else next(iter(following), None)
             is_foot = stop == len(items) or (isinstance(resumed, Span) and resumed.base < line.base)
             if resumed and is_foot and _is_open(line, resumed) and _are_notes(items[index], resumed, line):
@@ -83,11 +86,8 @@ def _without_notes(items: list[Item], following: list[Item]) -> tuple[list[Item]
     return body, notes
 
 
-def _end_of_notes(items: list[Item], start: int, line: Span) -> int:
-    """The end of the smaller or marked lines that stand apart below a line, in its column."""
-    first = items[start] if start < len(items) else None
-    if not isinstance(first, Span) or first.base - line.base < 1.3 * line.size:
-        return start
+def _end_of_notes(items: list[Item], start: int, line: Span, first: Span) -> int:
+    """The end of the smaller or marked lines that stand below a line in its column, from the `first` on."""
     is_marked = first.text[:1] in "¹²³⁴⁵⁶⁷⁸⁹" and first.base - line.base > 1.8 * line.size
     largest = first.size + 0.1 if is_marked else 0.94 * line.size
     for stop in range(start, len(items)):

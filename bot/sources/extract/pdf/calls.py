@@ -3,6 +3,7 @@
 The checks take longer than the calls. A handle must be passed as a `c_void_p`, and a result's place by `byref`.
 """
 
+from array import array
 from collections import deque
 from collections.abc import Sequence
 from ctypes import PYFUNCTYPE, byref, c_double, c_float, c_int, c_void_p, cast
@@ -12,8 +13,8 @@ from typing import Any
 from pypdfium2 import raw
 
 _BATCH = 1024
-_EDGES = (c_float * (4 * _BATCH))()
-_PLACES = [byref(_EDGES, 16 * index) for index in range(_BATCH)]
+_EDGES = array("f", bytes(16 * _BATCH))
+_PLACES = [byref(c_float.from_buffer(_EDGES, 16 * index)) for index in range(_BATCH)]
 
 
 def _unchecked(function: Any, result: Any = c_int) -> Any:
@@ -31,13 +32,14 @@ count_rectangles = _unchecked(raw.FPDFText_CountRects)
 rectangle = _unchecked(raw.FPDFText_GetRect)
 page_object = _unchecked(raw.FPDFPage_GetObject, c_void_p)
 object_type = _unchecked(raw.FPDFPageObj_GetType)
+object_type.argtypes = [c_void_p]  # It is given the addresses that `page_object` returns.
 _loose_box = _unchecked(raw.FPDFText_GetLooseCharBox)
 _render_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
 
 
-def boxes(text_page: c_void_p, indices: Sequence[int]) -> list[float]:
-    """The left, top, right and bottom of each of these characters, in one flat list."""
-    edges: list[float] = []
+def boxes(text_page: c_void_p, indices: Sequence[int]) -> "array[float]":
+    """The left, top, right and bottom of each of these characters, in one flat array."""
+    edges = array("f")
     for start in range(0, len(indices), _BATCH):
         batch = indices[start : start + _BATCH]
         deque(map(_loose_box, repeat(text_page), batch, _PLACES), maxlen=0)

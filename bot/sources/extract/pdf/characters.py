@@ -9,35 +9,41 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from ctypes import byref, c_double, c_void_p, cast, create_string_buffer
-from itertools import accumulate, chain, pairwise, repeat
-from operator import sub
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, compress, count, pairwise, repeat
+from operator import add, ne, sub
 
 from pypdfium2 import PdfTextPage, raw
 
 from bot.sources.extract.formatting import StyledText, in_font
 from bot.sources.extract.pdf import calls
+from bot.sources.extract.pdf.bidi import RTL_LETTER
 from bot.sources.extract.pdf.geometry import SLANTED, Box, Rule, Rules, on_page, turns_of, upright
 from bot.sources.extract.pdf.spans import FIGURE_GAP, WIDE_GAP, Span
 
 HYPHEN = "\ufffe"  # PDFium's mark for a hyphen and the line's end after it
-_LINE = re.compile(f"[^\\s{HYPHEN}](?:[^\r\n{HYPHEN}]*[^\\s{HYPHEN}])?(?: *{HYPHEN})?")
-_AS_SPACE = str.maketrans(dict.fromkeys("\r\n\t\xa0", " "))
+_SPACES = f" \t\xa0\r\n{HYPHEN}"
+_LINE = re.compile(f"[^{_SPACES}](?:[^\r\n{HYPHEN}]*[^{_SPACES}])?(?: *{HYPHEN})?")
 _UNSHOWN = re.compile("[\x00\x03\x93\x94\x96-\x98\ufeff]")
-# Signs that may be a symbol font's, and blanks to be filled in.
 _SPECIAL = re.compile("[\uf020-\uf0ff¨ûýþ]")
 _BLANK = re.compile("_{3,}")
+_CONTENTS_LINE = re.compile(r"\d[\d.]* \D.*(?: \.){4} \d+")
+_QUOTE = re.compile("['\"‘’“”]")
+_PROSE_WIDTH, _INK_GAP, _SIDE_BEARING = 0.53, 0.85, 0.03  # ems
 _WORDS = re.compile(r"[^\W\d]{3}")
 _SYMBOL_FONT = re.compile(rb"symbol|wingdings(?![ -]?\d)", re.IGNORECASE)
 
 
-class Line(NamedTuple):
-    """One of PDFium's lines: its range of characters, and the span that it is if it is plain."""
+@dataclass(slots=True)
+class Line:
+    """One of PDFium's lines: its range of characters, and the span that it is if it is level and has no gaps."""
 
     start: int
     end: int
     span: Span
-    is_plain: bool
+    is_level: bool  # without raised or lowered text
+    has_gaps: bool  # or anything else for which each character's place is needed
 
 
 class Characters:
@@ -49,37 +55,63 @@ class Characters:
         self._matrix, self._rectangle = raw.FS_MATRIX(), [c_double() for _ in range(4)]
         self._to_matrix, self._to_rectangle = byref(self._matrix), [byref(edge) for edge in self._rectangle]
         self.text: str = page.get_text_range()  # with one character for each of PDFium's indices
-        if len(self.text) != (count := page.count_chars()):
-            codes = map(calls.unicode_of, repeat(self._handle), range(count))
+        if len(self.text) != (total := page.count_chars()):
+            codes = map(calls.unicode_of, repeat(self._handle), range(total))
             text = "".join(chr(code) if 0 <= code <= 0x10FFFF else "\0" for code in codes)
             self.text = _UNSHOWN.sub("\0", text).replace("\x02", HYPHEN)
 
+    @cached_property
+    def has_right_to_left(self) -> bool:
+        return not self.text.isascii() and bool(RTL_LETTER.search(self.text))
+
     def lines(self) -> list[Line]:
-        text, lines = self.text, []
-        firsts, lasts = _word_ends(text)
-        lefts = calls.boxes(self._handle, firsts)[::4]
-        rights = calls.boxes(self._handle, lasts)[2::4]
-        gaps = list(map(sub, lefts[1:], rights))
-        has_special = bool(_SPECIAL.search(text)) or "___" in text or "\0" in text
-        for start, end in map(re.Match.span, _LINE.finditer(text)):
-            first, last = bisect_left(firsts, start), bisect_left(lasts, end - 1)
-            words = text[start:end]
-            turns, base, size = self.setting(start)
-            span = Span(words.replace(HYPHEN, "-"), lefts[first], rights[last], base, size, start, turns)
-            if turns:
-                sides = self.boxes([start, end - 1], turns)
-                span.left, span.right = sides[0].left, sides[1].right
-            if span.right < span.left:
-                span.left, span.right = min(lefts[first : last + 1]), max(rights[first : last + 1])
-            is_plain = (
-                not turns
-                and max(gaps[first:last], default=0) < WIDE_GAP * size
-                and self._is_level(start, end, span)
-                and bool(_WORDS.search(words))
-                and not (has_special and (_SPECIAL.search(words) or "___" in words or "\0" in words))
+        lines = [self._line(*found.span()) for found in _LINE.finditer(self.text)]
+        # A table's fullest rows are as dense as prose, so the search for gaps spreads from its other rows.
+        waiting = [index for index, line in enumerate(lines) if line.has_gaps or _is_sparse(line.span)]
+        measured = set(waiting)
+        for index in waiting:
+            line = lines[index]
+            is_contents = (
+                line.span.text[0].isdigit() and not line.span.turns and _CONTENTS_LINE.fullmatch(line.span.text)
             )
-            lines.append(Line(start, end, span, is_plain))
+            line.has_gaps = not is_contents and (line.has_gaps or self._has_gaps(line))
+            if line.has_gaps:
+                waiting += (near := {max(index - 1, 0), min(index + 1, len(lines) - 1)} - measured)
+                measured |= near
+        for line in lines if _is_special(self.text) else ():
+            line.has_gaps |= _is_special(line.span.text)
         return lines
+
+    def _line(self, start: int, end: int) -> Line:
+        """A line, judged by the ink of each of its text objects."""
+        text, handle, (left, top, right, bottom) = self.text[start:end], self._handle, self._rectangle
+        turns, base, size = self.setting(start)
+        is_level, has_gaps, first, last = True, False, math.inf, -math.inf
+        for index in range(0 if turns else calls.count_rectangles(handle, start, end - start)):
+            calls.rectangle(handle, index, *self._to_rectangle)
+            low, high = (bottom.value + base) / size, (top.value + base) / size
+            if not (-0.35 < low < 0.12 and 0.42 < high < 1.1 or _is_punctuation(low, high, text)):
+                is_level, has_gaps = False, has_gaps or high - low > 2
+            if not index:
+                first = left.value
+            elif not -0.5 * size < left.value - last < _INK_GAP * size:
+                first, has_gaps = min(first, left.value), True
+            last = max(last, right.value) if has_gaps else right.value
+        if first > last:
+            boxes = self.boxes([start, end - 1], turns)
+            has_gaps, first, last = True, min(box.left for box in boxes), max(box.right for box in boxes)
+        margin = _SIDE_BEARING * size
+        span = Span(text.replace(HYPHEN, "-"), first - margin, last + margin, base, size, start, turns)
+        return Line(start, end, span, is_level, has_gaps)
+
+    def _has_gaps(self, line: Line) -> bool:
+        """Whether any two of a line's words are far apart. Digits may be so without a space between them."""
+        text = line.span.text
+        if not _WORDS.search(text):
+            return len(text) > 1
+        spaces = map(add, accumulate(map(len, text.split(" ")[:-1])), count(line.start))
+        edges = calls.boxes(self._handle, [space + side for space in spaces for side in (-1, 1)])
+        return max(map(sub, edges[4::8], edges[2::8]), default=0) > _INK_GAP * line.span.size
 
     def setting(self, index: int) -> tuple[int, float, float]:
         """A character's quarter turns, baseline and font size."""
@@ -109,69 +141,78 @@ class Characters:
         inner = Box(box.left + 1, box.top + third, box.right - 1, box.bottom - third / 2)
         return str(self.page.get_text_bounded(*on_page(inner, turns)))
 
-    def _is_level(self, start: int, end: int, span: Span) -> bool:
-        """Whether the ink of each of the line's text objects follows the one before, and stands on the baseline."""
-        (left, top, right, bottom), size, edge = self._rectangle, span.size, span.left
-        for index in range(calls.count_rectangles(self._handle, start, end - start)):
-            calls.rectangle(self._handle, index, *self._to_rectangle)
-            low, high = (bottom.value + span.base) / size, (top.value + span.base) / size
-            if not (-0.35 < low < 0.12 and high < 1.1 and -0.5 * size < left.value - edge < 1.2 * size):
-                return False
-            if low < -0.06 and high < 0.62 and right.value - left.value < 3 * size:  # perhaps a subscript
-                return False
-            edge = right.value
-        return True
-
     def parts(self, line: Line, walls: Rules, strikes: Rules) -> Iterator[Span]:
-        """The line cut wherever its text object, or being struck out, changes, and at wide gaps and vertical rules."""
-        text, whole = self.text, line.span
-        indices = [index for index in range(line.start, line.end) if text[index] not in " \t\xa0\0"]
-        if not indices:
-            return
-        objects = list(map(calls.object_of, repeat(self._handle), indices))
-        for first, last in pairwise([0, *(n for n in range(1, len(indices)) if objects[n] != objects[n - 1]), None]):
-            own = indices[first:last]
-            turns, base, size = self.setting(own[0])
+        """The line cut where its size, its baseline or being struck out changes, and at wide gaps and vertical rules."""
+        text, may_cut = self.text, line.has_gaps or walls or strikes
+        for own, (turns, base, size), is_ocr in self._runs(line):
+            if not may_cut:
+                own[1:-1] = []  # Only its ends matter.
             lefts, rights = self._sides(own, turns)
             if not turns and len(own) > 1 and lefts[-1] - lefts[0] < size / 2 and self._runs_down(own, size):
-                turns, base = 3, -rights[0]
+                turns, base = 3, -rights[0]  # noqa: PLW2901
                 lefts, rights = self._sides(own, turns)
-            run = Span("", 0, 0, base, size, 0, turns, is_ocr=calls.is_invisible(objects[first]))
-            through = strikes.through(base, size) if strikes else []
-            if through and len(own) == 1 and not turns and self.page.get_charbox(own[0])[3] < 0.1 * size - base:
-                through = []  # A sum sign hangs from its baseline, and may stand below a fraction's bar.
-            struck = [is_struck(through, (a + b) / 2) for a, b in zip(lefts, rights, strict=True)] if through else []
-            cuts = self._cuts(own, lefts, rights, run, walls) if turns != SLANTED else []
-            cuts += [n for n in range(1, len(struck)) if struck[n] != struck[n - 1]]
+            cuts = self._cuts(own, lefts, rights, base, size, walls) if may_cut and turns != SLANTED and own[1:] else []
+            struck = []
+            if strikes and (through := strikes.through(base, size)) and not self._hangs(own, base, size):
+                struck = [is_struck(through, (left + right) / 2) for left, right in zip(lefts, rights, strict=True)]
+                cuts += compress(count(1), map(ne, struck, struck[1:]))
             for begin, stop in pairwise([0, *sorted(set(cuts)), len(own)]):
                 start = own[begin]
                 words = self._shown(start, own[stop - 1] + 1)
-                spaced = text[start - 1].isspace() if start > line.start else whole.spaced
+                spaced = text[start - 1].isspace() if start > line.start else None
                 runs = (StyledText(words, struck=True),) if struck and struck[begin] else ()
                 left, right = min(lefts[begin:stop]), max(rights[begin:stop])
-                yield Span(words, left, right, base, size, start, turns, spaced, runs, is_ocr=run.is_ocr)
+                yield Span(words, left, right, base, size, start, turns, spaced, runs, False, is_ocr)
+
+    def _runs(self, line: Line) -> list[tuple[list[int], tuple[int, float, float], bool]]:
+        """The indices and setting of each stretch of a line that is set alike, and whether it is OCR's."""
+        text, start = self.text[line.start : line.end], line.start
+        indices = [index for index, character in enumerate(text, start) if character not in " \t\xa0\0"]
+        objects = list(map(calls.object_of, repeat(self._handle), indices))
+        is_ocr, has_signs = bool(objects) and calls.is_invisible(objects[0]), bool(_SPECIAL.search(text))
+        runs: list[tuple[list[int], tuple[int, float, float], bool]] = []
+        for first, stop in pairwise([0, *compress(count(1), map(ne, objects, objects[1:])), None]) if objects else ():
+            setting = self.setting(indices[first])
+            if runs and runs[-1][1] == setting and not has_signs:
+                runs[-1][0].extend(indices[first:stop])
+            else:
+                runs.append((indices[first:stop], setting, is_ocr))
+        return runs
+
+    def _hangs(self, indices: list[int], base: float, size: float) -> bool:
+        """Whether this is a sign that hangs from its baseline, as a sum's does, and so stands below a rule above that."""
+        return len(indices) == 1 and size * -2 < self.page.get_charbox(indices[0])[3] + base < 0.1 * size
 
     def _sides(self, indices: list[int], turns: int) -> tuple[list[float], list[float]]:
         if turns:
             boxes = self.boxes(indices, turns)
             return [box.left for box in boxes], [box.right for box in boxes]
         edges = calls.boxes(self._handle, indices)
-        return edges[::4], edges[2::4]
+        return edges[::4].tolist(), edges[2::4].tolist()
 
     def _runs_down(self, indices: list[int], size: float) -> bool:
         """Whether upright characters stand below each other, as in vertical Japanese."""
         return self.page_origin(indices[0])[1] - self.page_origin(indices[-1])[1] > size / 2
 
-    def _cuts(self, indices: list[int], lefts: list[float], rights: list[float], run: Span, walls: Rules) -> list[int]:
-        gaps, narrow = enumerate(map(sub, lefts[1:], rights), 1), 0.1 * run.size
+    def _cuts(
+        self, indices: list[int], lefts: list[float], rights: list[float], base: float, size: float, walls: Rules
+    ) -> list[int]:
+        text, gaps = self.text, list(map(sub, lefts[1:], rights))
+        narrow = (0.1 if walls else FIGURE_GAP) * size
         cuts = [
             n
-            for n, gap in gaps
+            for n, gap in enumerate(gaps, 1)
             if gap > narrow
-            and (gap > FIGURE_GAP * run.size or (walls and walls.cross(rights[n - 1] - 0.5, lefts[n] + 0.5, run.y)))
+            and (
+                gap > (FIGURE_GAP if text[indices[n - 1]].isdigit() else WIDE_GAP) * size
+                or (walls and walls.cross(rights[n - 1] - 0.5, lefts[n] + 0.5, base - 0.3 * size))
+            )
         ]
-        blanks = chain.from_iterable(map(re.Match.span, _BLANK.finditer(self.text, indices[0], indices[-1] + 1)))
-        return cuts + [n for edge in blanks if 0 < (n := bisect_left(indices, edge)) < len(indices)]
+        if min(gaps) < -size:  # drawn out of order
+            cuts += [n for n, gap in enumerate(gaps, 1) if gap < -3 * size]
+        for blank in _BLANK.finditer(text, indices[0], indices[-1] + 1):
+            cuts += [n for edge in blank.span() if 0 < (n := bisect_left(indices, edge)) < len(indices)]
+        return cuts
 
     def _shown(self, start: int, end: int) -> str:
         """The characters of one text object, with the signs that a symbol font draws in place of its codes."""
@@ -204,10 +245,18 @@ def main_turns(lines: Sequence[Line]) -> int:
     return max(counts, key=counts.__getitem__, default=0)
 
 
-def _word_ends(text: str) -> tuple[list[int], list[int]]:
-    """The indices of each word's first and last characters."""
-    words = list(map(re.Match.span, _WORD.finditer(text)))
-    return [start for start, _ in words], [end - 1 for _, end in words]
+def _is_special(text: str) -> bool:
+    """Whether the text has a blank to be filled in, a character without a code, or what may be a symbol font's sign."""
+    return "___" in text or "\0" in text or (not text.isascii() and bool(_SPECIAL.search(text)))
 
 
-_WORD = re.compile(f"[^\\s{HYPHEN}]+{HYPHEN}?|{HYPHEN}")
+def _is_sparse(line: Span) -> bool:
+    """Whether a line is wider than prose of as many characters, or ends in a figure."""
+    return line.right - line.left > _PROSE_WIDTH * line.size * len(line.text) or line.text[-1].isdigit()
+
+
+def _is_punctuation(low: float, high: float, line: str) -> bool:
+    """Whether ink between these heights above the baseline, in ems, is a stop or a quotation mark and not a script."""
+    if low > 0.3:
+        return high - low < 0.33 and high < 0.8 and bool(_QUOTE.search(line))
+    return low > -0.35 and (high < 0.2 or (-0.05 < low < 0.12 and high < 1.1))

@@ -12,6 +12,7 @@ from bot.content import Content, Picture
 from bot.errors import SourceError
 from bot.sources.extract import limits
 from bot.sources.extract.builder import ContentBuilder, check_length, check_pages
+from bot.sources.extract.pdf.characters import Characters
 from bot.sources.extract.pdf.labels import page_labels
 from bot.sources.extract.pdf.page import Page, read_page
 from bot.sources.extract.pdf.picture_pages import letters_of, text_over_picture, without_own_text
@@ -70,8 +71,8 @@ def _read_pages(document: PdfDocument, on_link: Callable[[str], None]) -> tuple[
         with closing(page):
             text_page = page.get_textpage()
             check_length(length := length + text_page.count_chars())
-            pages.append(read_page(page, text_page))
-            if (body := text_over_picture(page, text_page, pages[-1].text())) is not None:
+            pages.append(read_page(page, characters := Characters(text_page)))
+            if (body := text_over_picture(page, text_page, characters.text)) is not None:
                 picture_pages[index + 1] = body
             for target in _link_targets(document, page) if index < limits.LINKED_PAGES else ():
                 on_link(target)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from ctypes import c_float, c_int, c_uint, c_void_p, cast
 from dataclasses import dataclass, field
-from itertools import pairwise, repeat
+from itertools import compress, pairwise, repeat
 from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix, PdfPage, raw
@@ -47,7 +47,7 @@ class Drawings:
 def drawings_of(page: PdfPage, turns: int) -> Drawings:
     drawings, room = Drawings(), _MOST_SEGMENTS
     handles = map(calls.page_object, repeat(cast(page.raw, c_void_p)), range(raw.FPDFPage_CountObjects(page)))
-    for item, matrix in _drawn(list(map(c_void_p, handles)), PdfMatrix(), 0):
+    for item, matrix in _drawn(list(handles), PdfMatrix(), 0):
         segments = raw.FPDFPath_CountSegments(item)  # -1 for an image
         if (room := room - max(segments, 1)) < 0:
             break
@@ -66,11 +66,10 @@ def drawings_of(page: PdfPage, turns: int) -> Drawings:
     return drawings
 
 
-def _drawn(handles: list[c_void_p], matrix: PdfMatrix, depth: int) -> Iterator[tuple[Any, PdfMatrix]]:
+def _drawn(handles: list[int] | list[c_void_p], matrix: PdfMatrix, depth: int) -> Iterator[tuple[Any, PdfMatrix]]:
     """The paths and images among these objects and within their form XObjects, each with the forms' matrix."""
-    for handle, kind in zip(handles, map(calls.object_type, handles), strict=True):
-        if kind == raw.FPDF_PAGEOBJ_TEXT:
-            continue
+    kinds = list(map(calls.object_type, handles))
+    for handle, kind in compress(zip(handles, kinds, strict=True), map(raw.FPDF_PAGEOBJ_TEXT.__ne__, kinds)):
         item = cast(handle, raw.FPDF_PAGEOBJECT)
         if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
             yield item, matrix

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from bot.sources.extract.pdf.bidi import RTL_LETTER
 
-_BREAK = re.compile(r"[-‐\xad]\n(?<=\w..)(?=\w)", re.DOTALL)
+_BREAK = re.compile(r"-\n(?<=\w-\n)(?=\w)")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _PART = re.compile(r"[\w-]*")
 _LONGEST_WORD = 40
@@ -29,13 +29,14 @@ def join_broken_words(texts: list[str]) -> list[str]:
 
     The document's own spelling decides where it has the word elsewhere.
     """
+    texts = [text.replace("\xad\n", "").replace("‐\n", "-\n") for text in texts]
     breaks = [_halves(found) for text in texts for found in _BREAK.finditer(text)]
     if not breaks:
         return texts
     tokens: set[str] = set()
     for text in texts:
-        tokens.update(re.sub(r"[-‐\xad]\n\w+", "\0", text).split() if _BREAK.search(text) else text.split())
-    words = set(_WORD.findall(" ".join(token for token in tokens if "\0" not in token).lower()))
+        tokens.update(text.replace("-\n", "\0").split())
+    words = set(_WORD.findall(" ".join([token for token in tokens if "\0" not in token]).lower()))
     pairs = {f"{one}-{other}" for word in words if "-" in word for one, other in pairwise(word.split("-"))}
     words |= pairs | {part for pair in pairs for part in pair.split("-")}
     whole = sum((head.rpartition("-")[2] + tail.partition("-")[0]).lower() in words for head, tail in breaks)
@@ -43,7 +44,7 @@ def join_broken_words(texts: list[str]) -> list[str]:
     hyphenates = whole > 0 or len(breaks) < _FEWEST_BREAKS or apart * 3 < len(breaks)
 
     def joint(found: re.Match[str]) -> str:
-        return "" if found[0][0] == "\xad" else _joint(*_halves(found), words, hyphenates=hyphenates)
+        return _joint(*_halves(found), words, hyphenates=hyphenates)
 
     return [_BREAK.sub(joint, text) for text in texts]
 

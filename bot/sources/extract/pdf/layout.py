@@ -23,7 +23,8 @@ def items_of(rows: list[Row], page: Page, tables: list[Table]) -> list[Item]:
         rows = rows_of([*stand_ins, *(span for row in rows for span in row)])
     parts: list[_Flow | Table] = []
     for region in regions_of(rows):
-        for has_table, group in groupby(region, lambda row: bool(tables) and any(span in stand_ins for span in row)):
+        groups = groupby(region, lambda row: any(span in stand_ins for span in row)) if tables else [(False, region)]
+        for has_table, group in groups:
             if has_table:
                 parts += [stand_ins.get(span) or [span] for row in group for span in row]
             else:

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from bot.sources.extract.pdf.cells import is_value
 from bot.sources.extract.pdf.page import Page
-from bot.sources.extract.pdf.picture_pages import letters_of
 from bot.sources.extract.pdf.spans import Row, Span, is_finished, line_of
 
 _MARGIN, _OUTER_MARGIN = 0.2, 0.085  # of the page's height
 _MOST_ROWS, _NEARBY_PAGES = 4, 2
+_LEAST_GAP, _CLEAR_GAP = 1.3, 1.9  # ems between baselines
+_DIGITS = "0123456789 "
 _NUMBER = r"\d{1,5}|(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
-_AT_AN_END = re.compile(rf"^\W*({_NUMBER})\b|\b({_NUMBER})(?: ?(?:/|[^\W\d]{{1,5}}) ?\d{{1,5}})?\W*$")
+_ONE_NUMBER = re.compile(_NUMBER)
 _PAGE_WORD = r"(?:page|pg?\.|seite|p[aá]g(?:ina|\.)|стр(?:аница|\.)|עמוד|صفحة)"
 _PAGE_NUMBER = re.compile(
     rf"[-–—(\[ ]*(?:{_PAGE_WORD} ?)?({_NUMBER})(?: ?(?:/|[^\W\d]{{1,5}}) ?\d{{1,5}})?[-–—)\] ]*", re.IGNORECASE
@@ -60,20 +62,23 @@ def take_margins(pages: list[Page], body_size: float) -> list[Margins]:
 def _edges(page: Page, index: int, *, is_top: bool) -> Iterator[_Edge]:
     rows = page.rows[: _MOST_ROWS + 1] if is_top else page.rows[: -_MOST_ROWS - 2 : -1]
     height = page.box.bottom - page.box.top or 1
-    for place, row in enumerate(rows[:_MOST_ROWS]):
+    gaps = [abs(row[0].base - inner[0].base) / min(row[0].size, inner[0].size) for row, inner in pairwise(rows)]
+    while gaps and gaps[-1] < _LEAST_GAP:
+        gaps.pop()
+    for place, (row, gap) in enumerate(zip(rows, gaps, strict=False)):
         distance = (row[0].y - page.box.top if is_top else page.box.bottom - row[0].y) / height
         is_number = not place and len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text)
         if (distance > _MARGIN and not is_number) or any(span.comments or span.is_field for span in row):
             return
-        inner = rows[place + 1][0] if place + 1 < len(rows) else None
-        gap = abs(inner.base - row[0].base) / min(inner.size, row[0].size) if inner else float("inf")
         offsets = {number - index for span in row for number in _numbers(span)}
         yield _Edge(row, " ".join(span.text for span in row), distance, gap, offsets)
 
 
 def _numbers(span: Span) -> list[int]:
-    text = span.text if len(span.text) < 40 else f"{span.text[:12]}x x{span.text[-22:]}"
-    return [_value(match[1] or match[2]) for match in _AT_AN_END.finditer(text) if match[1] or match[2]]
+    """The possible page numbers at either end of a span."""
+    words = span.text.split()
+    ends = (word.strip("-–—|()[]").partition("/")[0] for word in words[:2] + words[-3:])
+    return [_value(word) for word in ends if word and _ONE_NUMBER.fullmatch(word)]
 
 
 def _value(number: str) -> int:
@@ -91,14 +96,14 @@ def _running_rows(edges: list[_Edge], others: list[_Edge], body_size: float) -> 
         level = [other for other in others if abs(other.distance - edge.distance) < 0.008]
         is_counted = any(edge.offsets & other.offsets for other in (others if is_number else level))
         is_repeated = any(other.text == edge.text for other in level)
-        is_alike = any(letters_of(other.text) == letters_of(edge.text) for other in level)
+        is_alike = any(other.text.strip(_DIGITS) == edge.text.strip(_DIGITS) for other in level)
         is_number = is_number and (is_counted or 1 in edge.offsets or edge.distance < _OUTER_MARGIN)
-        is_title = max(span.size for span in edge.row) > 1.25 * body_size
+        is_title = max(edge.row, key=lambda span: len(span.text)).size > 1.25 * body_size
         is_row = len(edge.row) > 4 or sum(map(is_value, edge.row)) > 2
         is_text = edge.distance > _OUTER_MARGIN and edge.row[0].size > 0.95 * body_size and is_finished(edge.text)
         if not is_number and (is_title or is_row or is_text or not (is_counted or is_repeated)):
             break
-        if edge.gap > (1.3 if is_number or (is_counted and is_alike) else 1.9) and edge.gap < float("inf"):
+        if edge.gap > (_LEAST_GAP if is_number or (is_counted and is_alike) else _CLEAR_GAP):
             count = place
     return count
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from pypdfium2 import PdfPage, PdfTextPage
+from pypdfium2 import PdfPage
 
 from bot.sources.extract.formatting import labelled
 from bot.sources.extract.pdf.annotations import Comment, annotations_of
@@ -19,6 +19,7 @@ from bot.text.characters import one_line
 
 _NEAR_GAP = 0.35  # ems, between spans that were not drawn one after the other
 _CONTROLS = "".join(map(chr, range(33)))
+_NO_RULES = Rules()
 _MARKED_CHARS = 60
 _MOST_PAIRS = 2_000_000  # of comments and spans to compare on one page
 
@@ -41,16 +42,16 @@ class Page:
         return "\n".join(span.text for span in (lines if ends else lines + self.turned))
 
 
-def read_page(page: PdfPage, text_page: PdfTextPage) -> Page:
-    characters = Characters(text_page)
+def read_page(page: PdfPage, characters: Characters) -> Page:
     lines = characters.lines()
     turns = main_turns(lines)
     drawings, annotations = drawings_of(page, turns) if lines else None, annotations_of(page, turns)
     horizontal, walls = (Rules(drawings.horizontal), Rules(drawings.vertical)) if drawings else (Rules(), Rules())
     strikes = _strikes(lines, drawings.horizontal if drawings else [], walls, annotations.struck, turns)
+    boxes = [upright(*bounds, each) for bounds in [page.get_bbox()] for each in range(SLANTED + 1)]
     cuts = Rules([*walls, *(Rule(box.left + 1, box.top, box.bottom) for box, _ in annotations.fields)])
     spans = merged(_spans(characters, lines, cuts, strikes, turns), cuts)
-    spans = [span for span in spans if span.text.strip(_CONTROLS)]
+    spans = [span for span in spans if span.text.strip(_CONTROLS) and _is_on_page(span, boxes[span.turns])]
     others = [span for span in spans if span.turns != turns or turns == SLANTED]
     rows = rows_of(span for span in spans if span.turns == turns != SLANTED)
     rows = [merged(_without_copies(row), cuts, _NEAR_GAP) if len(row) > 1 else row for row in rows]
@@ -60,27 +61,32 @@ def read_page(page: PdfPage, text_page: PdfTextPage) -> Page:
         _attach(comment, rows, characters, turns, len(annotations.comments))
     for order, span in enumerate(sorted((span for row in rows for span in row), key=ORDER)):
         span.order = order
-    result = Page(rows, upright(*page.get_bbox(), turns), horizontal, walls, others)
+    result = Page(rows, boxes[turns], horizontal, walls, others)
     result.turned = [span for span in others if span.turns == SLANTED or not _put_in_cell(span, result, turns)]
     if len(result.turned) < len(others):
         result.rows = rows_of(span for row in result.rows for span in row)
-    return _mirrored(result) if _reads_from_right(characters.text) else result
+    return _mirrored(result) if characters.has_right_to_left and _reads_from_right(characters.text) else result
 
 
 def _spans(characters: Characters, lines: list[Line], walls: Rules, strikes: Rules, turns: int) -> list[Span]:
     spans: list[Span] = []
-    if not characters.text.isascii() and RTL_LETTER.search(characters.text):
+    if characters.has_right_to_left:
         spans, taken = right_to_left_spans(characters, walls, strikes)
         lines = [line for line in lines if line.start not in taken]
     for line in lines:
         span = line.span
-        through = strikes.through(span.base, span.size) if strikes and span.turns == turns else ()
-        is_walled = bool(walls) and walls.cross(span.left, span.right, span.y)
-        if line.is_plain and not through and not is_walled:
+        through = strikes and span.turns == turns and strikes.through(span.base, span.size)
+        is_walled = walls and span.turns == turns and walls.cross(span.left, span.right, span.y)
+        if line.is_level and not (line.has_gaps or through or is_walled):
             spans.append(span)
         else:
-            spans += characters.parts(line, walls if span.turns == turns else Rules(), strikes if through else Rules())
+            spans += characters.parts(line, walls if is_walled else _NO_RULES, strikes if through else _NO_RULES)
     return sorted(spans, key=ORDER)
+
+
+def _is_on_page(span: Span, box: Box) -> bool:
+    """Whether any of the span is within the page. One cut from a spread still holds its neighbour's text."""
+    return span.right > box.left and span.left < box.right and box.top < span.base < box.bottom + span.size
 
 
 def _without_copies(row: Row) -> Row:
@@ -140,7 +146,7 @@ def _put_in_cell(span: Span, page: Page, turns: int) -> bool:
 
 
 def _reads_from_right(text: str) -> bool:
-    return not text.isascii() and 0 < 2 * len(RTL_LETTER.findall(text)) > sum(map(str.isalpha, text))
+    return 2 * len(RTL_LETTER.findall(text)) > sum(map(str.isalpha, text))
 
 
 def _mirrored(page: Page) -> Page:

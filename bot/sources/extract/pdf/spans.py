@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 
@@ -71,7 +71,12 @@ def merged(spans: Iterable[Span], walls: Rules, widest: float = WIDE_GAP) -> lis
     """The spans, with each added to the one before if it continues that. `walls` are the vertical rules."""
     result: list[Span] = []
     for span in spans:
-        if result and _continues(result[-1], span, walls, widest):
+        if (
+            result
+            and span.right >= result[-1].right - span.size
+            and span.base - result[-1].base < span.size
+            and _continues(result[-1], span, walls, widest)
+        ):
             _extend(result[-1], span)
         else:
             result.append(span)
@@ -161,7 +166,7 @@ def line_of(row: Sequence[Span], *, mirrored: bool) -> Span:
         text = " ".join(span.text for against, group in groups for span in list(group)[:: -1 if against else 1])
     longest = max(row, key=lambda span: len(span.text))
     comments = tuple(comment for span in row for comment in span.comments)
-    return replace(longest, text=text, left=row[0].left, right=row[-1].right, comments=comments)
+    return Span(text, row[0].left, row[-1].right, longest.base, longest.size, longest.order, comments=comments)
 
 
 def _reads_from_right(text: str, *, default: bool) -> bool:

@@ -50,8 +50,8 @@ def page_texts(pages: list[Page]) -> list[PageText]:
 def _body_size(pages: list[Page]) -> float:
     """The size of most of the text."""
     sizes = Counter[float]()
-    for row in (row for page in pages[:: len(pages) // 50 + 1] for row in page.rows):
-        sizes[round(row[-1].size, 1)] += len(row[-1].text)
+    for span in (span for page in pages[:: len(pages) // 30 + 1] for row in page.rows for span in row):
+        sizes[round(span.size, 1)] += len(span.text)
     return max(sizes, key=sizes.__getitem__, default=10)
 
 
