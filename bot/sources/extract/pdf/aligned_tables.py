@@ -1,6 +1,7 @@
 """Tables without a grid of rules, whose columns show only by their alignment."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -8,7 +9,7 @@ from statistics import median
 
 from bot.sources.extract.pdf import alignment
 from bot.sources.extract.pdf.alignment import Column, aligned_share, is_monospaced, placed, touched
-from bot.sources.extract.pdf.cells import Line, Table, cells_of, drawn_together, grouped, is_value, text_of
+from bot.sources.extract.pdf.cells import LEADER, Line, Table, cells_of, drawn_together, grouped, is_value, text_of
 from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.spans import FIGURE, Row, Span, is_finished, line_of
 
@@ -36,6 +37,7 @@ def with_tables(rows: list[Row], page: Page) -> Iterator[list[Row] | Table]:
 
 def _glued(row: Row, page: Page) -> Row:
     """The row with each bullet, currency sign and dotted leader joined to what it belongs to."""
+    row = list(_with_signs_apart(row))
     groups = [[row[0]]]
     for index, (one, other) in enumerate(pairwise(row)):
         gap = (other.left - one.right) / other.size
@@ -56,6 +58,17 @@ def _glued(row: Row, page: Page) -> Row:
     return [_as_cell(group, page) for group in groups]
 
 
+def _with_signs_apart(row: Row) -> Iterator[Span]:
+    """In accounts a currency sign stands at the left of its column, which may be close to the figure before."""
+    for span, after in zip(row, [*row[1:], None], strict=True):
+        figure, _, sign = span.text.rpartition(" ")
+        if after and FIGURE.fullmatch(figure) and _PREFIX.fullmatch(sign) and any(sign in s.text[:2] for s in row):
+            yield replace(span, text=figure, right=span.right - 0.9 * span.size)
+            yield replace(span, text=sign, left=span.right - 0.5 * span.size, comments=())
+        else:
+            yield span
+
+
 def _as_cell(spans: list[Span], page: Page) -> Span:
     cell = line_of(spans, mirrored=page.is_mirrored)
     if len(spans) > 1 and _PREFIX.fullmatch(spans[0].text):  # The sign may stand far from its figure.
@@ -64,20 +77,36 @@ def _as_cell(spans: list[Span], page: Page) -> Span:
 
 
 def _end_of_table(rows: list[Row], start: int) -> int:
-    """The end of the rows that may be one table. A lone span belongs to it unless it runs across its columns."""
+    """The end of the rows that may be one table. A lone span among them is a section's label, or a cell's line."""
     last = start
     for index in range(start + 1, len(rows)):
-        row, above = rows[index], rows[last]
-        if row[0].base - rows[index - 1][0].base > _WIDEST_ROW_GAP * row[0].size or index - last > _MOST_LONE_LINES:
-            break
-        is_apart = index - start > 2 and row[0].base - rows[index - 1][0].base > 1.7 * row[0].size
-        if is_apart and any(sum(map(span.overlaps, above)) > 1 for span in row):
+        row, above, gap = rows[index], rows[last], (rows[index][0].base - rows[index - 1][0].base) / rows[index][0].size
+        if gap > _WIDEST_ROW_GAP or index - last > _MOST_LONE_LINES or (len(row) == 1 and _is_outside(row[0], above)):
             break
         if len(row) > 1:
+            usual = (rows[start + 1][0].base - rows[start][0].base) / row[0].size
+            is_apart = last - start > 1 and (index > last + 1 or gap > max(1.7, 1.3 * usual))
+            if is_apart and _starts_another(row, above):
+                break
             last = index
-        elif row[0].left < above[0].right and sum(map(row[0].overlaps, above)) > 1:
-            break
     return last + 1
+
+
+def _is_outside(line: Span, above: Row) -> bool:
+    """Whether a lone line below a row is a heading or prose."""
+    is_sentence = (
+        line.text[0].isupper() and line.text.endswith(".") and " " in line.text and not LEADER.search(line.text)
+    )
+    runs_across = sum(map(line.overlaps, above)) > 1
+    return line.left < above[0].right and (runs_across or is_sentence or line.size > 1.2 * above[0].size)
+
+
+def _starts_another(row: Row, above: Row) -> bool:
+    """Whether a row after a gap does not fit the columns above it, or is a new header below their figures."""
+    is_header = sum(map(is_value, above[1:])) * 2 > len(above) and all(
+        any(map(str.isalnum, span.text)) and not is_value(span) for span in row
+    )
+    return is_header or any(sum(map(span.overlaps, above)) > 1 for span in row)
 
 
 def _table(rows: list[Row], start: int, stop: int, limit: int, page: Page) -> tuple[Table, int, int] | None:
@@ -157,7 +186,7 @@ def _is_tabular(lines: list[Line], *, has_header: bool, is_sure: bool) -> bool:
     if sum(bool(FIGURE.fullmatch(text)) for text in later) * 2 >= len(later):
         is_aligned = aligned_share(full) > 0.5 or (has_header and len(full) < 4)
         return rows + is_wide > 2 and (is_aligned or len(later) >= max(2 * len(full), 8))
-    if rows < 3 or aligned_share(full) < 0.8 or len(set(later)) == 1:
+    if rows < 3 or aligned_share(lines) < 0.8 or len(set(later)) == 1:
         return False
     if sum(drawn_together(lines)) == len(lines) - 1 and (len(lines) < 5 or median(map(len, later)) < 2):
         return False  # blocks side by side, such as authors' addresses, or vertical writing
@@ -168,7 +197,8 @@ def _is_tabular(lines: list[Line], *, has_header: bool, is_sure: bool) -> bool:
         return is_wide and len(full) * 2 > len(lines) and rows > 3
     is_numbered = all(FIGURE.fullmatch(line[0].span.text) for line in full)
     is_form = sum(line[0].span.text.endswith(":") for line in full) * 2 > len(full)
-    return is_wide or (is_short and not is_numbered and not is_form)
+    entries = Counter(each.first for line in lines for each in line)
+    return is_wide or sum(count > 2 for count in entries.values()) > 2 or (is_short and not is_numbered and not is_form)
 
 
 def _is_sure(lines: list[Line]) -> bool:

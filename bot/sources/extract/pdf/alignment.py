@@ -33,6 +33,8 @@ def touched(columns: list[Column], span: Span) -> tuple[int, int]:
 
 def with_empty_columns(columns: list[Column], header: Row) -> list[Column]:
     """Add a column for each heading that has nothing below it, unless it only stands beside its own column."""
+    if _one_for_each(columns, header):
+        return columns
     places = [touched(columns, span) for span in header]
     headed = {n for first, last in places for n in range(first, last + 1)} | {-1, len(columns)}
     empty = [
@@ -41,6 +43,13 @@ def with_empty_columns(columns: list[Column], header: Row) -> list[Column]:
         if first > last and first in headed and (last in headed or not last)
     ]
     return sorted(columns + empty)
+
+
+def _one_for_each(columns: list[Column], header: Row) -> Line:
+    """The headings in order, if there is one near each column, or each but the first. They need not be in line."""
+    line = [Placed(span, n, n) for n, span in enumerate(header, len(columns) - len(header))]
+    is_near = all(min(near) <= n <= max(near) for span, n, _ in line for near in [touched(columns, span)])
+    return line if is_near and line[0].first in (0, 1) and len(line) > 1 else []
 
 
 def placed(columns: list[Column], row: Row) -> Line:
@@ -57,13 +66,13 @@ def placed(columns: list[Column], row: Row) -> Line:
 def aligned_share(lines: list[Line]) -> float:
     """The share of the later spans whose left, middle or right is in line with another's in the same column."""
     aligned: set[Span] = set()
-    later = [each for line in lines for each in line[1:]]
+    later = [each for line in lines for each in line if each.first]
     for edge in ("left", "x", "right"):
         places = sorted(((each.first, getattr(each.span, edge), each.span) for each in later), key=lambda p: p[:2])
         for one, other in pairwise(places):
             if one[0] == other[0] and other[1] - one[1] < 0.1 * one[2].size:
                 aligned.update((one[2], other[2]))
-    return len(aligned) / len(later)
+    return len(aligned) / max(len(later), 1)
 
 
 def is_monospaced(spans: list[Span]) -> bool:
@@ -111,7 +120,7 @@ def _cut(span: Span, column_of: Callable[[Span], int]) -> Iterator[Span]:
 
 def headings(rows: list[Row], columns: list[Column], page: Page) -> list[Line] | None:
     """The header's lines, with each span under the columns that it heads. None if that is in doubt."""
-    lines = [placed(columns, row) for row in rows]
+    lines = [_one_for_each(columns, row) or placed(columns, row) for row in rows]
     for line in lines:  # A long heading may reach over the column before its own.
         for index, (one, other) in enumerate(pairwise(line), 1):
             line[index] = other._replace(first=other.last) if one.last == other.first == other.last - 1 else other

@@ -47,7 +47,7 @@ def drawn_together(lines: list[Line]) -> list[bool]:
 
     A table is usually drawn cell by cell, so a cell's second line comes before the next cell's first.
     """
-    orders = [[each.span.order for each in line if not each.span.is_field and each.span.order >= 0] for line in lines]
+    orders = [[each.span.order for each in line if not each.span.is_field] for line in lines]
     latest = list(accumulate((max(line, default=-1) for line in orders), max))
     earliest = list(accumulate((min(line, default=1e9) for line in reversed(orders)), min))[::-1]
     return [before > after for before, after in zip(latest, earliest[1:], strict=False)]

@@ -6,13 +6,12 @@ PDFium's lines are measured word by word. Only a line that may hold more than pl
 import math
 import re
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from ctypes import byref, c_double, c_void_p, cast, create_string_buffer
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress, count, pairwise, repeat
-from operator import add, ne, sub
+from operator import add, itemgetter, ne, sub
 
 from pypdfium2 import PdfTextPage, raw
 
@@ -64,8 +63,10 @@ class Characters:
     def has_right_to_left(self) -> bool:
         return not self.text.isascii() and bool(RTL_LETTER.search(self.text))
 
-    def lines(self) -> list[Line]:
-        lines = [self._line(*found.span()) for found in _LINE.finditer(self.text)]
+    def lines(self, without: Collection[int] = ()) -> list[Line]:
+        """The page's lines, `without` the characters at these indices."""
+        text = "".join("\n" if n in without else each for n, each in enumerate(self.text)) if without else self.text
+        lines = [self._line(*found.span()) for found in _LINE.finditer(text)]
         # A table's fullest rows are as dense as prose, so the search for gaps spreads from its other rows.
         waiting = [index for index, line in enumerate(lines) if line.has_gaps or _is_sparse(line.span)]
         measured = set(waiting)
@@ -100,6 +101,10 @@ class Characters:
         if first > last:
             boxes = self.boxes([start, end - 1], turns)
             has_gaps, first, last = True, min(box.left for box in boxes), max(box.right for box in boxes)
+        if not is_level:  # It may begin with a footnote's number.
+            _, base, size = max(
+                (turns, base, size), self.setting((start + end) // 2), self.setting(end - 1), key=itemgetter(2)
+            )
         margin = _SIDE_BEARING * size
         span = Span(text.replace(HYPHEN, "-"), first - margin, last + margin, base, size, start, turns)
         return Line(start, end, span, is_level, has_gaps)
@@ -234,15 +239,6 @@ class Characters:
 
 def is_struck(strikes: Sequence[Rule], x: float) -> bool:
     return any(rule.start < x < rule.end for rule in strikes)
-
-
-def main_turns(lines: Sequence[Line]) -> int:
-    """The quarter turns of most of the text."""
-    counts = Counter[int]()
-    if any(line.span.turns for line in lines):
-        for line in lines:
-            counts[line.span.turns] += line.end - line.start
-    return max(counts, key=counts.__getitem__, default=0)
 
 
 def _is_special(text: str) -> bool:

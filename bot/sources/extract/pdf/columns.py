@@ -83,7 +83,7 @@ def _drawn_as_columns(rows: list[Row], gutter: _Gutter, x: float) -> tuple[int, 
     for index, (one, other) in enumerate(pairwise(lines)):
         is_beside = min(max(one), max(other)) + 1 >= max(min(one), min(other))
         fewer, more = sorted((len(one), len(other)))
-        if is_beside and more >= _FEWEST_LINES and (fewer > 2 or len(runs) <= 3) and fewer + more > most:
+        if is_beside and more >= _FEWEST_LINES and fewer > 2 and fewer + more > most:
             best, most = index, fewer + more
     if best is None:
         return None

@@ -76,7 +76,9 @@ def _between_gaps(clusters: list[_Glyph], walls: Rules, size: float) -> list[lis
 
 
 def _styled(clusters: list[_Glyph], line: Span, characters: Characters, strikes: Rules) -> Iterator[_Glyph]:
-    """The clusters, with the struck ones marked, and each raised number as one cluster that has no direction."""
+    """The clusters, with the struck ones marked, and each raised number as one, which has no direction
+    unless it is the power of the number on its left.
+    """
 
     def is_raised(glyph: _Glyph) -> bool:
         if glyph.text not in digits:
@@ -85,12 +87,14 @@ def _styled(clusters: list[_Glyph], line: Span, characters: Characters, strikes:
         return position_of(size, line.base - base, line.size) == "superscript"
 
     through = strikes.through(line.base, line.size)
+    before: _Glyph | None = None
     for raised, group in groupby(clusters, is_raised):
         glyphs = list(group)
         if raised:
-            glyphs = [
-                glyphs[0]._replace(text="\0" + superscript("".join(g.text for g in glyphs)), right=glyphs[-1].right)
-            ]
+            is_power = before and before.text in digits and glyphs[0].left - before.right < 0.1 * line.size
+            text = ("" if is_power else "\0") + superscript("".join(glyph.text for glyph in glyphs))
+            glyphs = [glyphs[0]._replace(text=text, right=glyphs[-1].right)]
+        before = glyphs[-1]
         for glyph in glyphs:
             text = characters.with_symbols(glyph.text, glyph.places.start) if glyph.text >= "\uf000" else glyph.text
             text += _STRUCK if through and is_struck(through, glyph.middle) else ""
@@ -137,7 +141,8 @@ def _by_level(glyphs: list[_Glyph]) -> Iterator[list[_Glyph]]:
 
 
 def _are_level(one: _Glyph, other: _Glyph) -> bool:
-    return min(one.top, other.top) - max(one.bottom, other.bottom) >= 0.6 * min(one.height, other.height)
+    share = 0.4 if one.text.isdigit() != other.text.isdigit() else 0.6  # A digit may be raised.
+    return min(one.top, other.top) - max(one.bottom, other.bottom) >= share * min(one.height, other.height)
 
 
 def _unmirrored(line: str) -> Iterator[str]:

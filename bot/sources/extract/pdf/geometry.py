@@ -20,6 +20,9 @@ class Box(NamedTuple):
         return self.left <= x <= self.right and self.top <= y <= self.bottom
 
 
+NOWHERE = Box(0, 0, 0, 0)
+
+
 class Rule(NamedTuple):
     """A horizontal or vertical line."""
 

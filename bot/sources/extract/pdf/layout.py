@@ -37,6 +37,7 @@ def take_ruled_tables(page: Page) -> list[Table]:
     """The page's ruled tables. Their spans are taken out of its rows."""
     tables = list(ruled_tables(page))
     if taken := {span for table in tables for span in table.spans}:
+        page.has_tables = True
         page.rows = [rest for row in page.rows if (rest := [span for span in row if span not in taken])]
     return tables
 
@@ -113,7 +114,7 @@ def _chained(parts: list[_Flow | Table]) -> Iterator[_Flow | Table]:
 
 
 def _carries_on(one: Span, other: Span) -> bool:
-    if abs(one.size - other.size) > 0.5 or not 0 < other.order - one.order <= 3 or len(one.text) < 15:
+    if abs(one.size - other.size) > 0.5 or not 0 < other.order - one.order <= 3 or len(one.text) < 20:
         return False
     is_in_line = _is_above(one, other) and abs(one.left - other.left) < 2 * one.size
     return is_in_line or (other.text[:1].islower() and not is_finished(one.text))

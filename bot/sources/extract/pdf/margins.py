@@ -63,6 +63,7 @@ def _edges(page: Page, index: int, *, is_top: bool) -> Iterator[_Edge]:
     rows = page.rows[: _MOST_ROWS + 1] if is_top else page.rows[: -_MOST_ROWS - 2 : -1]
     height = page.box.bottom - page.box.top or 1
     gaps = [abs(row[0].base - inner[0].base) / min(row[0].size, inner[0].size) for row, inner in pairwise(rows)]
+    gaps += [float("inf")] if page.has_tables and len(rows) <= _MOST_ROWS else []
     while gaps and gaps[-1] < _LEAST_GAP:
         gaps.pop()
     for place, (row, gap) in enumerate(zip(rows, gaps, strict=False)):
@@ -100,8 +101,8 @@ def _running_rows(edges: list[_Edge], others: list[_Edge], body_size: float) -> 
         is_number = is_number and (is_counted or 1 in edge.offsets or edge.distance < _OUTER_MARGIN)
         is_title = max(edge.row, key=lambda span: len(span.text)).size > 1.25 * body_size
         is_row = len(edge.row) > 4 or sum(map(is_value, edge.row)) > 2
-        is_text = edge.distance > _OUTER_MARGIN and edge.row[0].size > 0.95 * body_size and is_finished(edge.text)
-        if not is_number and (is_title or is_row or is_text or not (is_counted or is_repeated)):
+        is_running = is_repeated or (is_counted and (is_alike or not is_finished(edge.text)))
+        if not is_number and (is_title or is_row or not is_running):
             break
         if edge.gap > (_LEAST_GAP if is_number or (is_counted and is_alike) else _CLEAR_GAP):
             count = place

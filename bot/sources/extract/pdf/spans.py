@@ -1,7 +1,7 @@
 """Spans, which are stretches of text on one line without a wide gap, and the rows in which they stand."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
@@ -9,13 +9,14 @@ from operator import attrgetter
 from bot.sources.extract.formatting import StyledText, joined
 from bot.sources.extract.pdf.bidi import RTL_LETTER
 from bot.sources.extract.pdf.geometry import Rules
-from bot.text.characters import STOPS
+from bot.text.characters import CHINESE_AND_JAPANESE, STOPS
 
 # Gaps, in ems. Figures need less to be apart, since the space that groups thousands is a narrow one.
 WIDE_GAP, FIGURE_GAP, _WORD_GAP = 0.7, 0.45, 0.13
 LEFT, BASE, ORDER = attrgetter("left"), attrgetter("base"), attrgetter("order")
 FIGURE = re.compile(r"[^\w]{0,4}\d[\d\W⁰-⁹¹²³]*(?:[kKmMxX]|bn|[eE][-+−]?\d+)?")
 _FINISHED = re.compile(rf"[{STOPS}:：][\"'”’»)\]」』）⁰-⁹¹²³]*$")
+_IDEOGRAPH = re.compile(f"[{CHINESE_AND_JAPANESE}]")
 _LONGEST_SCRIPT = 30
 
 
@@ -135,6 +136,26 @@ def _position(span: Span, line: Span) -> str | None:
 
 def _placed(span: Span, position: str) -> tuple[StyledText, ...]:
     return tuple(run._replace(position=position) for run in span.runs or [StyledText(span.text)])
+
+
+def with_vertical_writing(spans: list[Span]) -> Iterator[Span]:
+    """The spans, with Chinese or Japanese characters that were drawn one below the other as one turned span."""
+    stack: list[Span] = []
+    for span in [*spans, Span("", 0, 0, 0, 0)]:
+        if stack and not (len(span.text) == 1 and _is_next_below(stack[-1], span)):
+            text, first = "".join(each.text for each in stack), stack[0]
+            is_vertical = len(stack) > 2 and len(_IDEOGRAPH.findall(text)) * 2 > len(text)
+            turned = Span(text, first.base - first.size, stack[-1].base, -first.left, first.size, first.order, 3)
+            yield from [turned] if is_vertical else stack
+            stack = []
+        if len(span.text) == 1:
+            stack.append(span)
+        elif span.text:
+            yield span
+
+
+def _is_next_below(one: Span, other: Span) -> bool:
+    return abs(one.x - other.x) < 0.7 * one.size and 0.3 < (other.base - one.base) / one.size < 1.25
 
 
 def rows_of(spans: Iterable[Span]) -> list[Row]:
