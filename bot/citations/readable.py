@@ -35,6 +35,8 @@ _FIRST_COUNTS = ("0", "1", "１", "a", "A", "i", "I", "א", "а", "α", "أ", "�
 _BOLD_LINE = re.compile(r"[ \t>]*+(?:\*\*\*?[^*\n]++\*?\*\*|__[^_\n]++__)[:：]?[ \t\r]*+$", re.MULTILINE)
 _RULE = re.compile(r"[-=*_|: \t]+")
 _LINK_HEADING = re.compile(r"\)\[(#{1,6} )")
+# A PDF's running header or footer, or a comment. Like a heading, it is no part of a sentence beside it.
+_ASIDE = re.compile(r"Page (?:header|footer): |\[(?:comment|insertion)(?::| by | on )")
 _WRAPPED_WIDTH, _NARROW_COLUMN = 40, 20
 _LONGEST_OPENING = 200  # of the markup before a line's first word
 _BATCH = 20_000
@@ -152,11 +154,14 @@ class Readable:
         for start, end in _lines(raw):
             literal = _holds(self._fences, start)
             markup = [] if literal else self._line_markup(start, end)
-            joint = BREAK if heading or markup else self._joint(previous, (start, end), literal)
+            is_aside = self.form == "wrapped" and bool(_ASIDE.match(raw, start))
+            joint = BREAK if heading or markup or is_aside else self._joint(previous, (start, end), literal)
             yield previous[1], start, joint if previous[1] else ""
             yield from markup
             previous = start, end
-            heading = start in self._titles or (bool(markup) and any(raw[edit[0]] == "#" for edit in markup))
+            heading = (
+                is_aside or start in self._titles or (bool(markup) and any(raw[edit[0]] == "#" for edit in markup))
+            )
             if heading:
                 self._headings.append(previous)
             elif not literal and (inner := _LINK_HEADING.search(raw, start, end)):  # one card ends, the next begins

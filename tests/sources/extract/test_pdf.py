@@ -15,9 +15,23 @@ def test_each_page_starts_where_its_text_does():
     assert (content.form, content.unit, content.page_labels, content.pages_left) == ("wrapped", "page", [], [])
 
 
-def test_line_end_hyphen_goes_only_if_the_word_is_written_whole_elsewhere():
-    text = extract(pdf("They re-\nsign the docu-\nment today.", "A Document.")).text
-    assert text == "They re-sign the document today.\nA Document.\n"
+@pytest.mark.parametrize(
+    ("broken", "elsewhere", "expected"),
+    [
+        ("rea-\nsonable", "", "reasonable"),
+        ("well-\nknown", "", "well-known"),
+        ("re-\nsign", "", "re-sign"),
+        ("Anglo-\nSaxon", "", "Anglo-Saxon"),
+        ("COVID-\n19", "", "COVID-19"),
+        ("state-of-\nthe-art", "", "state-of-the-art"),
+        ("pre-\nand post-war", "", "pre- and post-war"),
+        ("on-\nline", "on-line", "on-line"),
+        ("work-\nplace", "work, place, workplace", "workplace"),
+        ("water-\ncooled", "water is cooled", "water-cooled"),
+    ],
+)
+def test_line_end_hyphen_stays_only_if_it_is_the_words_own(broken, elsewhere, expected):
+    assert extract(pdf(f"It is {broken} here.", elsewhere)).text.startswith(f"It is {expected} here.\n")
 
 
 def test_declared_labels_name_the_pages():
@@ -90,7 +104,7 @@ def test_turned_hebrew_page_reads_the_same(turn):
 
 def test_footnote_number_does_not_become_part_of_a_year():
     page = lines("  1981 תנשמ קוחה") + "BT /F1 6 Tf 47 754 Td <0037> Tj ET"
-    assert extract(drawn_pdf(page)).text == "החוק משנת 1981 7\n"
+    assert extract(drawn_pdf(page)).text == "החוק משנת 1981⁷\n"
 
 
 def test_vowel_marks_stay_after_their_letters():

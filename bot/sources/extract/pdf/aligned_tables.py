@@ -149,7 +149,8 @@ def _is_other_text(rows: list[Row]) -> bool:
     if sum(any(map(str.isalnum, text)) for text in texts) * 3 < len(texts):
         return True
     numbers = [row[-1].text for row in full if not is_value(row[-2]) and row[-1].text.isdecimal()]
-    if sum(bool(_CONTENTS_LINE.search(f"{row[-2].text[-20:]} {row[-1].text[-20:]}")) for row in full) * 3 > len(full):
+    ends = (" ".join(span.text[-20:] for span in row[-2:]) for row in rows)
+    if sum(bool(_CONTENTS_LINE.search(end)) for end in ends) * 4 > len(rows):
         return True
     is_rising = sorted(numbers, key=lambda number: (len(number), number)) == numbers
     is_numbered = sum(row[0].text[0].isdigit() and "." in row[0].text[:3] for row in full) * 2 > len(full)

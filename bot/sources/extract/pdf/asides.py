@@ -18,6 +18,7 @@ Block = str | Table  # a line or a table
 _NOTE_MARK = re.compile(r"[\d⁰-⁹¹²³*∗†‡§^]")
 _CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table|Tab(?:elle|leau|la)|Abbildung|Exhibit|Chart) ?[\dIVX]")
 _SENTENCE_END = re.compile(rf"(?:(?:\b[^\W\dA-Z]{{4,}}|[\d)])[.!?][\"”’)⁰-⁹¹²³]* (?=[A-Z“\"א-ת])|[{WIDE_STOPS}])")
+_COLUMN_HEIGHT = 100  # points, at least
 _FULL_LINE = 25  # characters. A shorter line without a stop is a heading or a label.
 
 
@@ -26,9 +27,10 @@ def in_order(pages: list[list[Item]], headers: list[list[str]], footers: list[li
     open_line: Span | None = None
     for index, items in enumerate(pages):
         following = pages[index + 1] if index + 1 < len(pages) else []
-        if open_line:
-            items = _resumed(items, open_line)
-        body, notes = _without_notes(items, following)
+        body, notes = _without_notes(_resumed(items, open_line) if open_line else items, following)
+        for top in _column_tops(body):
+            if isinstance(foot := body[top - 1], Span) and _is_open(foot, body[top]):
+                body[top:] = _resumed(body[top:], foot)
         last = body[-1] if body else None
         goes_on = isinstance(last, Span) and bool(following) and _is_open(last, following[0])
         first: list[Block] = [] if open_line else [*headers[index]]
@@ -39,6 +41,12 @@ def in_order(pages: list[list[Item]], headers: list[list[str]], footers: list[li
         open_line = last if goes_on and isinstance(last, Span) else None
 
 
+def _column_tops(items: list[Item]) -> list[int]:
+    """The indices of the items that stand well above the one before."""
+    bases = [item.base if isinstance(item, Span) else item.spans[0].base for item in items]
+    return [index for index, (one, other) in enumerate(pairwise(bases), 1) if other < one - _COLUMN_HEIGHT]
+
+
 def _is_open(line: Span, following: Item) -> bool:
     """Whether a line may end within a sentence."""
     starts_low = isinstance(following, Span) and following.text[:1].islower()
@@ -46,7 +54,7 @@ def _is_open(line: Span, following: Item) -> bool:
 
 
 def _resumed(items: list[Item], open_line: Span) -> list[Item]:
-    """A page's items, with the rest of the sentence from the page before moved above a table or figure at its top."""
+    """The items of a page or column, with the rest of an open sentence moved above a table or figure at its top."""
     if not items or (
         isinstance(top := items[0], Span) and top.size > 0.92 * open_line.size and not _CAPTION.match(top.text)
     ):
@@ -98,7 +106,7 @@ def _end_of_notes(items: list[Item], start: int, line: Span, first: Span) -> int
 
 def _are_notes(first: Item, resumed: Item, line: Span) -> bool:
     """Whether smaller text is an aside, and not the text below a heading."""
-    if isinstance(first, Span) and _NOTE_MARK.match(first.text):
+    if isinstance(first, Span) and (_NOTE_MARK.match(first.text) or _CAPTION.match(first.text)):
         return not isinstance(resumed, Span) or resumed.size > 0.94 * line.size or line.size < 1.35 * first.size
     return (
         isinstance(resumed, Span)

@@ -64,6 +64,7 @@ def _joint(before: str, after: str, words: set[str], *, hyphenates: bool) -> str
     if not (head[-1:].isalpha() and tail[:1].isalpha()) or RTL_LETTER.match(tail):
         return "-"
     changes_case = tail[0].isupper() != head.isupper() and (tail[0].isupper() or len(head) > 1)
+    is_code = (head + tail).isupper() and len(head + tail) < 6  # EUC-JP
     head, tail = head.lower(), tail.lower()
     if f"{head}-{tail}" in words and (head + tail not in words or _OTHER_MEANING.match(f"{head}-{tail}")):
         return "-"
@@ -71,10 +72,15 @@ def _joint(before: str, after: str, words: set[str], *, hyphenates: bool) -> str
         return ""
     if tail in _CONJUNCTIONS and (head in words or tail != "or"):  # pre- and post-war
         return "- "
-    if changes_case or not hyphenates or _OTHER_MEANING.match(f"{head}-{tail}"):
+    if changes_case or is_code or not hyphenates or _OTHER_MEANING.match(f"{head}-{tail}"):
         return "-"
     is_compound = (_FIRST_PARTS.fullmatch(head) and not _JOINED_ANYWAY.match(head + tail)) or (
         len(head) > 2 and _LAST_PARTS.fullmatch(tail)
     )
-    are_words = head in words and tail in words and min(len(head), len(tail)) > 2 and len(head + tail) > 7
+    are_words = (
+        (head in words or head.endswith("ed"))
+        and tail in words
+        and min(len(head), len(tail)) > 2
+        and len(head + tail) > 7
+    )
     return "-" if is_compound or are_words or "-" in before + after.rstrip("-") else ""

@@ -117,4 +117,5 @@ def _carries_on(one: Span, other: Span) -> bool:
     if abs(one.size - other.size) > 0.5 or not 0 < other.order - one.order <= 3 or len(one.text) < 20:
         return False
     is_in_line = _is_above(one, other) and abs(one.left - other.left) < 2 * one.size
-    return is_in_line or (other.text[:1].islower() and not is_finished(one.text))
+    is_next_column = other.base < one.base and other.left > one.right and other.order == one.order + 1
+    return is_in_line or ((is_next_column or other.text[:1].islower()) and not is_finished(one.text))

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from operator import attrgetter
 
 from pypdfium2 import PdfPage
@@ -40,7 +40,7 @@ class Page:
     box: Box = NOWHERE
     horizontal: Rules = field(default_factory=Rules)
     vertical: Rules = field(default_factory=Rules)
-    turned: list[Span] = field(default_factory=list)  # text in other directions than most of it
+    turned: list[Span] = field(default_factory=list)  # text in other directions than most of it, or covered by it
     is_mirrored: bool = False
     has_tables: bool = False  # whether ruled tables were taken out of its rows
 
@@ -52,20 +52,23 @@ class Page:
 
 
 def read_page(page: PdfPage, characters: Characters) -> Page:
-    lines, bounds = characters.lines(), page.get_bbox()
+    lines = characters.lines()
     turns = _main_turns([line.span for line in lines])
     drawings, annotations = drawings_of(page, turns) if lines else Drawings(), annotations_of(page, turns)
     walls = Rules(drawings.vertical)
     strikes = strikes_of([line.span for line in lines], drawings.horizontal, walls, annotations.struck, turns)
     cuts = Rules([*walls, *(Rule(box.left + 1, box.top, box.bottom) for box, _ in annotations.fields)])
     spans = merged(with_vertical_writing(_spans(characters, lines, cuts, strikes, turns)), cuts)
-    boxes = [upright(*bounds, each) for each in range(SLANTED + 1)]
-    spans = [span for span in spans if span.text.strip(_CONTROLS) and _is_on_page(span, boxes[span.turns])]
+    spans = [span for span in spans if span.text.strip(_CONTROLS)]
     if (written := _main_turns(spans)) != turns:  # Vertical writing shows only now.
         turns, drawings, annotations, walls, cuts = written, Drawings(), annotations_of(page, written), Rules(), Rules()
-    result = Page([], boxes[turns], Rules(drawings.horizontal), walls)
+    result = Page([], upright(*page.get_bbox(), turns), Rules(drawings.horizontal), walls)
     result.turned = [span for span in spans if span.turns == SLANTED or not _is_upright(span, walls, turns)]
     rows = rows_of(span for span in spans if span.turns == turns != SLANTED)
+    if covered := _covered(rows):
+        write_styles(covered)
+        result.turned += [line_of(row, mirrored=False) for row in rows_of(covered)]
+        rows = rows_of(span for row in rows for span in row if span not in covered)
     rows = [merged(_without_copies(row), cuts, _NEAR_GAP) if len(row) > 1 else row for row in rows]
     write_styles(spans)
     result.rows = with_fields(rows, annotations.fields, drawings.shapes)
@@ -99,9 +102,17 @@ def _spans(characters: Characters, lines: list[Line], walls: Rules, strikes: Rul
     return sorted(spans, key=ORDER)
 
 
-def _is_on_page(span: Span, box: Box) -> bool:
-    """Whether any of the span is within the page. One cut from a spread still holds its neighbour's text."""
-    return span.right > box.left and span.left < box.right and box.top < span.base < box.bottom + span.size
+def _covered(rows: list[Row]) -> set[Span]:
+    """The text over several of whose lines other text was drawn later."""
+    pairs = (pair for row in rows if len(row) > 1 for pair in pairwise(row))
+    orders = sorted(
+        min(one.order, other.order)
+        for one, other in pairs
+        if min(one.right, other.right) - other.left > 4 * other.size and other.left - one.left > other.size
+    )
+    return (
+        {span for row in rows for span in row if orders[0] - 1 < span.order < orders[-1] + 1} if orders[2:] else set()
+    )
 
 
 def _without_copies(row: Row) -> Row:

@@ -94,7 +94,9 @@ def _continues(one: Span, other: Span, walls: Rules, widest: float) -> bool:
         return False
     if one.is_field or other.is_field or (gap > 0 and walls.cross(one.right - 0.5, other.left + 0.5, one.y)):
         return False
-    return not (RTL_LETTER.search(other.text) or RTL_LETTER.search(one.text[-40:]) or "___" in other.text[:3])
+    return not (
+        RTL_LETTER.search(other.text) or RTL_LETTER.search(one.text[-40:]) or "___" in (other.text[:3], one.text[-3:])
+    )
 
 
 def _is_drop_capital(one: Span, other: Span) -> bool:
@@ -104,7 +106,7 @@ def _is_drop_capital(one: Span, other: Span) -> bool:
 def _extend(one: Span, other: Span) -> None:
     gap = (other.left - one.right) / max(one.size, other.size)
     first, second = one.runs, other.runs
-    is_spaced = gap > _WORD_GAP if other.spaced is None else other.spaced
+    is_spaced = gap > _WORD_GAP if other.spaced is None else other.spaced or (bool(first) and gap > 0.2)
     if _is_drop_capital(one, other):
         one.base, one.size = other.base, other.size
     elif position := _position(other, one):
@@ -128,6 +130,8 @@ def _extend(one: Span, other: Span) -> None:
 def _position(span: Span, line: Span) -> str | None:
     """The position of a span within its line. Text of the line's own size is a script only if it is a figure."""
     if span.base == line.base or span.is_ocr or len(span.text) > _LONGEST_SCRIPT:
+        return None
+    if span.text == "A" and span.left < line.right - 0.1 * line.size:  # the logo of LaTeX
         return None
     if span.size > 0.9 * line.size and not (FIGURE.fullmatch(span.text) and span.left - line.right < 0.1 * line.size):
         return None

@@ -1,0 +1,117 @@
+import pytest
+
+from bot.sources.extract import images, limits
+from tests.sources.extract.pdf_pages import at, column, grid, read, rows, rule
+from tests.sources.extract.test_pdf_layout import footnote
+
+XS = [50, 150, 220, 290]
+BONUSES = [
+    ["Name", "Q1", "Q2", "Q3"],
+    ["Alvarez", "500", "", "700"],
+    ["Brandt", "", "500", "700"],
+    ["Chen", "1,200", "3"],
+]
+LINES = "Name | Q1 | Q2 | Q3\nAlvarez | 500 |  | 700\nBrandt |  | 500 | 700\nChen | 1,200 | 3\n"
+GRID = grid([45, 145, 215, 285, 355], [712, 696, 680, 664, 648])
+RAGGED = rows(XS, 700, *BONUSES[:2]) + rows(
+    [50, 160, 300], 668, ["Brandt", "1,000,000,000,000", "8"], ["Chen", "4", "7"]
+)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        rows(XS, 700, *BONUSES),
+        rows(XS, 700, *BONUSES, right=True),
+        rows(XS, 700, *BONUSES) + GRID,
+        "0 1 -1 0 792 0 cm 1 0 0 1 0 -200 cm " + rows(XS, 700, *BONUSES) + GRID,
+        "".join(rows([x], 700, *([*row, ""][n : n + 1] for row in BONUSES)) for n, x in enumerate(XS)),
+    ],
+    ids=["left", "right", "ruled", "turned", "by column"],
+)
+def test_table_keeps_its_rows_and_empty_cells(page):
+    content = read(page)
+    assert (content.text, content.tables, content.pictures) == (LINES, [(0, len(LINES))], [])
+
+
+def test_quoted_row_has_its_headings():
+    found = footnote(
+        read(at(50, 730, "The bonuses that were paid in the year") + rows(XS, 700, *BONUSES)), "Brandt 500 700"
+    )
+    assert (found.quote, found.columns) == ("Brandt | | 500 | 700", "Name | Q1 | Q2 | Q3")
+
+
+def test_table_that_goes_on_without_its_header_keeps_its_headings():
+    more = [
+        ["Dube", "Yes", "No", "No"],
+        ["Eze", "No", "Yes", "Yes"],
+        ["Fox", "Ask", "No", "Yes"],
+        ["Gao", "No", "No", "No"],
+    ]
+    content = read(rows(XS, 700, *BONUSES) + GRID, rows(XS, 700, *more) + GRID)
+    assert footnote(content, "Eze No Yes Yes").columns == "Name | Q1 | Q2 | Q3"
+
+
+def test_rule_parts_figures_that_nearly_touch():
+    page = rows([50, 95, 102], 700, ["Guam", "3", "0"], ["Iowa", "4", "7"]) + grid([45, 90, 101, 120], [712, 696, 680])
+    assert read(page).text == "Guam | 3 | 0\nIowa | 4 | 7\n"
+
+
+def test_wrapped_cell_is_one_cell_and_a_merged_label_is_in_each_row():
+    frame = grid([45, 145, 245], [712, 696, 644]) + rule(145, 668, 245, 668)
+    page = rows([50, 150], 700, ["Region", "Plan"]) + at(50, 670, "Europe") + column(150, 685, "Basic, paid", "yearly")
+    assert (
+        read(frame + page + at(150, 652, "Team")).text == "Region | Plan\nEurope | Basic, paid yearly\nEurope | Team\n"
+    )
+
+
+def test_accounts_keep_their_signs_and_both_levels_of_their_header():
+    head = at(165, 716, "Quarter") + at(315, 716, "Year") + rule(140, 713, 230, 713) + rule(280, 713, 370, 713)
+    body = [
+        ["", "2024", "2023", "2024", "2023"],
+        ["Sales", "1,200", "900", "4,000", "3,100"],
+        ["Tax", "(5)", "", "(20)", "7"],
+    ]
+    page = head + rows([50, 170, 230, 310, 370], 700, *body, right=True) + at(120, 684, "$")
+    assert read(page).text.splitlines() == [
+        " | Quarter 2024 | Quarter 2023 | Year 2024 | Year 2023",
+        "Sales | $1,200 | 900 | 4,000 | 3,100",
+        "Tax | (5) |  | (20) | 7",
+    ]
+
+
+def test_second_table_below_has_headings_of_its_own():
+    first = rows(XS, 700, ["Name", "2024", "2023"], ["Alvarez", "1", "2"], ["Brandt", "3", "4"])
+    second = rows(XS, 642, ["Name", "2022", "2021"], ["Chen", "5", "6"], ["Dube", "7", "8"])
+    assert footnote(read(first + second), "Dube 7 8").columns == "Name | 2022 | 2021"
+
+
+def test_hebrew_table_reads_from_the_right():
+    page = rows([250, 150, 50], 700, ["םש", "ראוני", "ץרמ"], ["הנד", "", "500"], ["יסוי", "700", "30"])
+    assert read(page).text == "שם | ינואר | מרץ\nדנה |  | 500\nיוסי | 700 | 30\n"
+
+
+def test_unsure_columns_are_labelled_and_their_page_is_drawn(monkeypatch):
+    monkeypatch.setattr(images, "LONG_SIDE", 100)
+    monkeypatch.setattr(limits, "UNSURE_PAGES", 2)
+    content = read(at(50, 700, "Cover"), *[f"1 0 0 1 0 -200 cm {RAGGED}"] * 3)
+    assert "[columns unsure: Brandt | 1,000,000,000,000 | 8]" in content.text
+    assert (content.tables, [(each.page, each.has_text) for each in content.pictures]) == ([], [(2, True), (3, True)])
+    assert footnote(content, "Chen 4 7").quote == "[columns unsure: Chen | 4 | 7]"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        rows([50, 70], 700, ["1.", "Pay the fee"], ["2.", "Sign it"], ["3.", "Send it"]),
+        rows([50, 70], 700, *[[str(n), "the witness said that it was late"] for n in range(1, 6)]),
+        rows([50, 300], 700, *[[f"Part {n} . . . . . . . .", str(n * 7)] for n in range(1, 5)]),
+        rows([50, 75, 110], 700, ["The", "board", "met in"], ["May", "while", "it was"], ["yet", "early", "in the"]),
+        rows([50, 150], 700, ["x = 1", "# one"], ["y = 2", "# two"], ["z = 3", "# three"]),
+        column(50, 700, "A notice in", "a frame.") + grid([45, 200], [712, 680]),
+    ],
+    ids=["list", "numbered lines", "contents", "justified", "code", "frame"],
+)
+def test_other_text_with_gaps_is_no_table(page):
+    content = read(page)
+    assert ("|" in content.text, content.pictures) == (False, [])
