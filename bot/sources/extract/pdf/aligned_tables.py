@@ -26,11 +26,13 @@ def with_tables(rows: list[Row], page: Page) -> Iterator[list[Row] | Table]:
     done = stop = 0
     cells = [_glued(row, page) if len(row) > 1 else row for row in rows]
     for start in [index for index, row in enumerate(cells) if len(row) > 1]:
-        if start >= stop and (stop := _end_of_table(cells, start)) > start + 1:
-            if found := _table(cells, start, stop, done, page):
-                table, first, stop = found
-                yield from filter(None, (rows[done:first], table))
-                done = stop
+        if start < stop:
+            continue
+        stop = _end_of_table(cells, start)
+        if stop > start + 1 and (found := _table(cells, start, stop, done, page)):
+            table, first, stop = found
+            yield from filter(None, (rows[done:first], table))
+            done = stop
     if done < len(rows):
         yield rows[done:]
 

@@ -148,9 +148,13 @@ def _with_comments(items: list[Item]) -> Iterator[Block]:
             continue
         yield item.text
         waiting += item.comments
-        if waiting:
-            after = items[index] if index < len(items) else None
-            is_last = not isinstance(after, Span) or after.base - item.base > 1.6 * item.size
-            if is_last or (not after.text[:1].islower() and (is_finished(item.text) or len(item.text) < _FULL_LINE)):
-                yield from waiting
-                waiting = []
+        if waiting and _ends_passage(item, items[index] if index < len(items) else None):
+            yield from waiting
+            waiting = []
+
+
+def _ends_passage(line: Span, after: Item | None) -> bool:
+    if not isinstance(after, Span):
+        return True
+    is_apart = after.base - line.base > 1.6 * line.size
+    return not after.text[:1].islower() and (is_apart or is_finished(line.text) or len(line.text) < _FULL_LINE)

@@ -91,7 +91,7 @@ class Characters:
         for index in range(0 if turns else calls.count_rectangles(handle, start, end - start)):
             calls.rectangle(handle, index, *self._to_rectangle)
             low, high = (bottom.value + base) / size, (top.value + base) / size
-            if not (-0.35 < low < 0.12 and 0.42 < high < 1.1 or _is_punctuation(low, high, text)):
+            if not ((-0.35 < low < 0.12 and 0.42 < high < 1.1) or _is_punctuation(low, high, text)):
                 is_level, has_gaps = False, has_gaps or high - low > 2
             if not index:
                 first = left.value
@@ -147,14 +147,14 @@ class Characters:
         return str(self.page.get_text_bounded(*on_page(inner, turns)))
 
     def parts(self, line: Line, walls: Rules, strikes: Rules) -> Iterator[Span]:
-        """The line cut where its size, its baseline or being struck out changes, and at wide gaps and vertical rules."""
+        """The line cut where its size, baseline or strike-out changes, and at wide gaps and vertical rules."""
         text, may_cut = self.text, line.has_gaps or walls or strikes
         for own, (turns, base, size), is_ocr in self._runs(line):
             if not may_cut:
                 own[1:-1] = []  # Only its ends matter.
             lefts, rights = self._sides(own, turns)
             if not turns and len(own) > 1 and lefts[-1] - lefts[0] < size / 2 and self._runs_down(own, size):
-                turns, base = 3, -rights[0]  # noqa: PLW2901
+                turns, base = 3, -rights[0]
                 lefts, rights = self._sides(own, turns)
             cuts = self._cuts(own, lefts, rights, base, size, walls) if may_cut and turns != SLANTED and own[1:] else []
             struck = []
@@ -176,7 +176,9 @@ class Characters:
         objects = list(map(calls.object_of, repeat(self._handle), indices))
         is_ocr, has_signs = bool(objects) and calls.is_invisible(objects[0]), bool(_SPECIAL.search(text))
         runs: list[tuple[list[int], tuple[int, float, float], bool]] = []
-        for first, stop in pairwise([0, *compress(count(1), map(ne, objects, objects[1:])), None]) if objects else ():
+        for first, stop in (
+            pairwise([0, *compress(count(1), map(ne, objects, objects[1:])), len(objects)]) if objects else ()
+        ):
             setting = self.setting(indices[first])
             if runs and runs[-1][1] == setting and not has_signs:
                 runs[-1][0].extend(indices[first:stop])
@@ -185,7 +187,7 @@ class Characters:
         return runs
 
     def _hangs(self, indices: list[int], base: float, size: float) -> bool:
-        """Whether this is a sign that hangs from its baseline, as a sum's does, and so stands below a rule above that."""
+        """Whether this is a sign that hangs from its baseline, as a sum's does. No rule above that touches it."""
         return len(indices) == 1 and size * -2 < self.page.get_charbox(indices[0])[3] + base < 0.1 * size
 
     def _sides(self, indices: list[int], turns: int) -> tuple[list[float], list[float]]:

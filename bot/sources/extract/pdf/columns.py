@@ -51,7 +51,7 @@ def _gaps(rows: list[Row]) -> Iterator[tuple[int, float, float, float]]:
     """The row, sides and font size of each gap. The lines of two columns need not be level with each other."""
     for index, row in enumerate(rows):
         if index and row[0].base - rows[index - 1][0].base < 0.9 * row[0].size:
-            row = sorted(rows[index - 1] + row, key=lambda span: span.left)  # noqa: PLW2901
+            row = sorted(rows[index - 1] + row, key=lambda span: span.left)
         for one, other in pairwise(row) if len(row) > 1 else ():
             if other.left - one.right > _NARROWEST_GUTTER * (size := min(one.size, other.size)):
                 yield index, one.right, other.left, size

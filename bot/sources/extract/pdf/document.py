@@ -1,6 +1,5 @@
 """A PDF's text page by page, and pictures of the pages that have none."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from ctypes import c_int, create_string_buffer

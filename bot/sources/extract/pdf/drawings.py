@@ -53,7 +53,8 @@ def drawings_of(page: PdfPage, turns: int) -> Drawings:
             break
         edges = [c_float() for _ in range(4)]
         raw.FPDFPageObj_GetBounds(item, *edges)
-        box = upright(*matrix.on_rect(*(edge.value for edge in edges)), turns)
+        left, bottom, right, top = matrix.on_rect(*(edge.value for edge in edges))
+        box = upright(left, bottom, right, top, turns)
         is_small = max(box.right - box.left, box.bottom - box.top) < _LARGEST_CHECKBOX
         if segments < 0:
             drawings.add_rule(box)
@@ -66,7 +67,7 @@ def drawings_of(page: PdfPage, turns: int) -> Drawings:
     return drawings
 
 
-def _drawn(handles: list[int] | list[c_void_p], matrix: PdfMatrix, depth: int) -> Iterator[tuple[Any, PdfMatrix]]:
+def _drawn(handles: list[Any], matrix: PdfMatrix, depth: int) -> Iterator[tuple[Any, PdfMatrix]]:
     """The paths and images among these objects and within their form XObjects, each with the forms' matrix."""
     kinds = list(map(calls.object_type, handles))
     for handle, kind in compress(zip(handles, kinds, strict=True), map(raw.FPDF_PAGEOBJ_TEXT.__ne__, kinds)):

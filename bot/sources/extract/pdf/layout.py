@@ -101,7 +101,7 @@ def _follows(one: Span, other: Span, between: list[Row]) -> bool:
 
 
 def _chained(parts: list[_Flow | Table]) -> Iterator[_Flow | Table]:
-    """The parts in order, but each followed at once by a later one that carries on its sentence, as around a picture."""
+    """The parts in order, but each followed by any that carries on its sentence, as around a picture."""
     flows = sorted((part for part in parts if isinstance(part, list)), key=lambda flow: flow[0].order)
     following = {id(one): other for one, other in pairwise(flows) if _carries_on(one[-1], other[0])}
     done: set[int] = set()

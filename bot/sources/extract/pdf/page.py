@@ -62,7 +62,8 @@ def read_page(page: PdfPage, characters: Characters) -> Page:
     spans = [span for span in spans if span.text.strip(_CONTROLS)]
     if (written := _main_turns(spans)) != turns:  # Vertical writing shows only now.
         turns, drawings, annotations, walls, cuts = written, Drawings(), annotations_of(page, written), Rules(), Rules()
-    result = Page([], upright(*page.get_bbox(), turns), Rules(drawings.horizontal), walls)
+    left, bottom, right, top = page.get_bbox()
+    result = Page([], upright(left, bottom, right, top, turns), Rules(drawings.horizontal), walls)
     result.turned = [span for span in spans if span.turns == SLANTED or not _is_upright(span, walls, turns)]
     rows = rows_of(span for span in spans if span.turns == turns != SLANTED)
     if covered := _covered(rows):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from bot.sources.extract.pdf.cells import Line, Placed, Table, cells_of, drawn_together, grouped, is_value, text_of
+from bot.sources.extract.pdf.cells import Line, Placed, Table, cells_of, drawn_together, grouped, is_value
 from bot.sources.extract.pdf.geometry import Rule, Rules
 from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.spans import Span, rows_of
@@ -103,7 +103,7 @@ class _Grid:
                 header = [line for each in head for line in lines[each]]
                 header.append(list(dict.fromkeys(label for each in head for label in labels.get(each, ()))))
                 rows.append(cells_of(header, len(self.xs) - 1, mirrored=mirrored, is_header=True))
-            elif band not in head and (own or not labels.get(band) == labels.get(band - 1)):
+            elif band not in head and (own or labels.get(band) != labels.get(band - 1)):
                 for group in grouped(own) if _has_several_rows(own, total) else [own]:
                     rows.append(cells_of([*group, labels.get(band, [])], len(self.xs) - 1, mirrored=mirrored))
         return rows

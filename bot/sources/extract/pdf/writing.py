@@ -59,16 +59,18 @@ def _paragraphs(blocks: list[Block]) -> list[Block]:
     """The blocks, with the lines between two tables as one text."""
     result: list[Block] = []
     for is_text, group in groupby(blocks, lambda block: isinstance(block, str)):
-        result += ["\n".join(filter(None, map(str, group)))] if is_text else group
+        own = list(group)
+        result += ["\n".join(filter(None, map(str, own)))] if is_text else own
     return result
 
 
 def _join_across_pages(pages: list[list[Block]]) -> None:
     """Move the second half of a word that is broken at a page's end to that page."""
     for page, following in pairwise(pages):
-        if page and following and isinstance(end := page[-1], str) and isinstance(start := following[0], str):
-            if end[-2:-1].isalpha() and end[-1] in "-‐\xad" and (word := _FIRST_WORD.match(start)):
-                page[-1], following[0] = f"{end}\n{word[0].rstrip()}", start[word.end() :]
+        end, start = page[-1] if page else None, following[0] if following else None
+        word = _FIRST_WORD.match(start) if isinstance(start, str) else None
+        if word and isinstance(end, str) and end[-2:-1].isalpha() and end[-1] in "-‐\xad":
+            page[-1], following[0] = f"{end}\n{word[0].rstrip()}", word.string[word.end() :]
 
 
 def _typeset(pages: list[list[Block]]) -> list[list[Block]]:
