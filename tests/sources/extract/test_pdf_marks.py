@@ -103,3 +103,12 @@ def test_drawn_boxes_are_ticked_or_empty_but_a_charts_key_is_neither():
     shapes = "50 699 9 9 re S 50 679 9 9 re S 52 683 m 54 681 l 58 686 l S 1 0 0 rg 50 659 9 9 re f 0 g "
     page = shapes + at(64, 700, "Certified") + at(64, 680, "Insured") + at(64, 660, "Sales")
     assert read(page).text == "☐ Certified\n☒ Insured\nSales\n"
+
+
+def test_values_below_their_labels_each_follow_their_own():
+    fields = (
+        f"/Subtype /Widget /FT /Tx /T ({v}) /V ({v}) /Rect [{x} 680 {x + 140} 697]"
+        for x, v in [(50, "Dana"), (200, "Cohen")]
+    )
+    text = extract(annotated(at(50, 700, "First name") + at(200, 700, "Last name"), *fields)).text
+    assert text == "First name: Dana Last name: Cohen\n"

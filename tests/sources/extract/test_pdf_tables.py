@@ -115,3 +115,9 @@ def test_unsure_columns_are_labelled_and_their_page_is_drawn(monkeypatch):
 def test_other_text_with_gaps_is_no_table(page):
     content = read(page)
     assert ("|" in content.text, content.pictures) == (False, [])
+
+
+def test_cell_keeps_its_column_where_only_the_header_has_a_border():
+    frame = grid([45, 300], [712, 696, 668]) + rule(145, 712, 145, 696)
+    page = rows([50, 150], 700, ["Term", "Meaning"], ["Apron", "The front of"]) + at(150, 672, "the stage")
+    assert read(frame + page).text == "Term | Meaning\nApron | The front of the stage\n"

@@ -53,7 +53,7 @@ def _glued(row: Row, page: Page) -> Row:
             gap < 1.5 and _SUFFIX.fullmatch(other.text)
         )
         is_near = gap < 0.4 and not (one.is_field or page.vertical.cross(one.right - 1, other.left + 1, one.y))
-        if is_item or is_sign or is_near or not other.text.strip(". "):
+        if is_item or is_sign or is_near or (not other.text.strip(". ") and (gap < 1.5 or other.text[1:])):
             groups[-1].append(other)
         else:
             groups.append([other])
@@ -127,11 +127,13 @@ def _table(rows: list[Row], start: int, stop: int, limit: int, page: Page) -> tu
     if is_monospaced(spans):
         own = alignment.split_monospaced(own[:head], own[head:])
         columns = alignment.columns_of(own[head:])
+    if len(columns) < 2:
+        return None
     columns = alignment.with_empty_columns(columns, own[head - 1]) if head else columns
-    lines = [placed(columns, row) for row in own[head:]] if columns else []
-    header = alignment.headings(own[:head], columns, page) if lines else None
+    lines = [placed(columns, row) for row in own[head:]]
+    header = alignment.headings(own[:head], columns, page)
     is_sure = header is not None and _is_sure(lines)
-    if not _is_tabular(lines, has_header=head > 0, is_sure=is_sure):
+    if not _is_tabular(lines, has_header=head > 0, is_sure=is_sure, is_ruled=_is_ruled(own, columns, page)):
         return None
     if not is_sure:
         cells = [[text_of([span], mirrored=mirrored) for span in row] for row in own]
@@ -179,7 +181,7 @@ def _is_close(rows: list[Row]) -> bool:
     return all(below[0].base - above[0].base < 1.3 * below[0].size for above, below in pairwise(rows))
 
 
-def _is_tabular(lines: list[Line], *, has_header: bool, is_sure: bool) -> bool:
+def _is_tabular(lines: list[Line], *, has_header: bool, is_sure: bool, is_ruled: bool) -> bool:
     """Whether lines in columns are a table, and not a list, a form, or paragraphs with something beside them."""
     full = [line for line in lines if len(line) > 1]
     later = [each.span.text for line in full for each in line[1:]]
@@ -201,7 +203,18 @@ def _is_tabular(lines: list[Line], *, has_header: bool, is_sure: bool) -> bool:
     is_numbered = all(FIGURE.fullmatch(line[0].span.text) for line in full)
     is_form = sum(line[0].span.text.endswith(":") for line in full) * 2 > len(full)
     entries = Counter(each.first for line in lines for each in line)
-    return is_wide or sum(count > 2 for count in entries.values()) > 2 or (is_short and not is_numbered and not is_form)
+    return (
+        is_wide
+        or is_ruled
+        or sum(count > 2 for count in entries.values()) > 2
+        or (is_short and not is_numbered and not is_form)
+    )
+
+
+def _is_ruled(rows: list[Row], columns: list[Column], page: Page) -> bool:
+    """Whether rules run across all the columns, between several of the rows."""
+    rules = page.horizontal.between(rows[0][0].base, rows[-1][0].base)
+    return sum(rule.start < columns[0][1] and rule.end > columns[-1][0] for rule in rules) > 1
 
 
 def _is_sure(lines: list[Line]) -> bool:

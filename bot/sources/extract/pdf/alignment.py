@@ -126,8 +126,9 @@ def headings(rows: list[Row], columns: list[Column], page: Page) -> list[Line] |
             line[index] = other._replace(first=other.last) if one.last == other.first == other.last - 1 else other
     if any(one.last >= other.first for line in lines for one, other in pairwise(line)):
         return None
-    is_remark = len(lines) > 1 and len(lines[-1]) == 1  # such as "(in thousands)"
-    if lines and not is_remark and any(each.first < each.last and " " in each.span.text for each in lines[-1]):
+    own = {each.first for line in lines for each in line if each.first == each.last}
+    wide = (each for line in lines for each in line if each.first < each.last and " " in each.span.text)
+    if any(not own.issuperset(range(max(each.first, 1), each.last + 1)) for each in wide):
         return None  # perhaps two headings with little room between them
     for line in lines[:-1]:
         groups = _repeated_groups(lines[-1], [each for each in line if each.first])

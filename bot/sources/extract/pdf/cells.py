@@ -62,7 +62,8 @@ def grouped(lines: list[Line]) -> list[list[Line]]:
         above = [each for earlier in rows[-1][-12:] for each in earlier]
         values = {each.first for each in above if is_value(each.span)}
         is_stacked = any(each.first in values and is_value(each.span) for each in line)
-        if not is_stacked and ((is_together and not by_column) or _wraps(above, line)):
+        is_close = line[0].span.base - above[-1].span.base < 1.6 * line[0].span.size
+        if not is_stacked and ((is_together and is_close and not by_column) or _wraps(above, line)):
             rows[-1].append(line)
         else:
             rows.append([line])

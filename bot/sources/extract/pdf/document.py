@@ -1,5 +1,6 @@
 """A PDF's text page by page, and pictures of the pages that have none."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from ctypes import c_int, create_string_buffer
@@ -17,6 +18,8 @@ from bot.sources.extract.pdf.page import Page, read_page
 from bot.sources.extract.pdf.picture_pages import letters_of, text_over_picture, without_own_text
 from bot.sources.extract.pdf.writing import mark_tables, page_texts
 from bot.sources.extract.scans import with_pictures
+
+logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # It warns of every XFA form, whose plain fields serve here.
 
 
 def read_pdf(data: bytes) -> Content:

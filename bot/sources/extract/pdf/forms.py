@@ -25,7 +25,9 @@ def with_fields(rows: list[Row], fields: list[Field], shapes: list[Shape]) -> li
     fields = fields + [each for each in drawn if not any(box.holds(*_middle(each.box)) for box, _ in fields)]
     covered = {span for field in fields for span in _near(spans, field.box) if _is_covered(span, field)}
     labels = [span for span in spans if span not in covered]
-    return rows_of([*labels, *(_as_span(field, labels) for field in fields)]) if fields else rows
+    tops = {(round(box.left), round(box.top / 4) + step) for box, _ in fields for step in (-1, 0, 1)}
+    values = [_as_span(each, labels, (round(each.box.left), round(each.box.bottom / 4)) in tops) for each in fields]
+    return rows_of([*labels, *filter(None, values)]) if fields else rows
 
 
 def _middle(box: Box) -> tuple[float, float]:
@@ -70,8 +72,8 @@ def _drawn_boxes(shapes: list[Shape], spans: list[Span]) -> Iterator[Field]:
             yield Field(box, TICKED if is_ticked else EMPTY)
 
 
-def _as_span(field: Field, labels: list[Span]) -> Span:
-    """The field as text, on its label's line if that is beside it, and next to the label in the order of drawing."""
+def _as_span(field: Field, labels: list[Span], is_in_column: bool) -> Span | None:
+    """The field as text on its label's line. None if it was added to a label above it, which only it has."""
     box, is_box = field.box, field.text in (TICKED, EMPTY)
     size = min(_USUAL_SIZE, max(box.bottom - box.top, 4))
     right = box.right if is_box else min(box.right, box.left + 0.5 * size * len(field.text))
@@ -84,10 +86,20 @@ def _as_span(field: Field, labels: list[Span]) -> Span:
         return away if is_box or label.x < box.left else away + 1_000
 
     beside = min(level, key=distance, default=None)
-    over = [label for label in _near(labels, box, 1.5 * size) if label.y < span.y - 0.5 * size and label.overlaps(span)]
-    if beside and (not over or is_box or distance(beside) < 3 * size or beside.text.endswith(":")):
+    above = (label for label in _near(labels, box, 2 * size) if label.y < span.y - 0.5 * size)
+    over = [label for label in above if box.left - size < label.left < box.right]
+    if beside and (
+        not over
+        or is_box
+        or distance(beside) < 3 * size
+        or (beside.x < box.left and beside.text.endswith((":", "?", ".")))
+    ):
         span.base, span.size = beside.base, beside.size
         span.order = beside.order + (0.25 if beside.x < box.left else -0.25) + box.left / 1e6
+    elif over and not is_box and not is_in_column:
+        label = min(over, key=lambda label: (-round(label.base), label.left))
+        label.text = f"{label.text.rstrip(':')}: {field.text}"
+        return None
     elif earlier := over or _near(labels, box, 1e9):
         span.order = earlier[-1].order + 0.5 + box.top / 1e6
     return span

@@ -118,8 +118,20 @@ class _Grid:
             while last + 2 < len(self.xs) and not self._has_wall(last + 1, span.y):
                 last += 1
             is_shared = any(self.xs[first] < other.x < self.xs[last + 1] for other in row if other is not span)
-            line.append(Placed(span, own, own) if is_shared else Placed(span, first, last))
+            line.append(
+                Placed(span, first, last)
+                if not is_shared and self._fills(span, first, last)
+                else Placed(span, own, own)
+            )
         return line
+
+    def _fills(self, span: Span, first: int, last: int) -> bool:
+        """Whether columns without rules between them are the span's one cell, and do not only lack their borders."""
+        if first == last or bisect_right(self.xs, span.left + 1) != bisect_right(self.xs, span.right - 1):
+            return True
+        is_centred = abs(span.x - (self.xs[first] + self.xs[last + 1]) / 2) < span.size
+        is_usually_ruled = _share_of_long(self.vertical, [self.xs[first + 1]], self.ys, 0.5) > 0
+        return is_usually_ruled and (is_centred or span.x < self.xs[first + 1])
 
     def _has_wall(self, edge: int, y: float) -> bool:
         return self.vertical.cross(self.xs[edge] - 0.1, self.xs[edge] + _NARROWEST_CELL, y)
