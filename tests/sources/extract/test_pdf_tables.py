@@ -121,3 +121,16 @@ def test_cell_keeps_its_column_where_only_the_header_has_a_border():
     frame = grid([45, 300], [712, 696, 668]) + rule(145, 712, 145, 696)
     page = rows([50, 150], 700, ["Term", "Meaning"], ["Apron", "The front of"]) + at(150, 672, "the stage")
     assert read(frame + page).text == "Term | Meaning\nApron | The front of the stage\n"
+
+
+def test_header_that_a_table_repeats_is_no_running_header():
+    pages = [
+        rows(XS, 750, BONUSES[0]) + rows(XS, 728, [name, "1", "2", "3"], ["Eze", n, n, n])
+        for name, n in [("Ali", "5"), ("Bo", "9")]
+    ]
+    assert read(*pages).text.count("Name | Q1 | Q2 | Q3\n") == 2
+
+
+def test_turned_table_on_an_upright_page_keeps_its_rows():
+    prose = column(50, 750, *["The table beside this text is printed on its side."] * 3)
+    assert read(f"{prose} 0 1 -1 0 900 0 cm {rows(XS, 700, *BONUSES)}").text.endswith(LINES)

@@ -17,6 +17,8 @@ _MARKER = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[^\W\d_]|[ivxIVX]{1,5})[.)]|\[\w{
 _PREFIX, _SUFFIX = re.compile(r"[(]?[A-Z]{0,2}[$€£¥₪₹]|[(<>≤≥±~]"), re.compile(r"[%)*†‡]+|[⁰-⁹¹²³]+")
 _MATHEMATICS = re.compile(r"[=∑∫∏√{}]|<-")
 _CONTENTS_LINE = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivx]+)$")
+_CODE = re.compile(r"^(?:#+|//|/\*)(?: |$)|\d,$")  # a comment, or figures in a list
+_CLAUSE_END = re.compile(r"[^\W\d]{4}[.,;]$")
 _WIDEST_ROW_GAP = 3.2  # ems
 _MOST_LONE_LINES, _MOST_HEADER_LINES = 8, 6
 
@@ -52,7 +54,9 @@ def _glued(row: Row, page: Page) -> Row:
         is_sign = (_PREFIX.fullmatch(one.text) and len(groups[-1]) == 1) or (
             gap < 1.5 and _SUFFIX.fullmatch(other.text)
         )
-        is_near = gap < 0.4 and not (one.is_field or page.vertical.cross(one.right - 1, other.left + 1, one.y))
+        is_near = gap < (1.2 if _CLAUSE_END.search(one.text[-6:]) and not is_value(other) else 0.4) and not (
+            one.is_field or page.vertical.cross(one.right - 1, other.left + 1, one.y)
+        )
         if is_item or is_sign or is_near or (not other.text.strip(". ") and (gap < 1.5 or other.text[1:])):
             groups[-1].append(other)
         else:
@@ -150,6 +154,8 @@ def _is_other_text(rows: list[Row]) -> bool:
     texts = [span.text for row in full for span in row]
     if sum(bool(_MATHEMATICS.search(text)) for text in texts) * 3 > max(len(full), len(texts) / 3):
         return True
+    if sum(any(_CODE.search(span.text) for span in row) for row in full) * 2 > len(full):
+        return True
     if sum(any(map(str.isalnum, text)) for text in texts) * 3 < len(texts):
         return True
     numbers = [row[-1].text for row in full if not is_value(row[-2]) and row[-1].text.isdecimal()]
@@ -197,7 +203,7 @@ def _is_tabular(lines: list[Line], *, has_header: bool, is_sure: bool, is_ruled:
         return False  # blocks side by side, such as authors' addresses, or vertical writing
     is_short = median(map(len, later)) <= 25 and sum(map(is_finished, later)) * 2 < len(later)
     if is_monospaced([each.span for line in full for each in line]):
-        return is_wide and is_sure and is_short and not any(text.startswith(("#", "/*", "//")) for text in later)
+        return is_wide and is_sure and is_short
     if not is_sure:
         return is_wide and len(full) * 2 > len(lines) and rows > 3
     is_numbered = all(FIGURE.fullmatch(line[0].span.text) for line in full)

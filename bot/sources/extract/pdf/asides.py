@@ -22,7 +22,7 @@ _COLUMN_HEIGHT = 100  # points, at least
 _FULL_LINE = 25  # characters. A shorter line without a stop is a heading or a label.
 
 
-def in_order(pages: list[list[Item]], headers: list[list[str]], footers: list[list[str]]) -> Iterator[list[Block]]:
+def in_order(pages: list[list[Item]], headers: list[list[str]], footers: list[list[Block]]) -> Iterator[list[Block]]:
     """Each page's lines and tables, with its header and footer. A footer here is any text outside the page's flow."""
     open_line: Span | None = None
     for index, items in enumerate(pages):
@@ -76,22 +76,22 @@ def _ends_paragraph(item: Item) -> bool:
 
 def _without_notes(items: list[Item], following: list[Item]) -> tuple[list[Item], list[Item]]:
     """The page's body, and the notes at the foot of its columns that stand within a sentence."""
-    body: list[Item] = []
     notes: list[Item] = []
-    index = 0
-    while index < len(items):
-        body.append(line := items[index])
-        index += 1
-        below = items[index] if index < len(items) else None
-        if not (isinstance(line, Span) and isinstance(below, Span) and below.base - line.base > 1.3 * line.size):
-            continue
-        if (stop := _end_of_notes(items, index, line, below)) > index:
-            resumed = items[stop] if stop < len(items) else next(iter(following), None)
-            is_foot = stop == len(items) or (isinstance(resumed, Span) and resumed.base < line.base)
-            if resumed and is_foot and _is_open(line, resumed) and _are_notes(items[index], resumed, line):
-                notes += items[index:stop]
-                index = stop
-    return body, notes
+    stop = 0
+    for index, (line, below) in enumerate(pairwise(items), 1):
+        if (
+            isinstance(line, Span)
+            and isinstance(below, Span)
+            and below.base - line.base > 1.3 * line.size
+            and index > stop
+        ):
+            end = _end_of_notes(items, index, line, below)
+            resumed = items[end] if end < len(items) else next(iter(following), None)
+            is_foot = end == len(items) or (isinstance(resumed, Span) and resumed.base < line.base)
+            if end > index and resumed and is_foot and _is_open(line, resumed) and _are_notes(below, resumed, line):
+                notes += items[index : (stop := end)]
+    taken = set(notes)
+    return [item for item in items if item not in taken], notes
 
 
 def _end_of_notes(items: list[Item], start: int, line: Span, first: Span) -> int:

@@ -9,7 +9,6 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from ctypes import byref, c_double, c_void_p, cast, create_string_buffer
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, compress, count, pairwise, repeat
 from operator import add, itemgetter, ne, sub
 
@@ -20,6 +19,7 @@ from bot.sources.extract.pdf import calls
 from bot.sources.extract.pdf.bidi import RTL_LETTER
 from bot.sources.extract.pdf.geometry import SLANTED, Box, Rule, Rules, on_page, turns_of, upright
 from bot.sources.extract.pdf.spans import FIGURE_GAP, WIDE_GAP, Span
+from bot.sources.extract.pdf.typesetting import beyond_ascii
 
 HYPHEN = "\ufffe"  # PDFium's mark for a hyphen and the line's end after it
 _SPACES = f" \t\xa0\r\n{HYPHEN}"
@@ -58,10 +58,7 @@ class Characters:
             codes = map(calls.unicode_of, repeat(self._handle), range(total))
             text = "".join(chr(code) if 0 <= code <= 0x10FFFF else "\0" for code in codes)
             self.text = _UNSHOWN.sub("\0", text).replace("\x02", HYPHEN)
-
-    @cached_property
-    def has_right_to_left(self) -> bool:
-        return not self.text.isascii() and bool(RTL_LETTER.search(self.text))
+        self.has_right_to_left = bool(RTL_LETTER.search(beyond_ascii(self.text)))
 
     def lines(self, without: Collection[int] = ()) -> list[Line]:
         """The page's lines, `without` the characters at these indices."""
@@ -87,9 +84,10 @@ class Characters:
         """A line, judged by the ink of each of its text objects."""
         text, handle, (left, top, right, bottom) = self.text[start:end], self._handle, self._rectangle
         turns, base, size = self.setting(start)
+        to_left, to_top, to_right, to_bottom = self._to_rectangle
         is_level, has_gaps, first, last = True, False, math.inf, -math.inf
         for index in range(0 if turns else calls.count_rectangles(handle, start, end - start)):
-            calls.rectangle(handle, index, *self._to_rectangle)
+            calls.rectangle(handle, index, to_left, to_top, to_right, to_bottom)
             low, high = (bottom.value + base) / size, (top.value + base) / size
             if not ((-0.35 < low < 0.12 and 0.42 < high < 1.1) or _is_punctuation(low, high, text)):
                 is_level, has_gaps = False, has_gaps or high - low > 2
@@ -245,7 +243,7 @@ def is_struck(strikes: Sequence[Rule], x: float) -> bool:
 
 def _is_special(text: str) -> bool:
     """Whether the text has a blank to be filled in, a character without a code, or what may be a symbol font's sign."""
-    return "___" in text or "\0" in text or (not text.isascii() and bool(_SPECIAL.search(text)))
+    return "___" in text or "\0" in text or bool(_SPECIAL.search(beyond_ascii(text)))
 
 
 def _is_sparse(line: Span) -> bool:

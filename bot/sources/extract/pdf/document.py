@@ -1,8 +1,9 @@
 """A PDF's text page by page, and pictures of the pages that have none."""
 
+import gc
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from ctypes import c_int, create_string_buffer
 from functools import partial
 
@@ -16,12 +17,25 @@ from bot.sources.extract.pdf.characters import Characters
 from bot.sources.extract.pdf.labels import page_labels
 from bot.sources.extract.pdf.page import Page, read_page
 from bot.sources.extract.pdf.picture_pages import letters_of, text_over_picture, without_own_text
-from bot.sources.extract.pdf.writing import mark_tables, page_texts
+from bot.sources.extract.pdf.writing import PageText, mark_tables, page_texts
 from bot.sources.extract.scans import with_pictures
+
+_Bookmarks = dict[int, list[tuple[int, str]]]
 
 logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # It warns of every XFA form, whose plain fields serve here.
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """The pages' spans are many and form no cycles, so the collector would only go through them again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_cycle_collection()
 def read_pdf(data: bytes) -> Content:
     with closing(open_pdf(data)) as document:
         check_pages(len(document))
@@ -35,22 +49,24 @@ def read_pdf(data: bytes) -> Content:
             pages = [Page() for _ in pages]  # They have only a watermark.
         declared = [_or_blank(document.get_page_label, index) for index in range(len(pages))]
         labels = page_labels(declared, [page.text(ends=2) for page in pages])
-        texts, bookmarks = page_texts(pages), _bookmarks(document)
-        starts = []
-        for index, text in enumerate(texts):
-            builder.start_page(labels[index] if labels else None)
-            for level, title in bookmarks.get(index, []):
-                builder.mark_heading(level, title, builder.length + _place_of(title, text.text))
-            starts.append(builder.length)
-            builder.write(text.text)
-        mark_tables(builder, texts, starts)
+        _write(builder, texts := page_texts(pages), labels, _bookmarks(document))
         content = builder.finish(_or_blank(document.get_metadata_value, "Title"))
-        for number in [n for n, text in enumerate(texts, 1) if text.is_unsure and n not in unread][
-            : limits.UNSURE_PAGES
-        ]:
+        unsure = [number for number, text in enumerate(texts, 1) if text.is_unsure and number not in unread]
+        for number in unsure[: limits.UNSURE_PAGES]:
             update = {"page": number, "has_text": True}
             content.pictures += [picture.model_copy(update=update) for picture in _drawn(document, number)]
         return with_pictures(content, unread, partial(_drawn, document))
+
+
+def _write(builder: ContentBuilder, pages: list[PageText], labels: list[str], bookmarks: _Bookmarks) -> None:
+    starts = []
+    for index, page in enumerate(pages):
+        builder.start_page(labels[index] if labels else None)
+        for level, title in bookmarks.get(index, []):
+            builder.mark_heading(level, title, builder.length + _place_of(title, page.text))
+        starts.append(builder.length)
+        builder.write(page.text)
+    mark_tables(builder, pages, starts)
 
 
 def open_pdf(data: bytes) -> PdfDocument:
@@ -103,9 +119,9 @@ def _drawn(document: PdfDocument, number: int) -> list[Picture]:
         return [as_picture(image.convert("RGB"), lossless=False)]
 
 
-def _bookmarks(document: PdfDocument) -> dict[int, list[tuple[int, str]]]:
+def _bookmarks(document: PdfDocument) -> _Bookmarks:
     """The bookmarks' levels and titles, by the index of their page."""
-    found: dict[int, list[tuple[int, str]]] = {}
+    found: _Bookmarks = {}
     for bookmark in document.get_toc():
         if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
             found.setdefault(index, []).append((bookmark.level + 1, _or_blank(bookmark.get_title)))

@@ -12,7 +12,7 @@ from bot.sources.extract.pdf import calls
 from bot.sources.extract.pdf.geometry import Box, Rule, upright
 
 _THICKEST_RULE, _SHORTEST_RULE, _LARGEST_CHECKBOX = 3.2, 2.5, 22  # points
-_MOST_SEGMENTS = 100_000  # on a page. One with more is a map or a plot.
+_MOST_PARTS = 30_000  # rules and segments of other paths, on a page. One with more is a map or a plot.
 _DEEPEST_FORM = 15
 
 
@@ -45,24 +45,21 @@ class Drawings:
 
 
 def drawings_of(page: PdfPage, turns: int) -> Drawings:
-    drawings, room = Drawings(), _MOST_SEGMENTS
-    handles = map(calls.page_object, repeat(cast(page.raw, c_void_p)), range(raw.FPDFPage_CountObjects(page)))
+    drawings, room, edges = Drawings(), _MOST_PARTS, [c_float() for _ in range(4)]
+    handles = map(calls.page_object, repeat(cast(page.raw, c_void_p)), range(raw.FPDFPage_CountObjects(page.raw)))
     for item, matrix in _drawn(list(handles), PdfMatrix(), 0):
         segments = raw.FPDFPath_CountSegments(item)  # -1 for an image
-        if (room := room - max(segments, 1)) < 0:
-            break
-        edges = [c_float() for _ in range(4)]
         raw.FPDFPageObj_GetBounds(item, *edges)
         left, bottom, right, top = matrix.on_rect(*(edge.value for edge in edges))
-        box = upright(left, bottom, right, top, turns)
-        is_small = max(box.right - box.left, box.bottom - box.top) < _LARGEST_CHECKBOX
+        box, side = upright(left, bottom, right, top, turns), max(right - left, top - bottom)
+        is_simple = segments < 0 or side < _SHORTEST_RULE or (segments <= 5 and drawings.add_rule(box))
+        if (room := room - (1 if is_simple else segments)) < 0:
+            break
         if segments < 0:
             drawings.add_rule(box)
-        elif segments > 5 and not is_small:
-            _add_path(drawings, item, matrix, turns)
-        elif not drawings.add_rule(box):
+        elif not is_simple:
             is_closed = _add_path(drawings, item, matrix, turns)
-            if is_small:
+            if side < _LARGEST_CHECKBOX:
                 drawings.shapes.append(Shape(box, _is_hollow(item), is_closed))
     return drawings
 

@@ -89,15 +89,12 @@ def _lines(row: Row, stacked: set[Span], *, mirrored: bool) -> Iterator[Span]:
 def _follows(one: Span, other: Span, between: list[Row]) -> bool:
     """Whether a line that was drawn after another is also read after it."""
     drop = other.base - one.base
-    if drop < 0.5 * one.size:
-        return (
-            other.left > one.left
-            and (drop > -2 * one.size or 0 < other.left - one.right < 3 * one.size)
-            and (drop > -0.5 * one.size or other.x > one.right)
-        )
-    return drop < 4 * other.size and not any(
-        span.overlaps(other) for row in between for span in row if drop > 2 * one.size or one.overlaps(span)
-    )
+    if abs(drop) < 0.5 * one.size:
+        return other.left > one.left
+    if drop < 0:  # up and to the right, as after a fraction
+        return other.x > one.right and (drop > -2 * one.size or other.left - one.right < 3 * one.size)
+    passed = (span for row in between for span in row if drop > 2 * one.size or one.overlaps(span))
+    return drop < 4 * other.size and not any(map(other.overlaps, passed))
 
 
 def _chained(parts: list[_Flow | Table]) -> Iterator[_Flow | Table]:

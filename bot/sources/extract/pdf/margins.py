@@ -48,7 +48,7 @@ def take_margins(pages: list[Page], body_size: float) -> list[Margins]:
             before, after = edges[max(index - _NEARBY_PAGES, 0) : index], edges[index + 1 : index + 1 + _NEARBY_PAGES]
             others = [edge for other in before + after for edge in other]
             count = _running_rows(edges[index], others, body_size)
-            if not count and is_top and index and _interrupts(edges[index], pages[index - 1], page):
+            if not count and is_top and index and _interrupts(edges[index], page):
                 count = 1
             for edge in edges[index][:count][:: 1 if is_top else -1]:
                 text = _without_number(edge, page, others)
@@ -66,13 +66,19 @@ def _edges(page: Page, index: int, *, is_top: bool) -> Iterator[_Edge]:
     gaps += [float("inf")] if page.has_tables and len(rows) <= _MOST_ROWS else []
     while gaps and gaps[-1] < _LEAST_GAP:
         gaps.pop()
-    for place, (row, gap) in enumerate(zip(rows, gaps, strict=False)):
+    for place, (row, gap, inner) in enumerate(zip(rows, gaps, [*rows[1:], []], strict=False)):
         distance = (row[0].y - page.box.top if is_top else page.box.bottom - row[0].y) / height
         is_number = not place and len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text)
         if (distance > _MARGIN and not is_number) or any(span.comments or span.is_field for span in row):
             return
         offsets = {number - index for span in row for number in _numbers(span)}
-        yield _Edge(row, " ".join(span.text for span in row), distance, gap, offsets)
+        yield _Edge(row, " ".join(span.text for span in row), distance, 0 if _is_row(row, inner) else gap, offsets)
+
+
+def _is_row(row: Row, inner: Row) -> bool:
+    """Whether a row is in a table with the next one inwards, as the header that a table repeats on each page is."""
+    shared = [span for span in inner if any(map(span.overlaps, row))]
+    return len(row) > 1 < len(shared) and (len(row) > 2 < len(shared) or is_value(shared[-1]))
 
 
 def _numbers(span: Span) -> list[int]:
@@ -109,27 +115,17 @@ def _running_rows(edges: list[_Edge], others: list[_Edge], body_size: float) -> 
     return count
 
 
-def _interrupts(edges: list[_Edge], before: Page, page: Page) -> bool:
+def _interrupts(edges: list[_Edge], page: Page) -> bool:
     """Whether a top row that no other page has stands apart, above the second half of a sentence."""
-    if not edges or not before.rows or len(page.rows) < 2 or edges[0].distance > _OUTER_MARGIN or edges[0].gap < 2.2:
+    if not edges or len(page.rows) < 2 or edges[0].distance > _OUTER_MARGIN or edges[0].text[0].islower():
         return False
-    return (
-        page.rows[1][0].text[:1].islower()
-        and not edges[0].text[:1].islower()
-        and page.rows[1][0].size >= edges[0].row[0].size
-        and len(page.rows[1]) == 1
-        and len(page.rows[1][0].text) > 8
-        and not _is_double_spaced(page)
-    )
-
-
-def _is_double_spaced(page: Page) -> bool:
-    first, second, *rest = (row[0].base for row in page.rows[:3])
-    return bool(rest) and second - first < 1.3 * (rest[0] - second)
+    top, below, *rest = (row[0] for row in page.rows[:3])
+    spacing = max(2.2 * top.size, 1.3 * (rest[0].base - below.base) if rest else 0)
+    return below.text[0].islower() and below.size >= top.size and below.base - top.base > spacing and edges[0].gap > 0
 
 
 def _without_number(edge: _Edge, page: Page, others: list[_Edge]) -> str:
-    is_counted = len(edge.row) == 1 or any(edge.offsets & other.offsets for other in others)
+    is_counted = 1 in edge.offsets or any(edge.offsets & other.offsets for other in others)
     spans = [span for span in edge.row if not (is_counted and _PAGE_NUMBER.fullmatch(span.text))]
     text = line_of(spans, mirrored=page.is_mirrored).text if spans else ""
-    return _NAMED_NUMBER.sub("", text).strip(" |•·,-–—")
+    return _NAMED_NUMBER.sub("", text).strip(" |•·,-–—") if is_counted else text

@@ -64,7 +64,8 @@ def read_page(page: PdfPage, characters: Characters) -> Page:
         turns, drawings, annotations, walls, cuts = written, Drawings(), annotations_of(page, written), Rules(), Rules()
     left, bottom, right, top = page.get_bbox()
     result = Page([], upright(left, bottom, right, top, turns), Rules(drawings.horizontal), walls)
-    result.turned = [span for span in spans if span.turns == SLANTED or not _is_upright(span, walls, turns)]
+    others = (span for span in spans if span.turns != turns or turns == SLANTED)
+    result.turned = [span for span in others if span.turns == SLANTED or not _set_upright(span, walls, turns)]
     rows = rows_of(span for span in spans if span.turns == turns != SLANTED)
     if covered := _covered(rows):
         write_styles(covered)
@@ -100,7 +101,7 @@ def _spans(characters: Characters, lines: list[Line], walls: Rules, strikes: Rul
             spans.append(span)
         else:
             spans += characters.parts(line, walls if is_walled else _NO_RULES, strikes if through else _NO_RULES)
-    return sorted(spans, key=ORDER)
+    return sorted(spans, key=ORDER) if characters.has_right_to_left else spans
 
 
 def _covered(rows: list[Row]) -> set[Span]:
@@ -111,9 +112,9 @@ def _covered(rows: list[Row]) -> set[Span]:
         for one, other in pairs
         if min(one.right, other.right) - other.left > 4 * other.size and other.left - one.left > other.size
     )
-    return (
-        {span for row in rows for span in row if orders[0] - 1 < span.order < orders[-1] + 1} if orders[2:] else set()
-    )
+    if len(orders) < 3:
+        return set()
+    return {span for row in rows for span in row if orders[0] - 1 < span.order < orders[-1] + 1}
 
 
 def _without_copies(row: Row) -> Row:
@@ -129,10 +130,8 @@ def _without_copies(row: Row) -> Row:
     return kept
 
 
-def _is_upright(span: Span, walls: Rules, turns: int) -> bool:
-    """Whether a span reads like most of the page. One between two rules, as a column's heading is, is made to."""
-    if span.turns == turns:
-        return True
+def _set_upright(span: Span, walls: Rules, turns: int) -> bool:
+    """Treat turned text as upright if it stands between two rules, as a narrow column's heading does."""
     box = upright(*on_page(Box(span.left, span.base - span.size, span.right, span.base), span.turns), turns)
     x, y, reach = (box.left + box.right) / 2, (box.top + box.bottom) / 2, 4 * span.size
     if walls.cross(x - reach, x, y) and walls.cross(x, x + reach, y):

@@ -5,6 +5,7 @@ import unicodedata
 
 from bot.text.characters import CHINESE_AND_JAPANESE, FULL_WIDTH, WIDE_STOPS
 
+_ASCII = bytes(range(128))
 _GLYPH_FORM = re.compile("[\u2e80-\u2fd5\ufb00-\ufdfb\ufe70-\ufefc]")
 # Fonts draw these radicals and their ideographs with one glyph. Unlike the Kangxi radicals, they have no normal form.
 _RADICALS = str.maketrans(
@@ -20,7 +21,18 @@ _SHORTEST_FULL_LINE = 20
 
 
 def undo_typesetting(pages: list[str]) -> list[str]:
-    return [page if page.isascii() else _join_unspaced(_GLYPH_FORM.sub(_letters, page)) for page in pages]
+    return [_undone(page) for page in pages]
+
+
+def beyond_ascii(text: str) -> str:
+    """The text's other characters, among which a rare one is found many times sooner."""
+    return text.encode("utf-8", "ignore").translate(None, _ASCII).decode()
+
+
+def _undone(page: str) -> str:
+    if _GLYPH_FORM.search(beyond_ascii(page)):
+        page = _GLYPH_FORM.sub(_letters, page)
+    return _join_unspaced(page) if _UNSPACED.search(beyond_ascii(page)) else page
 
 
 def _letters(glyph: re.Match[str]) -> str:
@@ -29,8 +41,6 @@ def _letters(glyph: re.Match[str]) -> str:
 
 def _join_unspaced(page: str) -> str:
     """Join wrapped Chinese and Japanese lines. A wrapped line reaches the margin; a heading or list item does not."""
-    if not _UNSPACED.search(page):
-        return page
     lines = [line.strip() for line in page.split("\n")]
     widths = sorted(_width(line) for line in lines if _UNSPACED.search(line))
     full = max(0.75 * widths[len(widths) * 4 // 5], _SHORTEST_FULL_LINE)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
@@ -9,10 +10,12 @@ from bot.content import Range
 from bot.sources.extract.builder import ContentBuilder, clean
 from bot.sources.extract.pdf.asides import Block, in_order
 from bot.sources.extract.pdf.cells import Table
+from bot.sources.extract.pdf.geometry import SLANTED
 from bot.sources.extract.pdf.hyphens import join_broken_words
 from bot.sources.extract.pdf.layout import items_of, take_ruled_tables
 from bot.sources.extract.pdf.margins import take_margins
 from bot.sources.extract.pdf.page import Page
+from bot.sources.extract.pdf.spans import rows_of
 from bot.sources.extract.pdf.typesetting import undo_typesetting
 from bot.sources.extract.tables import SEPARATOR, TableRow, row_line
 
@@ -39,12 +42,22 @@ def page_texts(pages: list[Page]) -> list[PageText]:
         table.ends_page = True
     headers = [[f"Page header: {text}" for text in header] for header, _ in margins]
     footers = [
-        [span.text for span in page.turned] + [f"Page footer: {text}" for text in footer]
+        [*_turned(page), *(f"Page footer: {text}" for text in footer)]
         for page, (_, footer) in zip(pages, margins, strict=True)
     ]
     blocks = [_paragraphs(page) for page in in_order(items, headers, footers)]
     _join_across_pages(blocks)
     return [_written(page) for page in _typeset(blocks)]
+
+
+def _turned(page: Page) -> Iterator[Block]:
+    """The lines and tables of the text in each of the page's other directions."""
+    for turns in sorted({span.turns for span in page.turned}):
+        spans = [span for span in page.turned if span.turns == turns]
+        for order, span in enumerate(spans):
+            span.order = order
+        items = spans if turns == SLANTED else items_of(rows_of(spans), Page(), [])
+        yield from (item if isinstance(item, Table) else item.text for item in items)
 
 
 def _body_size(pages: list[Page]) -> float:
