@@ -129,3 +129,10 @@ def test_english_hyphen_on_a_hebrew_page_is_resolved():
     assert (
         extract(drawn_pdf(lines("םולש", "A docu-", "ment is a document."))).text == "שלום\nA document is a document.\n"
     )
+
+
+def test_character_beyond_the_basic_plane_is_kept_and_shifts_nothing():
+    cmap = b"begincmap 1 beginbfchar <40> <D835DC65> endbfchar endcmap"
+    font = b"/BaseFont /Helvetica /ToUnicode 99 0 R >>\nendobj\n99 0 obj\n<< /Length %d >>\nstream\n%s\nendstream"
+    data = pdf("Let @ be small\nand positive.").replace(b"/BaseFont /Helvetica >>", font % (len(cmap), cmap))
+    assert extract(data).text == "Let \U0001d465 be small\nand positive.\n"

@@ -18,7 +18,7 @@ from bot.sources.extract.formatting import StyledText, in_font
 from bot.sources.extract.pdf import calls
 from bot.sources.extract.pdf.bidi import RTL_LETTER
 from bot.sources.extract.pdf.geometry import SLANTED, Box, Rule, Rules, on_page, turns_of, upright
-from bot.sources.extract.pdf.spans import FIGURE_GAP, WIDE_GAP, Span
+from bot.sources.extract.pdf.spans import FIGURE_GAP, IDEOGRAPH, WIDE_GAP, Span
 from bot.sources.extract.pdf.typesetting import beyond_ascii
 
 HYPHEN = "\ufffe"  # PDFium's mark for a hyphen and the line's end after it
@@ -58,7 +58,8 @@ class Characters:
             codes = map(calls.unicode_of, repeat(self._handle), range(total))
             text = "".join(chr(code) if 0 <= code <= 0x10FFFF else "\0" for code in codes)
             self.text = _UNSHOWN.sub("\0", text).replace("\x02", HYPHEN)
-        self.has_right_to_left = bool(RTL_LETTER.search(beyond_ascii(self.text)))
+        others = beyond_ascii(self.text)
+        self.has_right_to_left, self.has_ideographs = bool(RTL_LETTER.search(others)), bool(IDEOGRAPH.search(others))
 
     def lines(self, without: Collection[int] = ()) -> list[Line]:
         """The page's lines, `without` the characters at these indices."""
@@ -221,10 +222,7 @@ class Characters:
 
     def _shown(self, start: int, end: int) -> str:
         """The characters of one text object, with the signs that a symbol font draws in place of its codes."""
-        text = self.text[start:end]
-        if text.isascii() and len(text) > 1:
-            return text.replace("\0", "")
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").replace("\0", "")
+        text = self.text[start:end].replace("\0", "")
         return self.with_symbols(text.replace(HYPHEN, "-"), start) or "\ufffd"
 
     def with_symbols(self, text: str, index: int) -> str:

@@ -18,6 +18,8 @@ _Flow = list[Span]  # lines that were drawn one after the other, each close to t
 
 def items_of(rows: list[Row], page: Page, tables: list[Table]) -> list[Item]:
     """The rows' lines and unruled tables, and these ruled `tables`, whose spans are not among the rows."""
+    if not tables and all(len(row) == 1 for row in rows) and _is_one_column(lines := [row[0] for row in rows]):
+        return [*lines]
     stand_ins = {_stand_in(table): table for table in tables}
     if tables:
         rows = rows_of([*stand_ins, *(span for row in rows for span in row)])
@@ -31,6 +33,10 @@ def items_of(rows: list[Row], page: Page, tables: list[Table]) -> list[Item]:
                 for part in with_tables(list(group), page):
                     parts += [part] if isinstance(part, Table) else _flows(part, mirrored=page.is_mirrored)
     return [item for part in _chained(parts) for item in ([part] if isinstance(part, Table) else part)]
+
+
+def _is_one_column(lines: list[Span]) -> bool:
+    return all(one.order < other.order and other.base - one.base > 0.9 * other.size for one, other in pairwise(lines))
 
 
 def take_ruled_tables(page: Page) -> list[Table]:

@@ -10,8 +10,10 @@ from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.spans import Row, Span, is_finished, line_of
 
 _MARGIN, _OUTER_MARGIN = 0.2, 0.085  # of the page's height
-_MOST_ROWS, _NEARBY_PAGES = 4, 2
+_MOST_ROWS, _NEARBY_PAGES = 6, 2
 _LEAST_GAP, _CLEAR_GAP = 1.3, 1.9  # ems between baselines
+_LONGEST_TITLE = 40  # characters. In a shorter line a number may be more than the page's, as in "Invoice 1002".
+_SLIDE_ROWS = 25  # at most
 _DIGITS = "0123456789 "
 _NUMBER = r"\d{1,5}|(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 _ONE_NUMBER = re.compile(_NUMBER)
@@ -47,13 +49,14 @@ def take_margins(pages: list[Page], body_size: float) -> list[Margins]:
         for index, page in enumerate(pages):
             before, after = edges[max(index - _NEARBY_PAGES, 0) : index], edges[index + 1 : index + 1 + _NEARBY_PAGES]
             others = [edge for other in before + after for edge in other]
-            count = _running_rows(edges[index], others, body_size)
+            count = _running_rows(edges[index], others, body_size, is_slide=len(page.rows) <= _SLIDE_ROWS)
             if not count and is_top and index and _interrupts(edges[index], page):
                 count = 1
             for edge in edges[index][:count][:: 1 if is_top else -1]:
                 text = _without_number(edge, page, others)
-                if text and text not in seen:
-                    seen.add(text)
+                key = text.strip(_DIGITS) if len(text) > _LONGEST_TITLE else text
+                if text and key not in seen:
+                    seen.add(key)
                     margins[index][not is_top].append(text)
             page.rows = page.rows[count:] if is_top else page.rows[: len(page.rows) - count]
     return margins
@@ -64,7 +67,7 @@ def _edges(page: Page, index: int, *, is_top: bool) -> Iterator[_Edge]:
     height = page.box.bottom - page.box.top or 1
     gaps = [abs(row[0].base - inner[0].base) / min(row[0].size, inner[0].size) for row, inner in pairwise(rows)]
     gaps += [float("inf")] if page.has_tables and len(rows) <= _MOST_ROWS else []
-    while gaps and gaps[-1] < _LEAST_GAP:
+    while gaps and gaps[-1] < (_LEAST_GAP if len(gaps) < 3 else _CLEAR_GAP):
         gaps.pop()
     for place, (row, gap, inner) in enumerate(zip(rows, gaps, [*rows[1:], []], strict=False)):
         distance = (row[0].y - page.box.top if is_top else page.box.bottom - row[0].y) / height
@@ -84,7 +87,7 @@ def _is_row(row: Row, inner: Row) -> bool:
 def _numbers(span: Span) -> list[int]:
     """The possible page numbers at either end of a span."""
     words = span.text.split()
-    ends = (word.strip("-–—|()[]").partition("/")[0] for word in words[:2] + words[-3:])
+    ends = (word.strip("-–—|()[]").partition("/")[0].rpartition("-")[2] for word in words[:2] + words[-3:])
     return [_value(word) for word in ends if word and _ONE_NUMBER.fullmatch(word)]
 
 
@@ -95,7 +98,7 @@ def _value(number: str) -> int:
     return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
 
 
-def _running_rows(edges: list[_Edge], others: list[_Edge], body_size: float) -> int:
+def _running_rows(edges: list[_Edge], others: list[_Edge], body_size: float, *, is_slide: bool) -> int:
     """How many of a page's outermost rows are its header or footer, which a gap parts from the text."""
     count = 0
     for place, edge in enumerate(edges, 1):
@@ -108,7 +111,7 @@ def _running_rows(edges: list[_Edge], others: list[_Edge], body_size: float) -> 
         is_title = max(edge.row, key=lambda span: len(span.text)).size > 1.25 * body_size
         is_row = len(edge.row) > 4 or sum(map(is_value, edge.row)) > 2
         is_running = is_repeated or (is_counted and (is_alike or not is_finished(edge.text)))
-        if not is_number and (is_title or is_row or not is_running):
+        if not is_number and ((is_title and (is_slide or not is_repeated)) or is_row or not is_running):
             break
         if edge.gap > (_LEAST_GAP if is_number or (is_counted and is_alike) else _CLEAR_GAP):
             count = place

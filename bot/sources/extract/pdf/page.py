@@ -58,7 +58,8 @@ def read_page(page: PdfPage, characters: Characters) -> Page:
     walls = Rules(drawings.vertical)
     strikes = strikes_of([line.span for line in lines], drawings.horizontal, walls, annotations.struck, turns)
     cuts = Rules([*walls, *(Rule(box.left + 1, box.top, box.bottom) for box, _ in annotations.fields)])
-    spans = merged(with_vertical_writing(_spans(characters, lines, cuts, strikes, turns)), cuts)
+    spans = _spans(characters, lines, cuts, strikes, turns)
+    spans = merged(with_vertical_writing(spans) if characters.has_ideographs else spans, cuts)
     spans = [span for span in spans if span.text.strip(_CONTROLS)]
     if (written := _main_turns(spans)) != turns:  # Vertical writing shows only now.
         turns, drawings, annotations, walls, cuts = written, Drawings(), annotations_of(page, written), Rules(), Rules()

@@ -16,7 +16,7 @@ WIDE_GAP, FIGURE_GAP, _WORD_GAP = 0.7, 0.45, 0.13
 LEFT, BASE, ORDER = attrgetter("left"), attrgetter("base"), attrgetter("order")
 FIGURE = re.compile(r"[^\w]{0,4}\d[\d\W⁰-⁹¹²³]*(?:[kKmMxX]|bn|[eE][-+−]?\d+)?")
 _FINISHED = re.compile(rf"[{STOPS}:：][\"'”’»)\]」』）⁰-⁹¹²³]*$")
-_IDEOGRAPH = re.compile(f"[{CHINESE_AND_JAPANESE}]")
+IDEOGRAPH = re.compile(f"[{CHINESE_AND_JAPANESE}]")
 _LONGEST_SCRIPT = 30
 
 
@@ -148,7 +148,7 @@ def with_vertical_writing(spans: list[Span]) -> Iterator[Span]:
     for span in [*spans, Span("", 0, 0, 0, 0)]:
         if stack and not (len(span.text) == 1 and _is_next_below(stack[-1], span)):
             text, first = "".join(each.text for each in stack), stack[0]
-            is_vertical = len(stack) > 2 and len(_IDEOGRAPH.findall(text)) * 2 > len(text)
+            is_vertical = len(stack) > 2 and len(IDEOGRAPH.findall(text)) * 2 > len(text)
             turned = Span(text, first.base - first.size, stack[-1].base, -first.left, first.size, first.order, 3)
             yield from [turned] if is_vertical else stack
             stack = []

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 
+from bot.sources.extract.builder import clean
 from bot.text.characters import CHINESE_AND_JAPANESE, FULL_WIDTH, WIDE_STOPS
 
 _ASCII = bytes(range(128))
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _GLYPH_FORM = re.compile("[\u2e80-\u2fd5\ufb00-\ufdfb\ufe70-\ufefc]")
 # Fonts draw these radicals and their ideographs with one glyph. Unlike the Kangxi radicals, they have no normal form.
 _RADICALS = str.maketrans(
@@ -26,11 +28,16 @@ def undo_typesetting(pages: list[str]) -> list[str]:
 
 def beyond_ascii(text: str) -> str:
     """The text's other characters, among which a rare one is found many times sooner."""
-    return text.encode("utf-8", "ignore").translate(None, _ASCII).decode()
+    return text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
 
 
 def _undone(page: str) -> str:
-    if _GLYPH_FORM.search(beyond_ascii(page)):
+    others = beyond_ascii(page)
+    if _SURROGATE.search(others):  # PDFium counts the two halves of an emoji as characters.
+        page = page.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    if "\0" in page or "\r" in page or "\ufeff" in others:
+        page = clean(page)
+    if _GLYPH_FORM.search(others):
         page = _GLYPH_FORM.sub(_letters, page)
     return _join_unspaced(page) if _UNSPACED.search(beyond_ascii(page)) else page
 

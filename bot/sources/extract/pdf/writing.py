@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from bot.content import Range
-from bot.sources.extract.builder import ContentBuilder, clean
+from bot.sources.extract.builder import ContentBuilder
 from bot.sources.extract.pdf.asides import Block, in_order
 from bot.sources.extract.pdf.cells import Table
 from bot.sources.extract.pdf.geometry import SLANTED
@@ -94,7 +94,7 @@ def _typeset(pages: list[list[Block]]) -> list[list[Block]]:
         for block in page
         for text in ([block] if isinstance(block, str) else (cell for row in block.rows for cell in row))
     ]
-    done = iter(join_broken_words(undo_typesetting([clean(text) for text in texts])))
+    done = iter(join_broken_words(undo_typesetting(texts)))
     for page in pages:
         for index, block in enumerate(page):
             if isinstance(block, str):
