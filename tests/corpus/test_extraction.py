@@ -49,6 +49,23 @@ def test_manual_has_its_pages_labels_and_outline():
     assert not re.search("[\r\x02\ufffe\ufb00-\ufb06]", content.text)
 
 
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("page-break", ["written notice of at least\nninety days"]),
+        ("table-with-gaps", ["Alvarez | 500 |  |  | 700\nBrandt |  | 500 | 700\nChen |  |  | 500 | 700"]),
+        ("background-checks", ["Guam | 0 | 100 | 55 | 12 | 3 | 0 |", "California | 98 452 |", "| Rentals Handgun |"]),
+        ("raised-figures", ["10⁶ bacteria", "$4.2³ million", "250⁴", "5%¹", "10⁻³ grams"]),
+        ("struck-out", ["shall [struck out: not] be liable", "within [struck out: 30] 45 days"]),
+        ("broken-words", ["reasonable", "examine", "well-known"]),
+        ("filled-form", ["Employee: Dana Cohen", "Amount claimed: $1,840.00", "☐ The manager has approved"]),
+    ],
+)
+def test_pdf_reads_as_its_page_shows_it(data, name, parts):
+    text = read(data / f"misread-files/{name}.pdf").text
+    assert [part for part in parts if part not in text] == []
+
+
 def test_japanese_sentences_are_whole():
     text = read("/usr/share/debian-reference/debian-reference.ja.pdf").text
     assert "効率的なスタートポイントを提供" in text

@@ -134,3 +134,10 @@ def test_header_that_a_table_repeats_is_no_running_header():
 def test_turned_table_on_an_upright_page_keeps_its_rows():
     prose = column(50, 750, *["The table beside this text is printed on its side."] * 3)
     assert read(f"{prose} 0 1 -1 0 900 0 cm {rows(XS, 700, *BONUSES)}").text.endswith(LINES)
+
+
+def test_prose_in_a_merged_cell_keeps_its_order():
+    frame = grid([45, 300], [712, 696, 656, 640]) + rule(145, 712, 145, 696) + rule(145, 656, 145, 640)
+    prose = column(50, 685, "Either is paid to the bank that the order names,", "in dollars.")
+    page = rows([50, 150], 700, ["Cheque", "Order"]) + prose + rows([50, 150], 644, ["Signed", "Stamped"])
+    assert read(frame + page).text.split("\n\n")[1] == "Either is paid to the bank that the order names, in dollars."

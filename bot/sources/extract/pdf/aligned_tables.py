@@ -9,7 +9,17 @@ from statistics import median
 
 from bot.sources.extract.pdf import alignment
 from bot.sources.extract.pdf.alignment import Column, aligned_share, is_monospaced, placed, touched
-from bot.sources.extract.pdf.cells import LEADER, Line, Table, cells_of, drawn_together, grouped, is_value, text_of
+from bot.sources.extract.pdf.cells import (
+    LEADER,
+    Line,
+    Table,
+    cells_of,
+    drawn_together,
+    grouped,
+    is_value,
+    text_of,
+    without_empty_columns,
+)
 from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.spans import FIGURE, Row, Span, is_finished, line_of
 
@@ -84,27 +94,31 @@ def _as_cell(spans: list[Span], page: Page) -> Span:
 
 def _end_of_table(rows: list[Row], start: int) -> int:
     """The end of the rows that may be one table. A lone span among them is a section's label, or a cell's line."""
-    last = start
+    last, margin = start, rows[start][0].right
     for index in range(start + 1, len(rows)):
         row, above, gap = rows[index], rows[last], (rows[index][0].base - rows[index - 1][0].base) / rows[index][0].size
-        if gap > _WIDEST_ROW_GAP or index - last > _MOST_LONE_LINES or (len(row) == 1 and _is_outside(row[0], above)):
+        if (
+            gap > _WIDEST_ROW_GAP
+            or index - last > _MOST_LONE_LINES
+            or (len(row) == 1 and _is_outside(row[0], above, margin))
+        ):
             break
         if len(row) > 1:
             usual = (rows[start + 1][0].base - rows[start][0].base) / row[0].size
             is_apart = last - start > 1 and (index > last + 1 or gap > max(1.7, 1.3 * usual))
             if is_apart and _starts_another(row, above):
                 break
-            last = index
+            last, margin = index, min(margin, row[0].right)
     return last + 1
 
 
-def _is_outside(line: Span, above: Row) -> bool:
-    """Whether a lone line below a row is a heading or prose."""
+def _is_outside(line: Span, above: Row, margin: float) -> bool:
+    """Whether a lone line below a row is a heading or prose, which begins in the first column, before `margin`."""
     is_sentence = (
         line.text[0].isupper() and line.text.endswith(".") and " " in line.text and not LEADER.search(line.text)
     )
     runs_across = sum(map(line.overlaps, above)) > 1
-    return line.left < above[0].right and (runs_across or is_sentence or line.size > 1.2 * above[0].size)
+    return line.left < margin and (runs_across or is_sentence or line.size > 1.2 * above[0].size)
 
 
 def _starts_another(row: Row, above: Row) -> bool:
@@ -143,9 +157,10 @@ def _table(rows: list[Row], start: int, stop: int, limit: int, page: Page) -> tu
         cells = [[text_of([span], mirrored=mirrored) for span in row] for row in own]
         return Table(cells, spans, is_sure=False), start, stop
     cells = [cells_of(header, len(columns), mirrored=mirrored, is_header=True)] if header else []
-    lines = [[each._replace(last=each.first) for each in line] for line in lines]
-    cells += [cells_of(group, len(columns), mirrored=mirrored) for group in grouped(lines)]
-    return Table(cells, spans, edges=[left for left, _ in columns]), start, stop
+    for group in grouped(lines):
+        narrow = [[each._replace(last=each.first) for each in line] for line in group]
+        cells.append(cells_of(narrow, len(columns), mirrored=mirrored))
+    return without_empty_columns(cells, spans, [left for left, _ in columns]), start, stop
 
 
 def _is_other_text(rows: list[Row]) -> bool:

@@ -37,6 +37,11 @@ class Table:
     ends_page: bool = False
 
 
+def without_empty_columns(rows: list[list[str]], spans: list[Span], edges: list[float]) -> Table:
+    used = [column for column in range(len(edges)) if any(row[column] for row in rows)]
+    return Table([[row[column] for column in used] for row in rows], spans, edges=[edges[column] for column in used])
+
+
 def is_value(span: Span) -> bool:
     """Whether the span is a figure, and not a year, which may as well be a heading."""
     return bool(FIGURE.fullmatch(span.text)) and not _YEAR.fullmatch(span.text)
@@ -81,7 +86,7 @@ def _wraps(above: Line, line: Line) -> bool:
     if any(is_value(each.span) or each.span.is_field or not _may_wrap(filled.get(each.first, "")) for each in line):
         return False
     if len(line) == 1 and first.first:
-        return True
+        return first.first == first.last
     return len(line) < len(filled) and all(each.span.text[0].islower() or each.span.text[0] == "(" for each in line)
 
 

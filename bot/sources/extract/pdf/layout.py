@@ -28,7 +28,11 @@ def items_of(rows: list[Row], page: Page, tables: list[Table]) -> list[Item]:
         groups = groupby(region, lambda row: any(span in stand_ins for span in row)) if tables else [(False, region)]
         for has_table, group in groups:
             if has_table:
-                parts += [stand_ins.get(span) or [span] for row in group for span in row]
+                for is_table, run in (each for row in group for each in groupby(row, stand_ins.__contains__)):
+                    spans = list(run)
+                    parts += (
+                        map(stand_ins.__getitem__, spans) if is_table else [[line_of(spans, mirrored=page.is_mirrored)]]
+                    )
             else:
                 for part in with_tables(list(group), page):
                     parts += [part] if isinstance(part, Table) else _flows(part, mirrored=page.is_mirrored)

@@ -35,18 +35,24 @@ def strikes_of(lines: list[Span], rules: list[Rule], walls: Rules, marked: list[
 
 
 def attach_comments(comments: list[Comment], rows: list[Row], text_in: Callable[[Box], str]) -> None:
-    """Give each comment to the nearest span, with a label that names the words that it marks."""
+    """Give each comment to the nearest span, with a label that names the words that it marks.
+
+    One that is far from any text becomes a row of its own.
+    """
     for box, label, text, marked in comments:
-        if not rows:
-            rows.append([Span(" ", box.left, box.right, box.bottom, 10)])
         words = one_line(" ".join(map(text_in, marked[:3])))
         is_named = words and words != text and not RTL_LETTER.search(words)
         named = f"{label} on “{one_line(words, _MARKED_CHARS)}”" if is_named else label
-        _nearest(rows, marked[-1] if marked else box).comments += (labelled(named, text),)
+        anchor, comment = marked[-1] if marked else box, labelled(named, text)
+        y = anchor.top + min((anchor.bottom - anchor.top) / 2, 8)
+        index = bisect_left(rows, y, key=lambda row: row[0].y)
+        if span := _nearest(rows[max(index - _NEAR_ROWS, 0) : index + _NEAR_ROWS], anchor, y):
+            span.comments += (comment,)
+        else:
+            order = rows[index - 1][-1].order + 0.9 if index else -1
+            rows.insert(index, [Span(comment, anchor.left, anchor.right, y + 3, 10, order)])
 
 
-def _nearest(rows: list[Row], box: Box) -> Span:
-    y = box.top + min((box.bottom - box.top) / 2, 8)
-    index = bisect_left(rows, y, key=lambda row: row[0].y)
-    near = (span for row in rows[max(index - _NEAR_ROWS, 0) : index + _NEAR_ROWS] for span in row)
-    return min(near, key=lambda span: 10 * abs(span.y - y) + max(span.left - box.right, box.left - span.right, 0))
+def _nearest(rows: list[Row], box: Box, y: float) -> Span | None:
+    near = (span for row in rows for span in row if abs(span.y - y) < 2.5 * span.size)
+    return min(near, key=lambda s: 10 * abs(s.y - y) + max(s.left - box.right, box.left - s.right, 0), default=None)

@@ -5,14 +5,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from bot.sources.extract.pdf.cells import Line, Placed, Table, cells_of, drawn_together, grouped, is_value
+from bot.sources.extract.pdf.cells import (
+    Line,
+    Placed,
+    Table,
+    cells_of,
+    drawn_together,
+    grouped,
+    is_value,
+    without_empty_columns,
+)
 from bot.sources.extract.pdf.geometry import Rule, Rules
 from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.spans import Span, rows_of
 
 _TOUCH, _NARROWEST_CELL = 2.5, 4  # points
 _MOST_RULES = 1_000  # in one direction. A page with more is a drawing.
-_LONGEST_LABEL = 200
+_LONGEST_LABEL, _SHORTEST_PROSE = 200, 40  # characters
+_MOST_COMPARED = 200  # spans of one band
 
 
 def ruled_tables(page: Page) -> Iterator[Table]:
@@ -82,7 +92,7 @@ class _Grid:
         if not is_regular and _share_of_long(self.horizontal, self.ys, self.xs, 0.95) < 0.6:
             return None
         labels = self._tall_cells(bands) if is_regular else {}
-        lines = {band: [self._placed(row) for row in rows_of(bands[band])] for band in sorted(bands)}
+        lines = {band: [self._placed(row, bands[band]) for row in rows_of(bands[band])] for band in sorted(bands)}
         if len(lines) < 2 or _has_unruled_columns([line for band in lines.values() for line in band]):
             return None
         if not is_regular:  # a form, whose every row has boxes of its own
@@ -90,10 +100,9 @@ class _Grid:
             cells = [list(filter(None, cells_of(row, len(self.xs), mirrored=mirrored))) for row in rows]
             return Table(cells, spans) if sum(len(row) > 1 for row in cells) > 1 else None
         cells = self._rows(lines, labels, mirrored=mirrored)
-        used = [column for column in range(len(self.xs) - 1) if any(row[column] for row in cells)]
-        if sum(sum(map(bool, row)) > 1 for row in cells) < 2 and not (len(used) > 1 and all(cells[0])):
-            return None
-        return Table([[row[column] for column in used] for row in cells], spans, edges=[self.xs[n] for n in used])
+        table = without_empty_columns(cells, spans, self.xs[:-1])
+        has_header = len(table.edges) > 1 and all(table.rows[0])
+        return table if has_header or sum(sum(map(bool, row)) > 1 for row in cells) > 1 else None
 
     def _rows(self, lines: dict[int, list[Line]], labels: dict[int, Line], *, mirrored: bool) -> list[list[str]]:
         """The cells of each row, with a header of several bands as one row."""
@@ -108,8 +117,8 @@ class _Grid:
                     rows.append(cells_of([*group, labels.get(band, [])], len(self.xs) - 1, mirrored=mirrored))
         return rows
 
-    def _placed(self, row: list[Span]) -> Line:
-        """Each span with the columns of its cell. A cell is wide if rules are missing and no other span shares it."""
+    def _placed(self, row: list[Span], band: list[Span]) -> Line:
+        """Each span with the columns of its cell."""
         line = []
         for span in row:
             first = last = own = bisect_right(self.xs, span.x) - 1
@@ -117,21 +126,24 @@ class _Grid:
                 first -= 1
             while last + 2 < len(self.xs) and not self._has_wall(last + 1, span.y):
                 last += 1
-            is_shared = any(self.xs[first] < other.x < self.xs[last + 1] for other in row if other is not span)
-            line.append(
-                Placed(span, first, last)
-                if not is_shared and self._fills(span, first, last)
-                else Placed(span, own, own)
-            )
+            is_wide = first < last and self._is_merged(span, band, first, last)
+            line.append(Placed(span, first, last) if is_wide else Placed(span, own, own))
         return line
 
-    def _fills(self, span: Span, first: int, last: int) -> bool:
+    def _is_merged(self, span: Span, band: list[Span], first: int, last: int) -> bool:
         """Whether columns without rules between them are the span's one cell, and do not only lack their borders."""
-        if first == last or bisect_right(self.xs, span.left + 1) != bisect_right(self.xs, span.right - 1):
+        left, right = self.xs[first], self.xs[last + 1]
+        near = [each for each in band[:_MOST_COMPARED] if left < each.x < right and each is not span]
+        beside = [each for each in near if abs(each.base - span.base) < 0.5 * span.size]
+        has_prose = any(len(each.text) > _SHORTEST_PROSE and self._crosses(each) for each in (span, *near))
+        if (self._crosses(span) and not beside) or (has_prose and not any(map(is_value, (span, *beside)))):
             return True
-        is_centred = abs(span.x - (self.xs[first] + self.xs[last + 1]) / 2) < span.size
+        is_centred = abs(span.x - (left + right) / 2) < span.size
         is_usually_ruled = _share_of_long(self.vertical, [self.xs[first + 1]], self.ys, 0.5) > 0
-        return is_usually_ruled and (is_centred or span.x < self.xs[first + 1])
+        return is_usually_ruled and not beside and (is_centred or span.x < self.xs[first + 1])
+
+    def _crosses(self, span: Span) -> bool:
+        return bisect_right(self.xs, span.left + 1) != bisect_right(self.xs, span.right - 1)
 
     def _has_wall(self, edge: int, y: float) -> bool:
         return self.vertical.cross(self.xs[edge] - 0.1, self.xs[edge] + _NARROWEST_CELL, y)
