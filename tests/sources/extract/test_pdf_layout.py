@@ -98,3 +98,8 @@ def test_table_at_a_pages_top_does_not_interrupt_a_sentence():
     table = rows([50, 200, 300], 700, ["Plan", "Users", "Price"], ["Basic", "5", "10"], ["Team", "50", "80"])
     content = read(page(1, OPENING, START), page(2, below=table + at(50, 600, END)))
     assert footnote(content, "ninety days").quote == f"{START} {END}"
+
+
+def test_blocks_side_by_side_are_each_read_whole():
+    text = read(column(50, 700, "Acme Ltd", "1 Mill Road") + column(300, 700, "Brandt AG", "Bonn")).text
+    assert text.splitlines() == ["Acme Ltd", "1 Mill Road", "Brandt AG", "Bonn"]

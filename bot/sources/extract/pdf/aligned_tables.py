@@ -21,9 +21,8 @@ from bot.sources.extract.pdf.cells import (
     without_empty_columns,
 )
 from bot.sources.extract.pdf.page import Page
-from bot.sources.extract.pdf.spans import FIGURE, Row, Span, is_finished, line_of
+from bot.sources.extract.pdf.spans import FIGURE, MARKER, Row, Span, is_finished, line_of
 
-_MARKER = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[^\W\d_]|[ivxIVX]{1,5})[.)]|\[\w{1,8}\]")
 _PREFIX, _SUFFIX = re.compile(r"[(]?[A-Z]{0,2}[$€£¥₪₹]|[(<>≤≥±~]"), re.compile(r"[%)*†‡]+|[⁰-⁹¹²³]+")
 _MATHEMATICS = re.compile(r"[=∑∫∏√{}]|<-")
 _CONTENTS_LINE = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivx]+)$")
@@ -57,7 +56,7 @@ def _glued(row: Row, page: Page) -> Row:
         gap = (other.left - one.right) / other.size
         is_item = (
             gap < 3
-            and _MARKER.fullmatch(one.text)
+            and MARKER.fullmatch(one.text)
             and (not index or one.is_field or len(one.text) > 1)
             and not is_value(other)
         )
@@ -214,8 +213,8 @@ def _is_tabular(lines: list[Line], *, has_header: bool, is_sure: bool, is_ruled:
         return rows + is_wide > 2 and (is_aligned or len(later) >= max(2 * len(full), 8))
     if rows < 3 or aligned_share(lines) < 0.8 or len(set(later)) == 1:
         return False
-    if sum(drawn_together(lines)) == len(lines) - 1 and (len(lines) < 5 or median(map(len, later)) < 2):
-        return False  # blocks side by side, such as authors' addresses, or vertical writing
+    if _are_blocks(lines):
+        return False
     is_short = median(map(len, later)) <= 25 and sum(map(is_finished, later)) * 2 < len(later)
     if is_monospaced([each.span for line in full for each in line]):
         return is_wide and is_sure and is_short
@@ -230,6 +229,16 @@ def _is_tabular(lines: list[Line], *, has_header: bool, is_sure: bool, is_ruled:
         or sum(count > 2 for count in entries.values()) > 2
         or (is_short and not is_numbered and not is_form)
     )
+
+
+def _are_blocks(lines: list[Line]) -> bool:
+    """Whether words stand in separate blocks, as addresses or a flow chart's do, and were not drawn row by row."""
+    spans = [each.span for line in lines for each in line]
+    orders = [span.order for span in spans]
+    if drawn_together(lines).count(False) > 1 and max(orders) - min(orders) < 3 * len(spans):
+        return False
+    is_full = sum(len(line) > 1 for line in lines) > 0.8 * len(lines)
+    return not (is_full and len(lines) > 4 and 1 < median(len(span.text) for span in spans) <= 20)
 
 
 def _is_ruled(rows: list[Row], columns: list[Column], page: Page) -> bool:

@@ -31,7 +31,7 @@ _CONTENTS_LINE = re.compile(r"\d[\d.]* \D.*(?: \.){4} \d+")
 _QUOTE = re.compile("['\"‘’“”]")
 _PROSE_WIDTH, _INK_GAP, _SIDE_BEARING = 0.53, 0.85, 0.03  # ems
 _WORDS = re.compile(r"[^\W\d]{3}")
-_SYMBOL_FONT = re.compile(rb"symbol|wingdings(?![ -]?\d)", re.IGNORECASE)
+_SYMBOL_FONT = re.compile(rb"(symbol|wingdings)[ -]?(\d?)", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -226,13 +226,13 @@ class Characters:
         return self.with_symbols(text.replace(HYPHEN, "-"), start) or "\ufffd"
 
     def with_symbols(self, text: str, index: int) -> str:
-        if not (_SPECIAL.search(text) or text in ("o", "ü")):
+        if not (_SPECIAL.search(text) or (len(text) == 1 and text.isalpha()) or text == "£"):
             return text
         raw.FPDFText_GetFontInfo(self.page, index, name := create_string_buffer(128), len(name), None)
         if not (font := _SYMBOL_FONT.search(name.value)):
             return text
-        family = font[0].decode().lower()
-        return "".join(in_font(sign, family) if family == "wingdings" or sign >= "\uf000" else sign for sign in text)
+        family = b" ".join(font.groups()).decode().lower().strip()
+        return "".join(in_font(sign, family) if family != "symbol" or sign >= "\uf000" else sign for sign in text)
 
 
 def is_struck(strikes: Sequence[Rule], x: float) -> bool:

@@ -81,7 +81,7 @@ def _drawn_as_columns(rows: list[Row], gutter: _Gutter, x: float) -> tuple[int, 
     lines = [{places[span] for span in run} for run in runs]
     best, most = None, 0
     for index, (one, other) in enumerate(pairwise(lines)):
-        is_beside = min(max(one), max(other)) + 1 >= max(min(one), min(other))
+        is_beside = min(max(one), max(other)) - max(min(one), min(other)) >= 2
         fewer, more = sorted((len(one), len(other)))
         if is_beside and more >= _FEWEST_LINES and fewer > 2 and fewer + more > most:
             best, most = index, fewer + more

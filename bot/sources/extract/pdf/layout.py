@@ -8,9 +8,8 @@ from bot.sources.extract.pdf.cells import Table
 from bot.sources.extract.pdf.columns import regions_of
 from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.ruled_tables import ruled_tables
-from bot.sources.extract.pdf.spans import ORDER, Row, Span, is_finished, line_of, rows_of
+from bot.sources.extract.pdf.spans import MARKER, ORDER, Row, Span, is_finished, line_of, rows_of
 
-_LONGEST_MARKER = 5  # characters of a bullet or a number
 
 Item = Span | Table  # a line or a table
 _Flow = list[Span]  # lines that were drawn one after the other, each close to the one before
@@ -62,13 +61,11 @@ def _stand_in(table: Table) -> Span:
 def _flows(rows: list[Row], *, mirrored: bool) -> list[_Flow]:
     """The rows' lines, top down. Text that stands beside other text is kept together, as it was drawn."""
     drawn = sorted(((span, index) for index, row in enumerate(rows) for span in row), key=lambda pair: pair[0].order)
-    stacked: set[Span] = set()
     if len(drawn) > len(rows):
-        stacked.update(
-            span for (one, _), (other, _) in pairwise(drawn) if _is_above(one, other) for span in (one, other)
-        )
-        lines = ((line, index) for index, row in enumerate(rows) for line in _lines(row, stacked, mirrored=mirrored))
-        drawn = sorted(lines, key=lambda pair: pair[0].order)
+        stacks = [(one, other) for (one, _), (other, _) in pairwise(drawn) if _is_above(one, other)]
+        uppers, lowers = {upper for upper, _ in stacks}, {lower for _, lower in stacks}
+        parts = ((part, index) for index, row in enumerate(rows) for part in _parts(row, uppers, lowers))
+        drawn = sorted(((line_of(part, mirrored=mirrored), n) for part, n in parts), key=lambda pair: pair[0].order)
     flows = [[drawn[0][0]]]
     for (one, above), (other, below) in pairwise(drawn):
         if below == above + 1 or _follows(one, other, rows[above + 1 : below]):
@@ -80,20 +77,19 @@ def _flows(rows: list[Row], *, mirrored: bool) -> list[_Flow]:
 
 
 def _is_above(one: Span, other: Span) -> bool:
-    return 0.7 * other.size < other.base - one.base < 1.8 * other.size and one.overlaps(other)
+    return 0.7 * other.size < other.base - one.base < 1.8 * other.size and other.left < one.right
 
 
-def _lines(row: Row, stacked: set[Span], *, mirrored: bool) -> Iterator[Span]:
-    """A row as one line, or as several where its spans belong to different stacks of lines."""
+def _parts(row: Row, uppers: set[Span], lowers: set[Span]) -> Iterator[Row]:
+    """A row, cut where text goes on below (after one of the `uppers`) or comes from above, and not from beside."""
     start = 0
     for index, (one, other) in enumerate(pairwise(row), 1):
-        is_apart = abs(other.order - one.order) > len(row) - 1 and other.left - one.right > 0.5 * one.size
-        is_apart = is_apart or (abs(other.order - one.order) > 1 and one in stacked and other in stacked)
-        is_apart = is_apart and (len(one.text) > _LONGEST_MARKER or other.left - one.right > 3 * one.size)
-        if is_apart and not one.text.endswith(":") and not other.is_field and stacked.intersection((one, other)):
-            yield line_of(row[start:index], mirrored=mirrored)
+        gap = (other.left - one.right) / one.size
+        is_label = one.text.endswith(":") or one.is_field or other.is_field or (gap < 3 and MARKER.fullmatch(one.text))
+        if (one in uppers or other in lowers) and abs(other.order - one.order) > 1 and gap > 0.5 and not is_label:
+            yield row[start:index]
             start = index
-    yield line_of(row[start:], mirrored=mirrored)
+    yield row[start:]
 
 
 def _follows(one: Span, other: Span, between: list[Row]) -> bool:

@@ -15,6 +15,7 @@ from bot.text.characters import CHINESE_AND_JAPANESE, STOPS
 WIDE_GAP, FIGURE_GAP, _WORD_GAP = 0.7, 0.45, 0.13
 LEFT, BASE, ORDER = attrgetter("left"), attrgetter("base"), attrgetter("order")
 FIGURE = re.compile(r"[^\w]{0,4}\d[\d\W⁰-⁹¹²³]*(?:[kKmMxX]|bn|[eE][-+−]?\d+)?")
+MARKER = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[^\W\d_]|[ivxIVX]{1,5})[.)]|\[\w{1,8}\]")  # of a list's item
 _FINISHED = re.compile(rf"[{STOPS}:：][\"'”’»)\]」』）⁰-⁹¹²³]*$")
 IDEOGRAPH = re.compile(f"[{CHINESE_AND_JAPANESE}]")
 _LONGEST_SCRIPT = 30
@@ -187,7 +188,8 @@ def line_of(row: Sequence[Span], *, mirrored: bool) -> Span:
         return row[0]
     text = " ".join(span.text for span in row)
     if mirrored or RTL_LETTER.search(text):
-        groups = groupby(row, lambda span: _reads_from_right(span.text, default=mirrored) != mirrored)
+        usual = _reads_from_right(max(row, key=lambda span: len(span.text)).text, default=mirrored)
+        groups = groupby(row, lambda span: _reads_from_right(span.text, default=usual) != mirrored)
         text = " ".join(span.text for against, group in groups for span in list(group)[:: -1 if against else 1])
     longest = max(row, key=lambda span: len(span.text))
     comments = tuple(comment for span in row for comment in span.comments)
