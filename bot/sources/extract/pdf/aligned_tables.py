@@ -130,8 +130,10 @@ def _starts_another(row: Row, above: Row) -> bool:
 
 def _table(rows: list[Row], start: int, stop: int, limit: int, page: Page) -> tuple[Table, int, int] | None:
     """The table in these rows, and its range, which may take in header lines from `limit` on."""
+    if _is_other_text(rows[start:stop]):
+        return None
     first = _body_start(rows, start, stop)
-    if _is_other_text(rows[start:stop]) or len(columns := alignment.columns_of(rows[first:stop])) < 2:
+    if len(columns := alignment.columns_of(rows[first:stop])) < 2:
         return None
     while start > limit and first - start < _MOST_HEADER_LINES and _is_heading(rows[start - 1], rows[start], columns):
         start -= 1

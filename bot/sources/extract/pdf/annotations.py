@@ -47,7 +47,7 @@ class Annotations:
 
 def annotations_of(page: PdfPage, turns: int) -> Annotations:
     found = Annotations()
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+    for index in range(raw.FPDFPage_GetAnnotCount(page.raw)):
         annotation = raw.FPDFPage_GetAnnot(page.raw, index)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         if kind not in _NO_REMARKS and not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:

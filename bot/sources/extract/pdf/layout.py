@@ -10,7 +10,6 @@ from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.ruled_tables import ruled_tables
 from bot.sources.extract.pdf.spans import MARKER, ORDER, Row, Span, is_finished, line_of, rows_of
 
-
 Item = Span | Table  # a line or a table
 _Flow = list[Span]  # lines that were drawn one after the other, each close to the one before
 
