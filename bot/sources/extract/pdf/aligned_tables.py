@@ -40,7 +40,11 @@ def with_tables(rows: list[Row], page: Page) -> Iterator[list[Row] | Table]:
         if start < stop:
             continue
         stop = _end_of_table(cells, start)
-        if stop > start + 1 and (found := _table(cells, start, stop, done, page)):
+        if (
+            stop > start + 1
+            and not _is_other_text(cells[start:stop])
+            and (found := _table(cells, start, stop, done, page))
+        ):
             table, first, stop = found
             yield from filter(None, (rows[done:first], table))
             done = stop
@@ -130,8 +134,6 @@ def _starts_another(row: Row, above: Row) -> bool:
 
 def _table(rows: list[Row], start: int, stop: int, limit: int, page: Page) -> tuple[Table, int, int] | None:
     """The table in these rows, and its range, which may take in header lines from `limit` on."""
-    if _is_other_text(rows[start:stop]):
-        return None
     first = _body_start(rows, start, stop)
     if len(columns := alignment.columns_of(rows[first:stop])) < 2:
         return None
