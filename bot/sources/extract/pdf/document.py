@@ -1,50 +1,75 @@
 """A PDF's text page by page, and pictures of the pages that have none."""
 
-import re
+import gc
+import logging
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from ctypes import c_int, create_string_buffer
 from functools import partial
 
-from pypdfium2 import PdfDocument, PdfiumError, PdfPage, PdfTextPage, raw
+from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw
 
 from bot.content import Content, Picture
 from bot.errors import SourceError
 from bot.sources.extract import limits
-from bot.sources.extract.builder import ContentBuilder, check_length, check_pages, clean
-from bot.sources.extract.formatting import in_font
-from bot.sources.extract.pdf.direction import in_logical_order
+from bot.sources.extract.builder import ContentBuilder, check_length, check_pages
+from bot.sources.extract.pdf.characters import Characters
 from bot.sources.extract.pdf.labels import page_labels
+from bot.sources.extract.pdf.page import Page, read_page
 from bot.sources.extract.pdf.picture_pages import letters_of, text_over_picture, without_own_text
-from bot.sources.extract.pdf.typesetting import undo_typesetting
+from bot.sources.extract.pdf.writing import PageText, mark_tables, page_texts
 from bot.sources.extract.scans import with_pictures
 
-_FONT_SPECIFIC = re.compile("[\uf020-\uf0ff]")
-_SYMBOL_FONT = re.compile(rb"symbol|wingdings(?![ -]?\d)", re.IGNORECASE)
+_Bookmarks = dict[int, list[tuple[int, str]]]
+
+logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # It warns of every XFA form, whose plain fields serve here.
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """The pages' spans are many and form no cycles, so the collector would only go through them again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_cycle_collection()
 def read_pdf(data: bytes) -> Content:
-    with closing(_open(data)) as document:
+    with closing(open_pdf(data)) as document:
         check_pages(len(document))
+        if document.get_formtype() != raw.FORMTYPE_NONE:
+            document.init_forms()
         builder = ContentBuilder("wrapped", "page")
-        texts, picture_pages = _read_pages(document, builder.link)
-        unread = without_own_text(picture_pages, len(texts))
-        written = {number: text for number, text in enumerate(texts, 1) if text.strip()}
-        if written.keys() <= unread and len(set(map(letters_of, written.values()))) == 1:  # only a watermark
-            texts = [""] * len(texts)
-        texts = undo_typesetting(texts)
-        labels = page_labels([_or_blank(document.get_page_label, index) for index in range(len(texts))], texts)
-        bookmarks = _bookmarks(document)
-        for index, text in enumerate(texts):
-            builder.start_page(labels[index] if labels else None)
-            for level, title in bookmarks.get(index, []):
-                builder.mark_heading(level, title, builder.length + _place_of(title, text))
-            builder.write(text + "\n")
+        pages, picture_pages = _read_pages(document, builder.link)
+        unread = without_own_text(picture_pages, len(pages))
+        written = {number: page for number, page in enumerate(pages, 1) if page.rows or page.turned}
+        if written.keys() <= unread and len({letters_of(page.text()) for page in written.values()}) == 1:
+            pages = [Page() for _ in pages]  # They have only a watermark.
+        declared = [_or_blank(document.get_page_label, index) for index in range(len(pages))]
+        labels = page_labels(declared, [page.text(ends=2) for page in pages])
+        _write(builder, texts := page_texts(pages), labels, _bookmarks(document))
         content = builder.finish(_or_blank(document.get_metadata_value, "Title"))
+        unsure = [number for number, text in enumerate(texts, 1) if text.is_unsure and number not in unread]
+        for number in unsure[: limits.UNSURE_PAGES]:
+            update = {"page": number, "has_text": True}
+            content.pictures += [picture.model_copy(update=update) for picture in _drawn(document, number)]
         return with_pictures(content, unread, partial(_drawn, document))
 
 
-def _open(data: bytes) -> PdfDocument:
+def _write(builder: ContentBuilder, pages: list[PageText], labels: list[str], bookmarks: _Bookmarks) -> None:
+    starts = []
+    for index, page in enumerate(pages):
+        builder.start_page(labels[index] if labels else None)
+        for level, title in bookmarks.get(index, []):
+            builder.mark_heading(level, title, builder.length + _place_of(title, page.text))
+        starts.append(builder.length)
+        builder.write(page.text)
+    mark_tables(builder, pages, starts)
+
+
+def open_pdf(data: bytes) -> PdfDocument:
     try:
         return PdfDocument(data)
     except PdfiumError as error:
@@ -52,25 +77,24 @@ def _open(data: bytes) -> PdfDocument:
         raise SourceError("encrypted" if locked else "damaged") from error
 
 
-def _read_pages(document: PdfDocument, on_link: Callable[[str], None]) -> tuple[list[str], dict[int, str]]:
-    """Each page's text, and for each picture-only page, by its number, any text stamped on it."""
-    texts, picture_pages, length = [], {}, 0
+def _read_pages(document: PdfDocument, on_link: Callable[[str], None]) -> tuple[list[Page], dict[int, str]]:
+    """The pages, and for each picture-only page, by its number, any text stamped on it."""
+    pages, picture_pages, length = [], {}, 0
     for index in range(len(document)):
         try:
             page = document[index]
         except PdfiumError:  # The other pages may still be readable.
-            texts.append("")
+            pages.append(Page())
             continue
         with closing(page):
             text_page = page.get_textpage()
-            text = clean(_with_symbols(in_logical_order(text_page), text_page))
-            if (body := text_over_picture(page, text_page, text)) is not None:
+            check_length(length := length + text_page.count_chars())
+            pages.append(read_page(page, characters := Characters(text_page)))
+            if (body := text_over_picture(page, text_page, characters.text)) is not None:
                 picture_pages[index + 1] = body
             for target in _link_targets(document, page) if index < limits.LINKED_PAGES else ():
                 on_link(target)
-        texts.append(text)
-        check_length(length := length + len(text))
-    return texts, picture_pages
+    return pages, picture_pages
 
 
 def _link_targets(document: PdfDocument, page: PdfPage) -> Iterator[str]:
@@ -87,16 +111,6 @@ def _link_targets(document: PdfDocument, page: PdfPage) -> Iterator[str]:
                 continue
 
 
-def _with_symbols(text: str, page: PdfTextPage) -> str:
-    """Replace private-use characters with the signs that their font, Symbol or Wingdings, draws for them."""
-    for sign in set(_FONT_SPECIFIC.findall(text)):
-        index = raw.FPDFText_GetCharIndexFromTextIndex(page, page.get_text_range().find(sign))
-        raw.FPDFText_GetFontInfo(page, index, name := create_string_buffer(128), len(name), None)
-        if font := _SYMBOL_FONT.search(name.value):
-            text = text.replace(sign, in_font(sign, font[0].decode()))
-    return text
-
-
 def _drawn(document: PdfDocument, number: int) -> list[Picture]:
     from bot.sources.extract.images import LONG_SIDE, as_picture
 
@@ -105,9 +119,9 @@ def _drawn(document: PdfDocument, number: int) -> list[Picture]:
         return [as_picture(image.convert("RGB"), lossless=False)]
 
 
-def _bookmarks(document: PdfDocument) -> dict[int, list[tuple[int, str]]]:
+def _bookmarks(document: PdfDocument) -> _Bookmarks:
     """The bookmarks' levels and titles, by the index of their page."""
-    found: dict[int, list[tuple[int, str]]] = {}
+    found: _Bookmarks = {}
     for bookmark in document.get_toc():
         if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
             found.setdefault(index, []).append((bookmark.level + 1, _or_blank(bookmark.get_title)))

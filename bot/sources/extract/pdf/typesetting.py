@@ -1,20 +1,19 @@
-"""Undoing what typesetting did to a PDF's words: ligatures, hyphens and line ends inside a word."""
+"""Undoing what typesetting did to a PDF's words: ligatures, and line ends inside a word."""
 
 import re
 import unicodedata
-from functools import partial
 
+from bot.sources.extract.builder import clean
 from bot.text.characters import CHINESE_AND_JAPANESE, FULL_WIDTH, WIDE_STOPS
 
+_ASCII = bytes(range(128))
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _GLYPH_FORM = re.compile("[\u2e80-\u2fd5\ufb00-\ufdfb\ufe70-\ufefc]")
 # Fonts draw these radicals and their ideographs with one glyph. Unlike the Kangxi radicals, they have no normal form.
 _RADICALS = str.maketrans(
     "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻲⻳",
     "民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙亀龟",
 )
-_HYPHEN = re.compile("[\ufffe\x02]")
-_WORD = re.compile(r"[^\W\d]+")
-_LONGEST_WORD = 40
 
 # Chinese and Japanese, which put no space between words. Korean does.
 _UNSPACED = re.compile(f"(?!\u30fb)[{CHINESE_AND_JAPANESE}{FULL_WIDTH}]")
@@ -24,30 +23,31 @@ _SHORTEST_FULL_LINE = 20
 
 
 def undo_typesetting(pages: list[str]) -> list[str]:
-    pages = [page if page.isascii() else _join_unspaced(_GLYPH_FORM.sub(_letters, page)) for page in pages]
-    tokens: set[str] = set()
-    if any(map(_HYPHEN.search, pages)):
-        for page in pages:
-            tokens.update(page.split())
-    resolve = partial(_hyphen, set(_WORD.findall(" ".join(tokens).lower())))
-    return [_HYPHEN.sub(resolve, page) for page in pages]
+    return [_undone(page) for page in pages]
+
+
+def beyond_ascii(text: str) -> str:
+    """The text's other characters, among which a rare one is found many times sooner."""
+    return text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
+
+
+def _undone(page: str) -> str:
+    others = beyond_ascii(page)
+    if _SURROGATE.search(others):  # PDFium counts the two halves of an emoji as characters.
+        page = page.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    if "\0" in page or "\r" in page or "\ufeff" in others:
+        page = clean(page)
+    if _GLYPH_FORM.search(others):
+        page = _GLYPH_FORM.sub(_letters, page)
+    return _join_unspaced(page) if _UNSPACED.search(beyond_ascii(page)) else page
 
 
 def _letters(glyph: re.Match[str]) -> str:
     return unicodedata.normalize("NFKC", glyph[0]).translate(_RADICALS)
 
 
-def _hyphen(words: set[str], mark: re.Match[str]) -> str:
-    """What replaces a line-end hyphen: nothing if the word appears whole elsewhere, else "-", as in re-sign."""
-    before = _WORD.match(mark.string[max(mark.start() - _LONGEST_WORD, 0) : mark.start()][::-1])
-    after = _WORD.match(mark.string, mark.end(), mark.end() + _LONGEST_WORD)
-    return "" if before and after and (before[0][::-1] + after[0]).lower() in words else "-"
-
-
 def _join_unspaced(page: str) -> str:
     """Join wrapped Chinese and Japanese lines. A wrapped line reaches the margin; a heading or list item does not."""
-    if not _UNSPACED.search(page):
-        return page
     lines = [line.strip() for line in page.split("\n")]
     widths = sorted(_width(line) for line in lines if _UNSPACED.search(line))
     full = max(0.75 * widths[len(widths) * 4 // 5], _SHORTEST_FULL_LINE)
