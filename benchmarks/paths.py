@@ -38,7 +38,7 @@ def staged(rig, prose, size):
 
 
 def cite_the_last_passage(turn):
-    texts = [text for title, text in source_texts(turn.request) if title.startswith("Source")]
+    texts = [text for title, text in source_texts(turn.request) if title and title.startswith("Source")]
     say(f"{LAST_WORD}.", *(text[:40] for text in texts[-1:]))(turn)
 
 

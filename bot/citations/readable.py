@@ -170,7 +170,7 @@ class Readable:
         for start, end in _lines(raw):
             literal = _holds(self._fences, start)
             markup = [] if literal else self._line_markup(start, end)
-            is_aside = self.form == "wrapped" and bool(_ASIDE.match(raw, start))
+            is_aside = self._form_in_raw(start) == "wrapped" and bool(_ASIDE.match(raw, start))
             joint = BREAK if heading or markup or is_aside else self._joint(previous, (start, end), literal)
             yield previous[1], start, joint if previous[1] else ""
             yield from markup

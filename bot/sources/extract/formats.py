@@ -32,6 +32,8 @@ _OTHER_BINARY = re.compile(rb".{257}ustar[\0 ]|!<arch>\n|Rar!\x1a|7z\xbc\xaf|\0\
 _PAGE_SOURCE = re.compile(
     r"\x1b%-12345X|\x04?%!(?:PS|\s)|\s*+<\?xml[^>]*+>\s*+<(?:\?mso-application|office:document|w:wordDocument|pkg:package)"
 )
+# The records BOF, perhaps WriteProtect, and FilePass.
+_LOCKED_XLS = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12}(?:\x86\x00\x00\x00)?\x2f\x00", re.DOTALL)
 _BINARY_SUFFIXES = {
     *(".pdf", ".doc", ".docx", ".odt", ".ppt", ".pptx", ".odp", ".xlsx", ".xlsb", ".ods", ".epub", ".msg", ".zip"),
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff"),
@@ -132,9 +134,13 @@ def _read_office(data: bytes) -> Content:
         from bot.sources.extract.sheets.xlsx import read_excel
 
         return read_excel(package)
-    from bot.sources.extract.sheets.other_workbooks import read_workbook
+    if package.main:
+        from bot.sources.extract.sheets.xlsb import read_binary_excel
 
-    return read_workbook(data)
+        return read_binary_excel(package)
+    from bot.sources.extract.sheets.ods import read_ods
+
+    return read_ods(package)
 
 
 def _read_compound(file: File, unpacker: Unpacker) -> Content:
@@ -158,9 +164,18 @@ def _read_compound(file: File, unpacker: Unpacker) -> Content:
         from bot.sources.extract.containers.outlook import read_outlook
 
         return read_outlook(compound, unpacker)
-    from bot.sources.extract.sheets.other_workbooks import read_compound_file
+    if _holds(file.data, "EncryptedPackage") or _LOCKED_XLS.search(file.data):
+        raise SourceError("encrypted")
+    if _holds(file.data, "WordDocument", "PowerPoint Document") or not _holds(file.data, "Workbook", "Book"):
+        raise SourceError("unsupported_file")
+    from bot.sources.extract.sheets.xls import read_xls
 
-    return read_compound_file(file.data)
+    return read_xls(file.data)
+
+
+def _holds(compound: bytes, *streams: str) -> bool:
+    """Whether a compound file names one of these streams. xlrd reads some files whose directory olefile refuses."""
+    return any(f"{stream}\0".encode("utf-16-le") in compound for stream in streams)
 
 
 def _read_email(file: File, unpacker: Unpacker) -> Content | None:

@@ -17,7 +17,7 @@ from bot.sources.extract.scans import with_pictures
 
 LONG_SIDE = 2576
 _PIXELS = 3_650_000  # a little under Claude's 4,784 patches of 28 by 28
-_BYTES = 800_000
+_BYTES = 600_000
 # Claude shrinks whatever is larger, so a tall screenshot stays legible only in parts.
 _TALL = 2.5
 _MOST_PARTS = 8

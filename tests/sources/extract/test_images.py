@@ -1,3 +1,4 @@
+import math
 import random
 from base64 import b64decode
 from io import BytesIO
@@ -17,7 +18,12 @@ def shown(data):
 
 @pytest.mark.parametrize(("kind", "sent"), [("PNG", "PNG"), ("GIF", "PNG"), ("JPEG", "JPEG"), ("WEBP", "JPEG")])
 def test_image_is_scaled_to_what_claude_uses(kind, sent):
-    assert [(each.format, each.size) for each in shown(image((3136, 200), kind))] == [(sent, (1568, 100))]
+    assert [(each.format, each.size) for each in shown(image((5152, 200), kind))] == [(sent, (2576, 100))]
+
+
+@pytest.mark.parametrize("size", [(3000, 3000), (2480, 3508), (2000, 6000)])
+def test_no_picture_has_more_patches_than_claude_reads(size):
+    assert all(3_500 < math.ceil(each.width / 28) * math.ceil(each.height / 28) <= 4_784 for each in shown(image(size)))
 
 
 def test_photo_is_turned_upright_and_loses_its_metadata():
@@ -33,7 +39,7 @@ def test_transparent_and_deep_pixels_look_as_they_did(mode, colour, seen):
 
 
 def test_tall_screenshot_keeps_its_width_in_overlapping_parts():
-    assert [part.size for part in shown(image((800, 4000)))] == [(800, 1366), (800, 1366), (800, 1364)]
+    assert [part.size for part in shown(image((800, 4000)))] == [(800, 2024), (800, 2024)]
 
 
 def test_noisy_png_is_sent_as_a_small_jpeg():

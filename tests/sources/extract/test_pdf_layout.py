@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.citations.evidence import Citation, Claim, Document
+from bot.citations.evidence import Citation, CitedText, Document
 from bot.citations.number import add_footnotes
 from bot.report import Source
 from bot.sources.extract.formats import extract
@@ -26,7 +26,7 @@ OPENING = "This agreement sets out the terms of supply."
 
 def footnote(content, cited):
     document = Document(Source(url="https://example.com/a.pdf", status="read", content=content))
-    return add_footnotes([Claim(cited, [Citation(cited, document=0)])], [document], {})[1][0]
+    return add_footnotes([CitedText(cited, [Citation(cited, document=0)])], [document], {})[1][0]
 
 
 def page(number, *lines, below=""):

@@ -23,7 +23,7 @@ import os, signal, time
 from bot.content import Content
 from bot.sources.extract import formats
 from bot.sources.extract.workers.main import main
-formats._read_text = lambda data, *hints: Content(text=repr(eval(data)))
+formats._read_text = lambda file: Content(text=repr(eval(file.data)))
 main()
 """
 HANG = b"open('busy', 'w').close() or time.sleep(600)"

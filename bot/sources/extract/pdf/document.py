@@ -112,10 +112,10 @@ def _link_targets(document: PdfDocument, page: PdfPage) -> Iterator[str]:
 
 
 def _drawn(document: PdfDocument, number: int) -> list[Picture]:
-    from bot.sources.extract.images import LONG_SIDE, as_picture
+    from bot.sources.extract.images import as_picture, scale_to_fit
 
     with closing(document[number - 1]) as page:
-        image = page.render(scale=(LONG_SIDE - 1) / max(page.get_size())).to_pil()
+        image = page.render(scale=scale_to_fit(*page.get_size()) * 0.999).to_pil()  # PDFium rounds the size up.
         return [as_picture(image.convert("RGB"), lossless=False)]
 
 
