@@ -67,7 +67,7 @@ class Question(BaseModel):
             (
                 post
                 for post, reply in pairs
-                if isinstance(post, Post) and isinstance(reply, Report) and not reply.reworks
+                if isinstance(post, Post) and isinstance(reply, Report) and reply.has_own_subject
             ),
             None,
         )

@@ -214,6 +214,11 @@ class Report(BaseModel):
         """Whether the second reading is still to come."""
         return bool(self.second_reading and self.second_reading.status == "pending")
 
+    @property
+    def has_own_subject(self) -> bool:
+        """Whether it answers a question of its own, and is neither small talk nor a reworked answer."""
+        return bool(self.footnotes or self.second_reading) and not self.reworks
+
     def links(self) -> dict[int, str | None]:
         """Each footnote's link, by footnote number."""
         return {footnote.number: footnote.link for footnote in self.footnotes}

@@ -65,7 +65,7 @@ def test_slack_format_is_what_the_bot_would_post(asked):
 
 def test_failed_research_exits_1_with_nothing_on_standard_output(footnote, claude):
     claude.will(stop="refusal")
-    result = footnote.run("ask", "Why?")
+    result = footnote.run("ask", "Why?", FOOTNOTE_FALLBACK_MODEL="off")
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr == "Claude declined to answer this question. Rewording it may help.\n"
 

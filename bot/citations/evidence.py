@@ -40,6 +40,7 @@ class CitedText:
 
     text: str
     citations: Sequence[Citation] = ()
+    quotes: Sequence[Footnote] = ()  # further footnotes for it, which are ready to be numbered
 
 
 @dataclass(eq=False)

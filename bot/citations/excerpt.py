@@ -10,7 +10,6 @@ from bot.citations.clauses import SENTENCE_CHARS, SHORT_CHARS, shortened
 from bot.citations.lists import block_at, goes_on, introduces, items_after, lead_ins
 from bot.citations.readable import BREAK, SENTENCE_END, Readable
 from bot.citations.sentences import REACH_CHARS, sentences_in, whole_sentences
-from bot.citations.signs import fold
 from bot.citations.tables import Headings, Row, columns_for, headings_of, is_header_of, label_columns, row_at
 from bot.citations.terms import Terms, figures_in, terms_of
 from bot.content import Range
@@ -63,8 +62,7 @@ def choose_excerpt(
     """The quote for these claims. `passages` are in order, and it shows something of each."""
     text, each = page.text, [terms_of(claim) for claim in claims]
     wanted = frozenset[str]().union(*each)
-    copied = fold(" ".join(claims))
-    shown = [sentence for passage in passages for sentence in _chosen(page, passage, each, headings, copied)]
+    shown = [sentence for passage in passages for sentence in _chosen(page, passage, each, headings)]
     rows = [sentence for sentence in shown if sentence.row]
     cells, columns = _cells(page, rows, each) if rows else ([], None)
     prose = [part for one in shown if not one.row for part in shortened(text, one.span, one.cited, wanted)]
@@ -72,7 +70,7 @@ def choose_excerpt(
     above = {span for start in _block_openings(text, shown) for span in lead_ins(page, start)}
     frame = [part for start, end in above for part in shortened(text, (start, end), (end - 1, end), wanted)]
     runs = _runs(text, [*frame, *prose, *cells, *items])
-    quote = " … ".join(_as_shown(text[start:end]) for start, end in runs)
+    quote = " … ".join(as_shown(text[start:end]) for start, end in runs)
     # The ends of a sentence are not looked for beyond REACH_CHARS, so a longer one may be cut.
     if passages[0][0] - shown[0].span[0] >= REACH_CHARS - 1:
         quote = f"… {quote}"
@@ -88,15 +86,8 @@ def _end_of(sentence: _Sentence) -> int:
     return max((end for start, end in cells if start < end), default=sentence.span[0])
 
 
-def _chosen(page: Readable, passage: Range, claims: list[Terms], headings: Headings, copied: str) -> list[_Sentence]:
-    """The sentences that bear on the claims, or all of them if the claims, folded as `copied`, repeat the passage."""
+def _chosen(page: Readable, passage: Range, claims: list[Terms], headings: Headings) -> list[_Sentence]:
     sentences = _without_navigation(_sentences(page, passage, headings), frozenset[str]().union(*claims))
-    if (
-        len(copied) > SHORT_CHARS // 2
-        and sentences
-        and all(fold(page.text[slice(*one.span)]) in copied for one in sentences)
-    ):
-        return sentences
     return [sentence for unit in _most_relevant(list(_units(page, sentences)), claims) for sentence in unit]
 
 
@@ -270,7 +261,7 @@ def _runs(text: str, ranges: list[Range]) -> list[Range]:
     return runs
 
 
-def _as_shown(text: str) -> str:
+def as_shown(text: str) -> str:
     """The text on one line, but for a break where a heading or list item would run into what follows."""
     blocks = [block for block in map(one_line, text.split(BREAK)) if block]
     return "".join(block + (" " if SENTENCE_END.search(block[-20:]) else "\n") for block in blocks).rstrip()

@@ -7,42 +7,16 @@ from bot.citations.answer import write_answer
 from bot.citations.attribute import Passage, attribute
 from bot.citations.clauses import SHORT_CHARS
 from bot.citations.evidence import CitedText, Document, Quotes
-from bot.citations.signs import fold
 from bot.report import Footnote
 
 _OVERLAP_CHARS = 35
 
 
 def add_footnotes(
-    claims: Sequence[CitedText],
-    documents: Sequence[Document | Quotes],
-    linkable: Mapping[str, str],
-    *,
-    drop_copies: bool = False,
+    claims: Sequence[CitedText], documents: Sequence[Document | Quotes], linkable: Mapping[str, str]
 ) -> tuple[str, list[Footnote]]:
-    """The answer and its footnotes. With `drop_copies`, text that only repeats its quotes leaves just their markers."""
     numbered, footnotes = number_claims(claims, documents, linkable)
-    if drop_copies:
-        numbered = _without_copies(numbered, footnotes)
     return write_answer(numbered, linkable), footnotes
-
-
-def _without_copies(claims: list[tuple[str, list[int]]], footnotes: list[Footnote]) -> list[tuple[str, list[int]]]:
-    """The claims without those that their quotes hold. Their numbers pass to the last words before them."""
-    kept: list[tuple[str, list[int]]] = []
-    after_copy = False
-    for text, numbers in claims:
-        words = fold(text)
-        if numbers and words in fold(" ".join(footnotes[number - 1].quote for number in numbers)):
-            while kept and not fold(kept[-1][0]):
-                kept.pop()
-            lead, earlier = kept.pop() if kept else ("", [])
-            kept.append((lead.rstrip(' \n>"“'), sorted({*earlier, *numbers})))
-            after_copy = True
-        elif words or not after_copy:
-            kept.append(("\n\n" + text.lstrip(' \n"”') if after_copy else text, numbers))
-            after_copy = False
-    return kept
 
 
 def number_claims(
@@ -67,7 +41,7 @@ def number_claims(
         cited = [
             found for citation in claim.citations for found in attribute(citation, claim.text, documents, linkable)
         ]
-        numbered.append((claim.text, sorted(set(map(number_of, _footnotes_for(claim.text, cited))))))
+        numbered.append((claim.text, sorted(set(map(number_of, [*_footnotes_for(claim.text, cited), *claim.quotes])))))
     return numbered, footnotes
 
 

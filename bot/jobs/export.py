@@ -56,7 +56,7 @@ class Exporter:
     async def _with_its_subject(self, request: Request, report: Report) -> Report:
         """A report that "shorter" made is titled by the question that it answers, unless that has been edited."""
         answered = await retry(partial(self.requests.answered_before, request)) if report.reworks else []
-        subject = next((asked for asked, reply in reversed(answered) if reply and not reply.reworks), None)
+        subject = next((asked for asked, reply in reversed(answered) if reply and reply.has_own_subject), None)
         words = subject.question.post.text if subject and not subject.reworded else ""
         return report.model_copy(update={"question": words or report.question})
 

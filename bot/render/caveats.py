@@ -94,6 +94,8 @@ def web_url(url: str) -> str | None:
 def other_sources(report: Report, words: Words) -> list[Block]:
     """Closing notes on the sources whose problems appear neither in a warning nor in a heading above quotes."""
     quoted = {page_key(footnote.url) for footnote in report.footnotes}
+    # An answer which says only that its sources lack something has no quotes, so its sources are named here.
+    rests_on_reading = report.second_reading and not (quoted or report.verdicts or "unsourced" in report.notices)
     blocks = []
     for source in report.sources:
         if source.checked and report.mode == "check":
@@ -106,4 +108,6 @@ def other_sources(report: Report, words: Words) -> list[Block]:
                 blocks.append(Block("paragraph", _sentence_about([source], "report.also_partial", words)))
         elif source.coverage and page_key(source.url) not in quoted:
             blocks.append(Block("paragraph", _sentence_about([source], "report.also_scanned", words)))
+        elif rests_on_reading and source.status == "read":
+            blocks.append(Block("paragraph", _sentence_about([source], "report.read_whole", words)))
     return map_spans(blocks, lambda spans: [span._replace(italic=True) for span in spans])

@@ -92,10 +92,12 @@ async def _draft(question: Question, context: RunContext, sources: SourceSet) ->
 def _report(question: Question, draft: Draft, sources: SourceSet, meter: Meter, seconds: float) -> Report:
     failure = draft.failure
     makes_claims = bool(draft.answer) and not (failure or draft.chat)
+    rests_on_whole_sources = draft.only_absence and all(source.status == "read" for source in draft.sources)
+    is_prose = makes_claims and not draft.verdicts
     flags: dict[Notice, object] = {
         "passages_only": failure and draft.footnotes,
         "no_passages": failure and not draft.footnotes,
-        "unsourced": makes_claims and not (draft.footnotes or draft.verdicts),
+        "unsourced": makes_claims and not (draft.footnotes or draft.verdicts or rests_on_whole_sources),
         "capped": meter.capped and not failure,
         "cut_off": draft.cut_off,
         "thread_unread": question.history_unread,
@@ -104,7 +106,7 @@ def _report(question: Question, draft: Draft, sources: SourceSet, meter: Meter, 
     notices += [] if failure else [*draft.notices, *sources.search_notices]
     return Report(
         question=question.post.text,
-        language=language_of_answer(draft.answer, question.language) if makes_claims else question.language,
+        language=language_of_answer(draft.answer, question.language) if is_prose else question.language,
         mode=question.mode,
         answer=draft.answer,
         footnotes=draft.footnotes,

@@ -24,7 +24,7 @@ from bot.settings import Settings
 from bot.text.urls import page_key
 from bot.threads import in_thread
 
-_MOST_LOOPS = 4
+_MOST_LOOPS = 12  # Each must have brought a new source, and the cap and the deadline bound them too.
 # After these failures, the closing request may still answer from what was read.
 _RECOVERABLE = ("rejected", "tool_rejected", "too_large", "question_cap", *UNAVAILABLE)
 _LONGEST_AUTOMATIC_SCAN = 6_000_000  # characters: a few thousand pages
@@ -63,7 +63,9 @@ class Run:
         """The first draft, or the closing request's if that is better. Raises ResearchError if neither answers."""
         first = await self.first_draft(mode)
         draft = first.draft
-        improvable = first.scan_found_more or draft.open_claims or not (draft.footnotes or draft.chat)
+        improvable = (
+            first.scan_found_more or draft.open_claims or not (draft.footnotes or draft.chat or draft.only_absence)
+        )
         # Improving an answer that is already complete does not justify exceeding the cap.
         if first.stopped_by or (improvable and (not draft.answer or self._context.meter.allows())):
             draft = await self._improved(mode, draft)
@@ -87,6 +89,7 @@ class Run:
         complete: Draft | None = None
         for loops_left in reversed(range(_MOST_LOOPS)):
             loop = AgentLoop(self._context, self._sources, mode, self._server_tools, self._web_results, self._scanner)
+            known = self._sources.results_count
             try:
                 await self._run_loop(loop)
             except ClaudeError as error:
@@ -100,7 +103,7 @@ class Run:
             complete = draft if draft.answer and not unfinished else complete
             links = self._sources.required_links if loops_left else []
             copies = [*loop.fuller_copies, *await download_fuller_copies(self._context, self._sources, links)]
-            if not (copies or (unfinished and loop.too_large)):
+            if not (copies or (unfinished and loop.too_large and self._sources.results_count > known)):
                 break
             for copy in copies:
                 await self._sources.record(copy, replace=True)

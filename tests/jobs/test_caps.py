@@ -52,7 +52,13 @@ def test_question_that_fits_only_once_another_ends_waits_for_it_and_says_so(foot
         ["C2", "1", "$1.25"],
         ["C1", "1", "$0.20"],
     ]
-    assert lines[-1][1:] == ["2", "$1.45"]
+    assert lines[-5][1:] == ["2", "$1.45"]
+    assert lines[-3:] == [["Step", "Cached", "Spent"], ["research", "0%", "$1.45"], ["all", "0%", "$1.45"]]
+    printed = json.loads(footnote.run("usage", "--json").stdout)
+    assert ([(step["step"], step["usd"]) for step in printed["by_step"]], printed["cached_share"]) == (
+        [("research", 1.45)],
+        0,
+    )
 
 
 def test_yesterdays_spending_does_not_count_for_today(bot, slack, claude):

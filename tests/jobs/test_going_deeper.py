@@ -156,6 +156,9 @@ def test_deep_report_of_an_edited_question_is_exported_only_by_the_questions_aut
 
 def test_report_in_hebrew_keeps_its_question_for_the_export_and_for_going_deeper(bot, slack, claude, answered):
     question, _ = answered
+    claude.will(say("<chat/>You are welcome."))
+    slack.answer(slack.mention("That helps", thread_ts=question["ts"]))
+    claude.requests.pop()
     claude.will(say("הוא מתנהג יפה מאוד."))
     report = slack.answer(slack.mention("in Hebrew", thread_ts=question["ts"]))[0]
     slack.press(report, "export")

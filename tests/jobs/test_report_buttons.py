@@ -16,8 +16,8 @@ ALL = ("context", "export", "deeper")
 
 @pytest.fixture
 def asked(slack, claude):
-    def ask(text="How long?"):
-        claude.will(fetch(SPEC), say("It is 25 s", IDLE))
+    def ask(text="How long?", answer="It is 25 s"):
+        claude.will(fetch(SPEC), say(answer, IDLE))
         question = slack.mention(f"{text} <{SPEC}>")
         return question, slack.answer(question)[0]
 
@@ -34,7 +34,7 @@ def files_in(slack, question):
 
 def test_quote_is_shown_in_its_paragraph_as_it_was_read_with_its_date_and_translation(bot, slack, claude, asked):
     claude.translate = lambda quote: "השער סוגר חיבור אחרי 25 שניות."
-    _, report = asked("כמה זמן?")
+    _, report = asked("כמה זמן?", "25 שניות")
     claude.web[SPEC] = Page("Gone.")
     slack.press(report, "context", "UOTHER")
     (view,) = wait_for(lambda: slack.views)

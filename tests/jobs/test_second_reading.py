@@ -47,7 +47,7 @@ def test_report_is_posted_as_pending_then_marked_in_one_edit_and_a_contradiction
     assert shown(reply).endswith("in my report:\nIt waits 60 seconds. [1]\n<!here> It says 25")
     assert (links(reply), pings(reply), pings(report)) == (links(report)[:1], [], [])
     ((dollars, ceiling),) = bot.rows("select dollars, ceiling from spending")
-    assert (round(dollars, 2), ceiling, " $0.02 " in shown(report)) == (0.02, 0, True)
+    assert (dollars, ceiling, f" ${dollars:.2f} " in shown(report)) == (pytest.approx(claude.dollars), 0, True)
 
 
 def test_reading_holds_up_no_follow_up(bot, slack, claude, pending):

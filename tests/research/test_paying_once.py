@@ -80,6 +80,7 @@ async def test_long_pdf_found_by_search_is_read_in_passages_within_the_cap(ask, 
     report = await ask("When is an idle connection closed?")
     assert (report.answer, report.footnotes[0].page, report.notices) == ("25 s [1]", 300, [])
     assert claude.dollars < 0.15
+    assert "You began this research already" in user_text(claude.requests[1])
     assert report.cost_usd == pytest.approx(claude.dollars, abs=0.03)
 
 
@@ -107,3 +108,30 @@ async def test_stream_is_closed_at_the_page_that_would_break_the_cap(ask, claude
     report = await ask("idle connection?", FOOTNOTE_QUESTION_CAP_USD=0.5)
     assert (report.answer, report.notices, len(report.sources) < 9) == ("25 s [1]", ["capped"], True)
     assert report.cost_usd < 1.25 * 0.5
+
+
+async def test_cap_counts_the_documents_that_are_read_again_with_each_page(ask, claude, attach):
+    urls = [f"https://example.org/{n}" for n in range(15)]
+    claude.web |= {url: Page(filler(n, 280)) for n, url in enumerate(urls)}
+    claude.will(search("idle", *urls), *map(fetch, urls), say("All fifteen."))
+    claude.will(say("25 s", IDLE))
+    files = [attach(f"{n}.txt", f"{IDLE}\n{filler(n, 1450)}") for n in range(3)]
+    report = await ask("idle connection?", files=files, FOOTNOTE_PRICES="claude-sonnet-5-6=2/10")
+    assert (report.notices, report.cost_usd < 1.25) == (["capped"], True)
+
+
+async def test_found_pdf_that_cannot_be_parsed_is_named_to_claude_and_not_fetched_for_ever(ask, claude):
+    claude.web[MANUAL] = Page(b"%PDF-1.4 " + bytes(50_000))
+    claude.will(search("idle", MANUAL), fetch(MANUAL))
+    claude.will(search("idle", SPEC), fetch(SPEC), say("25 s", IDLE))
+    report = await ask("idle connection?")
+    assert "- example[.]org/manual (damaged)" in user_text(claude.requests[1])
+    assert (report.answer, [source.problem for source in report.sources]) == ("25 s [1]", ["damaged", None])
+
+
+async def test_each_of_several_long_pdfs_is_read(ask, claude):
+    urls = [f"{MANUAL}/{n}" for n in range(5)]
+    claude.web |= dict.fromkeys(urls, Page(long_pdf(20, p3=IDLE)))
+    claude.script.extend([*(Reply([fetch(url)]) for url in urls), Reply([say("25 s", IDLE)])])
+    report = await ask(" ".join(urls))
+    assert (report.notices, [source.status for source in report.sources]) == ([], ["read"] * 5)

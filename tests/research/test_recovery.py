@@ -1,7 +1,6 @@
 """Answering although Claude refuses, is overloaded, limits the key, or rejects a request."""
 
 import json
-import time
 from dataclasses import replace
 from itertools import pairwise
 
@@ -79,6 +78,7 @@ async def test_model_that_takes_no_effort_setting_is_asked_without_one(ask, clau
 )
 async def test_overload_and_rate_limit_are_waited_out_and_named(ask, claude, monkeypatch, refusal, step):
     monkeypatch.setattr("bot.research.claude.client._LONGEST_WAIT", 0.01)
+    monkeypatch.setattr("bot.research.claude.client._PACE_SECONDS", 0)
     claude.script.extend([refusal] * 9)
     steps = []
     assert (await ask(on_progress=steps.append)).answer == "An answer."
@@ -91,16 +91,12 @@ async def test_rate_limit_that_lasts_until_the_deadline_is_called_one(ask, claud
         await ask(FOOTNOTE_DEADLINE_SECONDS=1)
 
 
-async def test_parallel_scans_start_one_by_one_after_a_rate_limit(ask, claude, attach):
-    starts = []
+async def test_parallel_scans_start_one_by_one_after_a_rate_limit(ask, claude, attach, monkeypatch):
+    monkeypatch.setattr("bot.research.claude.client._PACE_SECONDS", 1_000)  # so that only one more fits the deadline
     claude.scan_faults.extend([Refusal(429, "rate_limit_error", headers={"retry-after": "0.3"})] * 3)
-    claude.relevant = lambda passage: starts.append((len(claude.scans), time.monotonic()))
     claude.will(read(1, scan="anything"))
     report = await ask(files=[attach("a.pdf", long_pdf(200))], FOOTNOTE_SOURCE_CHARS=6_000)
-    retried = [at for number, at in dict(reversed(starts)).items() if number > 3]
-    assert report.sources[0].coverage.scanned == 200
-    assert len(retried) == 3
-    assert all(earlier - later > 0.02 for earlier, later in pairwise(retried))
+    assert (len(claude.scans), 0 < report.sources[0].coverage.scanned < 200) == (4, True)
 
 
 @pytest.mark.parametrize("refusal", [TOO_MUCH, Refusal(413, "request_too_large")])

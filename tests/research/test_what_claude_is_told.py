@@ -7,9 +7,9 @@ from bot.question import Post
 from bot.render.formats import render
 from bot.report import Doubt
 from bot.research.retrieval.sections import named_sections
-from tests.samples import IDLE, READS, SPEC, WRITES, deep_script, filler, note, report_of
+from tests.samples import IDLE, READS, SPEC, WRITES, deep_script, filler, note, pdf, report_of
 from tests.standins.claude_rules import source_texts, user_text
-from tests.standins.claude_script import Page, fetch, say
+from tests.standins.claude_script import Page, Reply, fetch, say
 
 CLAUSES = "Contents\n6. Fees\n7. Term\n8. Law\n\n"
 CLAUSES += f"6. Fees\n6.1 Pay.\n7. Term\n7.1 {IDLE}\n7.2 {READS}\n7 days pass.\n8. Law\nIt is."
@@ -31,8 +31,8 @@ async def test_claude_is_told_the_unread_files_the_marks_and_each_stored_copys_d
     first.sources[0].retrieved_at = first.sources[0].retrieved_at.replace(year=2026, month=12, day=28)
     await ask("Sure?", [post, first])
     request = claude.requests[-1]
-    assert "part-0.txt. 1 passages. Attached whole. This copy was read on 2026-12-28." in user_text(request)
-    assert "a warning on this statement: An answer. The reason: It says less." in request["messages"][1]["content"]
+    assert "part-0.txt. Passages: 1. Attached whole. This copy was read on 2026-12-28." in user_text(request)
+    assert "this statement of your last answer: An answer. The reason: It says less." in user_text(request)
 
 
 async def test_source_that_was_given_whole_needs_no_scan(ask, claude, attach):
@@ -84,6 +84,7 @@ async def test_report_knows_that_it_reworks_an_answer_and_takes_that_answers_lan
         ("Quote section 7.", f"7. Term\n7.1 {IDLE}\n7.2 {READS}\n7 days pass.\n"),
         ("What does clause 7.1 mean?", f"7.1 {IDLE}\n"),
         ("צטט את סעיף 6.1", "6.1 Pay.\n"),
+        ("Quote 6.1", "6.1 Pay.\n"),
         ("Is section 9 there?", None),
         ("What happens after 7 days?", None),
     ],
@@ -111,6 +112,38 @@ async def test_section_that_is_asked_for_is_sent_and_shown_once_as_the_sources_w
         say("Section 7 reads:\n\n> "), say(first, first), say("\n\n> "), say(second, second), say("\n\nThat is all.")
     )
     report = await ask("Quote section 7", files=[attach("manual.md", text)], FOOTNOTE_SOURCE_CHARS=6_000)
-    assert report.answer == "Section 7 reads: [1] [2]\n\nThat is all."
-    assert [footnote.quote for footnote in report.footnotes] == [first, second]
+    assert report.answer == "Section 7 reads: [1]\n\nThat is all."
+    assert [footnote.quote for footnote in report.footnotes] == [f"7 Limits\n{first} {second}"]
+    assert "Lot 1x0 " not in user_text(claude.requests[0])
     assert " ".join(render(report, "text").split()).count(first) == 1
+
+
+def test_several_sections_can_be_named_at_once():
+    assert len(list(named_sections(Content(text=CLAUSES), "Compare sections 6, 7 and 8"))) == 3
+
+
+async def test_first_sentence_of_a_named_section_brings_all_of_it_page_by_page(ask, claude, attach):
+    claude.will(say("<verbatim/>Section 2 reads:\n\n"), say(IDLE, IDLE))
+    file = attach("terms.pdf", pdf(f"1. Start\nIt starts.\n2. Limits\n{IDLE}", f"{READS}\n3. End\nIt ends."))
+    report = await ask("What are the exact words of section 2?", files=[file])
+    assert [(note.page, " ".join(note.quote.split())) for note in report.footnotes] == [
+        (1, f"2. Limits {IDLE}"),
+        (2, READS),
+    ]
+
+
+async def test_answer_that_is_only_the_quoted_sentence_is_kept(ask, claude, attach):
+    claude.will(say(IDLE, IDLE))
+    assert (await ask("Quote the idle rule", files=[attach("a.txt", IDLE)])).answer == f"{IDLE} [1]"
+
+
+async def test_answer_that_a_whole_source_lacks_something_is_neither_warned_of_nor_paid_for_again(ask, claude, attach):
+    claude.will(say("**The contract does not mention GDPR.**<absent/>"))
+    text = render(await ask("GDPR?", files=[attach("a.txt", IDLE)]), "text")
+    assert ("⚠" in text, "Read whole, and not quoted: a.txt." in text, len(claude.requests)) == (False, True, 1)
+
+
+async def test_i_cannot_see_that_is_honest_beside_a_file_too_but_the_tag_alone_is_not_enough(ask, claude, attach):
+    claude.script.extend(Reply([say(text)]) for text in ("<chat/>I can't see this channel.", "<chat/>Pay now."))
+    files = [attach("a.txt", IDLE)]
+    assert [(await ask("As we decided?", files=files)).notices for _ in range(2)] == [[], ["unsourced"]]

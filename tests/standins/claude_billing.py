@@ -45,7 +45,8 @@ def paid_in_full(usage):
 
 def dollars_of(model, usage):
     price_in, price_out = _PRICES.get(model, (2, 10))
-    cached = 1.25 * usage.get("cache_creation_input_tokens", 0) + 0.1 * usage.get("cache_read_input_tokens", 0)
+    read_price = 0.05 if model.endswith("5-6") else 0.1
+    cached = 1.25 * usage.get("cache_creation_input_tokens", 0) + read_price * usage.get("cache_read_input_tokens", 0)
     tokens = (usage["input_tokens"] + cached) * price_in + usage["output_tokens"] * price_out
     return tokens / 1e6 + 0.01 * usage["server_tool_use"]["web_search_requests"]
 

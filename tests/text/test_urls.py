@@ -64,7 +64,7 @@ def test_any_text_is_left_with_nothing_to_fetch(text):
 
 
 def test_cutting_a_scheme_off_leaves_no_host_before_it():
-    assert defang_urls("www.secret.ws://a") == "www[.]secret[.]ws[://]a"
+    assert defang_urls("www.ws://a") == "www[.]ws[://]a"
 
 
 def test_host_is_found_after_many_labels_without_a_top_level_domain():

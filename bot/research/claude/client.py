@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import random
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +23,8 @@ logger = logging.getLogger(__name__)
 _WAITED_OUT = ("busy", "rate_limited")  # until the deadline
 _CONNECTION_ATTEMPTS = 5
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 20
-_LONGEST_PAUSE, _PACE_SECONDS = 60, 0.2  # After a 429, a model's requests wait, and then start this far apart.
+# After a 429, all of a model's requests wait. Then, for some seconds, they start one by one, this far apart.
+_LONGEST_PAUSE, _SLOW_SECONDS, _PACE_SECONDS = 60, 10, 0.2
 _SILENCE_SECONDS = 120  # Claude pings while it works, so this much silence is a dead connection.
 
 
@@ -37,12 +39,30 @@ class RequestHooks:
     on_retry: Callable[[Failure], None] = lambda failure: None
 
 
+class _Pace:
+    """When one model's requests may start, by the event loop's clock."""
+
+    def __init__(self) -> None:
+        self._next_start = self._slow_until = 0.0
+
+    def pause(self, seconds: float) -> None:
+        self._next_start = max(self._next_start, asyncio.get_running_loop().time() + seconds)
+        self._slow_until = self._next_start + _SLOW_SECONDS
+
+    async def wait_for_turn(self, deadline: float) -> None:
+        if (now := asyncio.get_running_loop().time()) < self._slow_until:
+            if (start := max(self._next_start, now)) > deadline:
+                raise ClaudeError("rate_limited")
+            self._next_start = start + _PACE_SECONDS
+            await asyncio.sleep(start - now)
+
+
 class Claude:
     """The client for the Messages API."""
 
     def __init__(self, settings: Settings) -> None:
         self._model = settings.model
-        self._next_start: dict[str, float] = {}  # by model, while it is rate-limited
+        self._paces: defaultdict[str, _Pace] = defaultdict(_Pace)  # by model
         self._without_effort: set[str] = set()  # older models, which reject the setting
         key, workspace = settings.anthropic_api_key, settings.anthropic_workspace_id
         # Left alone, the SDK would look for credentials in the environment and in profiles on disk.
@@ -77,7 +97,7 @@ class Claude:
                 backoff = min(_FIRST_WAIT * 2 ** min(len(failures) - 1, 16), _LONGEST_WAIT)
                 wait = error.retry_after or backoff * random.uniform(0.75, 1.25)
                 if error.failure == "rate_limited" and wait <= _LONGEST_PAUSE:
-                    self._next_start[request["model"]] = max(self._next_start.get(request["model"], 0), clock() + wait)
+                    self._paces[request["model"]].pause(wait)
                 if not (retry and _is_worth_retrying(failures) and clock() + wait < deadline):
                     raise
                 if hooks.meter and hooks.meter.dollars > spent and not hooks.meter.allows(request):
@@ -98,21 +118,13 @@ class Claude:
         rest = {name: value for name, value in config.items() if name != "effort"}
         return await self._attempt(request | {"output_config": rest or anthropic.omit}, hooks, deadline)
 
-    async def _wait_for_rate_limit(self, model: str, deadline: float) -> None:
-        now = asyncio.get_running_loop().time()
-        if (start := self._next_start.get(model, 0)) > deadline:
-            raise ClaudeError("rate_limited")
-        if start > now:
-            self._next_start[model] = start + _PACE_SECONDS
-            await asyncio.sleep(start - now)
-
     async def _attempt(self, request: dict[str, Any], hooks: RequestHooks, deadline: float) -> Message:
         if not self._client:
             raise ClaudeError("no_key")
         meter, message, finished = hooks.meter, None, list[ContentBlock]()
         estimate, begun, unread = meter.reserve(request) if meter else 0, False, False
         try:
-            await self._wait_for_rate_limit(request["model"], deadline)
+            await self._paces[request["model"]].wait_for_turn(deadline)
             if meter:
                 await meter.record()
             begun = True
@@ -143,15 +155,27 @@ async def _stream(
     """Yields the reply so far at its start and its end, and with each block once that is whole."""
     try:
         async with client.messages.stream(**request) as stream:
-            async for event in stream:
-                if event.type == "content_block_stop":
-                    yield stream.current_message_snapshot, event.content_block
-                elif event.type in ("message_start", "message_delta"):
-                    yield stream.current_message_snapshot, None
+            try:
+                async for event in stream:
+                    if event.type == "content_block_stop":
+                        yield _copy_of(stream.current_message_snapshot), event.content_block
+                    elif event.type in ("message_start", "message_delta"):
+                        yield _copy_of(stream.current_message_snapshot), None
+            except GeneratorExit:
+                # The SDK's nested generators end cleanly only by running into the closed connection.
+                await stream.close()
+                with suppress(Exception):
+                    await stream.until_done()
+                raise
     except anthropic.APIStatusError as error:
         raise translated(error) from None
     except (anthropic.APIError, ValueError):  # The SDK raises ValueError for a frame that is cut in mid-JSON.
         raise ClaudeError("unreachable") from None
+
+
+def _copy_of(snapshot: Message) -> Message:
+    """The SDK goes on changing its snapshot."""
+    return snapshot.model_copy(update={"usage": snapshot.usage.model_copy()})
 
 
 def _check_block(request: dict[str, Any], blocks: Sequence[ContentBlock], hooks: RequestHooks) -> None:

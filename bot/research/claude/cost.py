@@ -91,6 +91,7 @@ class Meter:
         self._capped = False
         self._shares: list[Meter] = []
         self._pdf_pages: dict[int, int] = {}  # by the hash of a PDF's base64, so that the PDF is not kept in memory
+        self._counted: tuple[object, float] = None, 0  # the latest request's messages, and its tokens
         self._cached: object = None  # the first message of the conversation that the cache holds
 
     @property
@@ -153,7 +154,7 @@ class Meter:
 
     def affords(self, request: dict[str, Any], blocks: Sequence[ContentBlock]) -> bool:
         """Whether Claude may read these blocks of a request under way, with a closing request still paid for."""
-        enough = self._cost_of_blocks(blocks, self._model_of(request)) + self._closing_dollars <= self.left
+        enough = self._cost_of_blocks(blocks, request) + self._closing_dollars <= self.left
         self._capped |= not enough
         return enough
 
@@ -180,7 +181,7 @@ class Meter:
         if read is not None and not (message and message.stop_reason):
             # The first event gives the input's real cost, which the cache may have made far less than its estimate.
             answer = _ANSWER_TOKENS * price_of(model, self._settings).output
-            dollars = (dollars + answer if message else estimate) + self._cost_of_blocks(read, model)
+            dollars = (dollars + answer if message else estimate) + self._cost_of_blocks(read, request)
         if message and "cache_control" in request:
             self._cached = request["messages"][0]
         self.dollars = round(self.dollars - estimate + dollars, 9)
@@ -201,7 +202,7 @@ class Meter:
 
     def estimate(self, request: dict[str, Any]) -> float:
         price = price_of(self._model_of(request), self._settings)
-        tokens = new = self._tokens_in(request)
+        tokens = new = self._input_tokens(request)
         if request["messages"][0] is self._cached:  # The server has cached its own tools' results too.
             last = request["messages"][-1]
             new = self._tokens_in(last) if last["role"] == "user" else 0
@@ -220,9 +221,9 @@ class Meter:
         tokens = ((usage.input_tokens or 0) + cached) * price.input + (usage.output_tokens or 0) * price.output
         return tokens + (searches or 0) * _SEARCH_DOLLARS
 
-    def _cost_of_blocks(self, blocks: Iterable[ContentBlock], model: str) -> float:
-        """With each tool result, Claude also reads the earlier ones again, from the cache."""
-        price, dollars, earlier = price_of(model, self._settings), 0.0, 0.0
+    def _cost_of_blocks(self, blocks: Iterable[ContentBlock], request: dict[str, Any]) -> float:
+        """With each tool result, Claude also reads all that came before it again, from the cache."""
+        price, dollars, earlier = price_of(self._model_of(request), self._settings), 0.0, self._input_tokens(request)
         for block in blocks:
             tokens = self._tokens_in(block)
             if block.type.endswith("_tool_result"):
@@ -232,6 +233,12 @@ class Meter:
             else:
                 dollars += tokens * price.output
         return dollars
+
+    def _input_tokens(self, request: dict[str, Any]) -> float:
+        """The count is kept, since it is needed again with each tool result."""
+        if self._counted[0] is not request["messages"]:
+            self._counted = request["messages"], self._tokens_in(request)
+        return self._counted[1]
 
     def _tokens_in(self, value: object) -> float:
         if isinstance(value, str):

@@ -13,10 +13,9 @@ from bot.research.claude import prompts
 
 UNFINISHED = ("pause_turn", "tool_use")  # stop reasons
 TAGS = re.compile("|".join([prompts.CHAT_TAG, prompts.ABSENT_TAG, prompts.REWORK_TAG, prompts.VERBATIM_TAG]))
-# Matches a reply that opens with its tag for small talk, or by saying that Claude cannot see what was asked about.
-CHAT = re.compile(
-    rf"\s*{prompts.CHAT_TAG}"
-    r"|\W*(?:\w+, )?I (?:can(?:not|['’]t) (?:see|access)|(?:do not|don['’]t) have access|have no access)\b.{0,400}\Z"
+# Matches a short reply that opens by saying that Claude cannot see what was asked about.
+CANNOT_SEE = re.compile(
+    r"\W*(?:\w+, )?I (?:can(?:not|['’]t) (?:see|access)|(?:do not|don['’]t) have access|have no access)\b.{0,400}\Z"
     r"|\W*(?:אין לי גישה|(?:אני לא|איני) יכול לראות).{0,400}\Z",
     re.DOTALL,
 )
@@ -61,6 +60,7 @@ class Draft:
     cut_off: bool = False
     chat: bool = False  # It is small talk, which needs no sources.
     claims_absence: bool = False  # It says that a source lacks something.
+    only_absence: bool = False  # It says just that, and so has nothing to quote.
     reworks: bool = False  # It only rewords an earlier answer.
     verdicts: Sequence[Verdict] = ()
     open_claims: int = 0  # how many claims of a fact-check have no verdict, or one without a quote

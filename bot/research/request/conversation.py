@@ -26,7 +26,7 @@ from bot.text.characters import one_line, printable
 from bot.text.from_markdown import read_answer
 from bot.text.spans import Span, map_spans
 from bot.text.to_markdown import write_markdown
-from bot.text.urls import defang_urls, find_urls, page_key, refang_urls, short_url, strip_urls, without_links
+from bot.text.urls import defang_urls, find_urls, page_key, refang_urls, short_url, site_of, strip_urls, without_links
 
 _HISTORY_CHARS = 100_000
 _NAME_CHARS = 150
@@ -76,6 +76,7 @@ class PromptBuilder:
                 writer.say(prompts.EARLIER_QUESTION)
                 writer.end_turn()
                 writer.opening.messages.append({"role": "assistant", "content": answer_for_history(entry)})
+                writer.say(_warnings_on(entry))
         for earlier in (*self._quotes, *quotes):
             writer.attach(earlier, self._provenance(earlier))
         writer.materials(prompt_context.uncached)
@@ -83,6 +84,7 @@ class PromptBuilder:
             writer.say(_as_data("\n".join([prompts.SOURCES, *prompt_context.catalogue])))
         if links.unread:
             writer.say(_as_data("\n".join([prompts.UNREAD, *map(_unread_line, links.unread)])))
+        writer.say(prompts.RESUMED if links.resumed else "")
         writer.say(self.today)
         writer.post("question", self.question_post())
         writer.say(escape_tags(strip_urls(self._remark)))
@@ -111,7 +113,11 @@ class PromptBuilder:
             )
             for footnote in quotes.footnotes
         ]
-        before = prompts.QUOTED_BEFORE.format(places="; ".join(filter(None, places))) if any(places) else ""
+        before = (
+            prompts.QUOTED_BEFORE.format(places="; ".join(filter(None, places)))
+            if any(places)
+            else prompts.QUOTED_IN_RESEARCH
+        )
         date = quotes.footnotes[0].retrieved_at
         return f"{before} {prompts.COPY_OF.format(date=date) if date else ''}".strip()
 
@@ -163,7 +169,13 @@ class _Writer:
             self.attach(Extract(source, label=label, without_urls=without_urls))
         else:
             text = " ".join(filter(None, [without_urls(printable(post.text)), files]))
-            self.say(tagged(tag, text, **{"from": strip_urls(post.author), "bot": post.from_bot and "true"}))
+            self.say(
+                tagged(
+                    tag,
+                    text,
+                    **{"from": strip_urls(post.author), "bot": post.from_bot and tag != "question" and "true"},
+                )
+            )
         for forward in post.forwards:
             self.post("forwarded", forward)
 
@@ -174,7 +186,8 @@ def _as_data(text: str) -> str:
 
 
 def _unread_line(source: Source) -> str:
-    name = one_line(source.title if source.kind == "file" else short_url(source.url), _NAME_CHARS)
+    address = short_url(source.url) if source.linkable else site_of(source.url)  # A model may have written the path.
+    name = one_line(source.title if source.kind == "file" else address, _NAME_CHARS)
     return f"- {name} ({(source.problem or 'unavailable').replace('_', ' ')})"
 
 
@@ -235,11 +248,16 @@ def answer_for_history(report: Report) -> str:
 
     answer = strip_urls(write_markdown(map_spans(read_answer(report.answer), unmarked)), hosts=False).strip() or "…"
     verdicts = ", ".join(each.verdict for each in report.verdicts)
-    notes = [prompts.VERDICTS.format(verdicts=verdicts)] if verdicts else []
-    for doubt in report.doubts:
-        reason = doubt.reason or doubt.kind.replace("_", " ")
-        notes.append(strip_urls(prompts.MARKED.format(statement=doubt.statement, reason=reason), hosts=False))
-    return "\n\n".join([answer, *notes])
+    return f"{answer}\n\n{prompts.VERDICTS.format(verdicts=verdicts)}" if verdicts else answer
+
+
+def _warnings_on(report: Report) -> str:
+    """The marks that readers saw on an earlier answer."""
+    marks = (
+        prompts.MARKED.format(statement=each.statement, reason=each.reason or each.kind.replace("_", " "))
+        for each in report.doubts
+    )
+    return escape_tags(strip_urls("\n".join(marks)))
 
 
 def _recent_history(history: Sequence[Post | Report]) -> list[Post | Report]:

@@ -51,7 +51,7 @@ async def load_sources(
     """
     loads = [*(_file(context, file) for file in files), *(_link(context, sources, url, probing) for url in links)]
     for source in filter(None, await asyncio.gather(*loads)):
-        await sources.record(_within_picture_limit(sources, source), replace=True)
+        await sources.record(within_picture_limit(sources, source), replace=True)
 
 
 async def download_fuller_copies(context: RunContext, sources: SourceSet, urls: Sequence[str]) -> list[Source]:
@@ -69,7 +69,7 @@ async def download_fuller_copies(context: RunContext, sources: SourceSet, urls: 
     for old, new in zip(short.values(), copies, strict=True):
         if new and new.status != "failed" and (old.status == "failed" or not await in_thread(_ends_alike, old, new)):
             new.title = new.title or old.title
-            fuller.append(_within_picture_limit(sources, new))
+            fuller.append(within_picture_limit(sources, new))
     return fuller
 
 
@@ -99,7 +99,7 @@ async def _with_transcripts(context: RunContext, source: Source) -> Source:
     return with_content(source, await transcribed(context, source.content, source.title))
 
 
-def _within_picture_limit(sources: SourceSet, source: Source) -> Source:
+def within_picture_limit(sources: SourceSet, source: Source) -> Source:
     """The source without the pictures for which a request has no room. Pages that this leaves unread are listed."""
     content = source.content
     kept = sources.fitting_pictures(content.pictures)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from bot.citations.extract import Extract
 from bot.content import NAMED_UNITS, Heading, Picture
+from bot.language.parsing import asks_for_quote
 from bot.research.claude import prompts
 from bot.research.context import RunContext
 from bot.research.retrieval.chunked import ChunkedSource
@@ -66,7 +67,7 @@ async def build_prompt_context(context: RunContext, sources: SourceSet, query: s
                 chosen = await _choose(chunked, query, share, limit)
                 chunked.prefix = chunked.prefix if closing else chosen
                 await _send(chunked, chosen, result.uncached if closing else result.to_cache, result)
-        result.catalogue.append(_catalogue_entry(chunked))
+        result.catalogue.append(_catalogue_entry(chunked, query))
         result.names[page_key(chunked.source.url)] = f"[source {chunked.number}]"
     return result
 
@@ -133,6 +134,8 @@ async def _choose(chunked: ChunkedSource, query: str, share: int, limit: int) ->
         return list(range(len(chunked.passages)))
     has_outline = chunked.source.content.outline or chunked.source.content.unit in NAMED_UNITS
     room, fill = int(share * _PASSAGE_SHARE / (1 + _OUTLINE_SHARE if has_outline else 1)), length <= limit
+    if asks_for_quote(query) and any(named_sections(chunked.source.content, query)):
+        return chunked.fitting(_named_passages(chunked, query), room)
     matching, count = await chunked.matching(query), len(chunked.passages)
     opening = range(min(_OPENING_PASSAGES, count))
     # Where little matches, as in "summarise this", passages from all through are better than none.
@@ -170,14 +173,20 @@ def _linked_passages(chunked: ChunkedSource) -> list[int]:
     return []
 
 
-def _catalogue_entry(chunked: ChunkedSource) -> str:
+def _catalogue_entry(chunked: ChunkedSource, query: str) -> str:
     content = chunked.source.content
     if not chunked.passages:
         return f"{chunked.name}. {prompts.PICTURE}"
-    size = f"{len(content.page_starts)} {content.unit}s, " if content.unit else ""
-    given = prompts.WHOLE if chunked.all_sent else prompts.PARTLY.format(given=len(chunked.sent))
+    size = f"{content.unit.capitalize()}s: {len(content.page_starts)}. " if content.unit else ""
+    given = prompts.PARTLY.format(given=len(chunked.sent))
+    if chunked.all_sent:
+        given = "" if chunked.source.problem == "cut" else prompts.WHOLE
+    sections = (chunked.indices_in((start, end - 1)) for start, end in named_sections(content, query))
+    named = ", ".join(f"{indices[0] + 1}-{indices[-1] + 1}" for indices in sections if indices)
     read_at = chunked.source.retrieved_at if chunked.origin != "new" else None
     remarks = {
+        given: given,
+        prompts.NAMED_SECTIONS.format(passages=named): named and not chunked.all_sent,
         prompts.READ_ON.format(date=read_at) if read_at else "": read_at,
         prompts.CUT: chunked.source.problem == "cut",
         prompts.WAS_SCANNED: chunked.all_scanned and not chunked.all_sent,
@@ -186,7 +195,7 @@ def _catalogue_entry(chunked: ChunkedSource) -> str:
         prompts.SOME_PICTURES: content.pictures,
     }
     applicable = (remark for remark, applies in remarks.items() if applies)
-    return " ".join([f"{chunked.name}. {size}{len(chunked.passages)} passages. {given}", *applicable])
+    return " ".join([f"{chunked.name}. {size}Passages: {len(chunked.passages)}.", *applicable])
 
 
 def _outline(chunked: ChunkedSource, room: int) -> str:

@@ -7,16 +7,20 @@ from itertools import pairwise
 
 from bot.content import Content, Range
 
-_KINDS = r"(?:sections?|chapter|clause|article|appendix|annex|schedule|part|§|סעיף|פרק|נספח)"
-_NUMBER = r"(\d{1,3}(?:\.\d{1,3}){0,4}|(?-i:[A-Z]|[IVX]{2,5}))(?!\w|\.\d)"
-_NAMED = re.compile(rf"{_KINDS}\s*{_NUMBER}", re.IGNORECASE)
+_KINDS = r"(?:(?:section|chapter|clause|article|schedule|part)s?|appendix|annex|§|סעיף|סעיפים|פרק|נספח)"
+_NUMBER = r"(?:\d{1,3}(?:\.\d{1,3}){0,4}|(?-i:[A-Z]|[IVX]{2,5}))(?!\w|\.\d)"
+# A kind of section and a list of numbers, or a request to quote a number that has a dot in it.
+_NAMED = re.compile(
+    rf"(?:{_KINDS}\s*|quote\s+(?=\d+\.\d))({_NUMBER}(?:(?:, ?| and | & | ו[-־]?)(?=\d){_NUMBER})*)", re.IGNORECASE
+)
 _HEADING = rf"^[#* \t]{{0,9}}(?:(?i:{_KINDS})\s*{{number}}|{{number}}(?=[.):]|\s+[^\W\da-z]))(?!\w|\.\d)"
 _MOST_SECTIONS = 5
 
 
 def named_sections(content: Content, question: str) -> Iterator[Range]:
     """The range of each section that the question names: by the outline, or else by the text's numbered lines."""
-    for number in list(dict.fromkeys(_NAMED.findall(question)))[:_MOST_SECTIONS]:
+    numbers = (number for listed in _NAMED.findall(question) for number in re.findall(_NUMBER, listed))
+    for number in list(dict.fromkeys(numbers))[:_MOST_SECTIONS]:
         if span := _in_outline(content, number) or _in_text(content.text, number):
             yield span
 

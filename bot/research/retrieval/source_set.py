@@ -26,11 +26,12 @@ _PICTURE_CHARS = 24 * 2**20  # of base64: a request holds 32 MB
 
 @dataclass(frozen=True)
 class OfferedLinks:
-    """The links that Claude is told to fetch or may fetch, and the pasted links and files that cannot be read."""
+    """The links that Claude is told to fetch or may fetch, and the links and files that cannot be read."""
 
     required: Sequence[str] = ()
     optional: Sequence[str] = ()
     unread: Sequence[Source] = ()
+    resumed: bool = False  # whether an earlier conversation of this research has searched or fetched
 
 
 class SourceSet:
@@ -57,6 +58,7 @@ class SourceSet:
         self.downloaded: set[str] = set()  # pages that our own downloader has tried
         self.search_notices: list[Notice] = []
         self.had_earlier_text = False  # whether any source with the origin "earlier" came with text
+        self.used_web_tools = False
         self.most_chars: int | None = None  # of text in one request, once Claude has refused more
         self._prefix = next((report.prefix for report in earlier_reports[-1:] if _is_still_cached(report)), {})
         # The parts of deep research share these two, so that they have one copy of each PDF.
@@ -94,6 +96,11 @@ class SourceSet:
         return bool(self.files) or len(self.unopened_links) < len(self.required_links)
 
     @property
+    def results_count(self) -> int:
+        """How many pages and files this question has read, or failed to read."""
+        return len(self._results)
+
+    @property
     def rereads(self) -> bool:
         """Whether a link that was read before has been pasted again, so that a cached copy may be stale."""
         return self._reading.rereads
@@ -105,13 +112,13 @@ class SourceSet:
             left = (url for url in urls if not self.result_for(url))
             return [rewrite.url if (rewrite := rewrite_of(url, settings)) else url for url in left]
 
-        return OfferedLinks(untried(self._reading.required), untried(self._reading.optional), self._failed_pasted())
+        return OfferedLinks(
+            untried(self._reading.required), untried(self._reading.optional), self._failed(), self.used_web_tools
+        )
 
     def links_without_fetch(self) -> OfferedLinks:
         """For a request without tools, where an unopened link can no longer be read."""
-        return OfferedLinks(
-            unread=[*self._failed_pasted(), *(unread_link(url, "not_opened") for url in self.unopened_links)]
-        )
+        return OfferedLinks(unread=[*self._failed(), *(unread_link(url, "not_opened") for url in self.unopened_links)])
 
     def add_links(self, urls: Sequence[str], settings: Settings) -> list[str]:
         """Treats the URLs as pasted. Returns those that have become required."""
@@ -276,9 +283,9 @@ class SourceSet:
         self._rewritten_from = {page_key(rewrite.url): url for url, rewrite in rewrites if rewrite}
         self.linkable |= {page_key(url): url for url in (*reading.links, *(source.url for source in reading.kept))}
 
-    def _failed_pasted(self) -> list[Source]:
+    def _failed(self) -> list[Source]:
         tried = (*self._results.values(), *self._reading.refused)
-        return [source for source in tried if source.pasted and source.status == "failed"]
+        return [source for source in tried if source.status == "failed"]
 
 
 def _is_still_cached(report: Report) -> bool:

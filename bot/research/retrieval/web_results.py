@@ -15,6 +15,7 @@ from bot.errors import Problem, SourceError
 from bot.question import Progress
 from bot.report import Notice, Source
 from bot.research.context import RunContext
+from bot.research.retrieval.loader import within_picture_limit
 from bot.research.retrieval.page_cache import PageCache
 from bot.research.retrieval.source_set import SourceSet
 from bot.research.retrieval.transcribe import transcribed
@@ -56,6 +57,7 @@ class WebResults:
         self._requested_urls: dict[str, str] = {}  # by call id: a result may come several blocks or a response later
         self._search_titles: dict[str, str] = {}  # by page key
         self._documents: dict[tuple[str, str], Document] = {}  # by URL and text
+        self._unseen: set[str] = set()  # the ids of the calls at whose results the stream was closed
         self._page_cache = PageCache()
 
     def close(self) -> None:
@@ -76,6 +78,7 @@ class WebResults:
         elif (body := block.content.content.source).type == "base64":
             self.pdf_content(body.data)
             if not (pages := _pages_if_short(body.data)):
+                self._unseen |= {block.tool_use_id} if _is_direct(block) else set()
                 return _is_direct(block)
             self._context.meter.note_pdf_pages(body.data, pages)
         elif _is_direct(block):
@@ -92,6 +95,7 @@ class WebResults:
         seen = []
         for block in blocks:
             if block.type == "server_tool_use":
+                self._sources.used_web_tools = True
                 if self._is_known_long(url := self._requested_urls.get(block.id, "")):
                     await self._sources.take_up(url)
             elif block.type == "web_search_tool_result":
@@ -112,8 +116,8 @@ class WebResults:
         with suppress(ValueError, SourceError):
             content = await self._context.read_pdf(base64.b64decode(encoded))
             self._context.meter.note_pdf_pages(encoded, len(content.page_starts))
-            if (content := await transcribed(self._context, content, content.title or "PDF")).text.strip():
-                content.pictures = []  # Claude has seen every page.
+            content = await transcribed(self._context, content, content.title or "PDF")
+            if content.text.strip():
                 return content
         return Content(form="wrapped")
 
@@ -142,7 +146,9 @@ class WebResults:
         limit = page_tokens(self._context.settings) if _is_direct(block) else None
         page = self._page_cache.get(body.data)
         await in_thread(_fill_source, source, result, pdf, rewrite, limit, article=bool(page and page.is_article))
-        chunked = await sources.record(source)
+        if block.tool_use_id in self._unseen and not source.text.strip():
+            source = source.fail("damaged")
+        chunked = await sources.record(within_picture_limit(sources, source))
         if not _is_direct(block):
             return None
         if chunked:
