@@ -52,7 +52,7 @@ class _Pace:
     async def wait_for_turn(self, deadline: float) -> None:
         if (now := asyncio.get_running_loop().time()) < self._slow_until:
             if (start := max(self._next_start, now)) > deadline:
-                raise ClaudeError("rate_limited")
+                raise ClaudeError("rate_limited", retry_after=start - now)
             self._next_start = start + _PACE_SECONDS
             await asyncio.sleep(start - now)
 
