@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from bot.content import Content, Form, Heading, Range, Unit
 from bot.errors import SourceError
 from bot.sources.extract import limits
+from bot.sources.extract.formatting import UNREAD_OBJECT
 from bot.sources.extract.tables import TableRow, find_tables, row_line
 from bot.text.characters import one_line
 from bot.text.urls import is_web_url
@@ -34,6 +35,11 @@ class ContentBuilder:
         self._pieces: list[str] = []
         self._headings: list[tuple[int, str, int]] = []
         self.length = 0
+
+    @property
+    def has_words(self) -> bool:
+        """Whether anything has been written but notices of unread objects, which may be scans."""
+        return any(piece.replace(UNREAD_OBJECT, "").strip() for piece in self._pieces)
 
     def write(self, text: str) -> None:
         self._pieces.append(text := clean(text))

@@ -12,6 +12,7 @@ from io import BytesIO
 from bot.content import Content
 from bot.errors import SourceError
 from bot.sources.extract.containers.unpacking import File, Unpacker, as_source_error
+from bot.sources.extract.formatting import UNREAD_OBJECT
 
 _ZIP, _COMPOUND, _RTF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf"
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -76,7 +77,7 @@ def extract(data: bytes, *, name: str = "", media_type: str = "", verbatim: bool
 def _read(file: File, unpacker: Unpacker) -> Content:
     with as_source_error():
         content = _read_binary(file, unpacker) or _read_email(file, unpacker) or _read_text(file)
-    if not content.pictures and (not content.text or content.text.isspace()):
+    if not content.pictures and not content.text.replace(UNREAD_OBJECT, "").strip():
         raise SourceError("empty_file")
     return content
 

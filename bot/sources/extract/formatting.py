@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from bot.sources.extract.numerals import numeral
 from bot.text.characters import SPACED_STOPS, WIDE_STOPS
 
 BOXES = ("☐", "☒", "▣")  # empty, ticked and undecided
+HIDDEN_SLIDE = "[hidden slide, left out]"
+UNREAD_OBJECT = "[embedded object, not read]"  # such as a chart, a workbook or an equation of another program
+MARGINS = ("Page header", "Page footer")
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EXPONENT = re.compile(r"[^\W\d]|[-+−–].+|(?!\[).*\d.*")  # and not the "th" of 4th, a ® or a [1]
@@ -18,7 +22,7 @@ _STRETCH = re.compile(
 
 _SYMBOL = (
     " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλµνοπθρστυϖωξψζ{|}∼",
-    "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
+    "\xa0ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
 )
 _FONTS: dict[str, Mapping[int, str | int]] = {
     "symbol": dict(enumerate(_SYMBOL[0], 0x20)) | dict(enumerate(_SYMBOL[1], 0xA0)),
@@ -29,6 +33,10 @@ _FONTS: dict[str, Mapping[int, str | int]] = {
 # Such a font's characters are also numbered from U+F000.
 _FONTS = {name: {**signs, **{0xF000 + code: sign for code, sign in signs.items()}} for name, signs in _FONTS.items()}
 _CHECK_MARKS = set("☐☑☒❏❑□✓✔✗✘")
+_STOCK_BULLET = "❑"  # one of the ornaments that PowerPoint offers, and so no checkbox on a slide
+_PAGE_NUMBER = re.compile(r"\d{0,3}")
+# Text is moved up or down by less than this only to align it. A percentage is of the font's height.
+_LEAST_SHIFT = {"half-points": 4, "percent": 15}
 _LONGEST_REPEATED = 300  # characters of a cell that spans rows
 
 
@@ -67,18 +75,33 @@ def comment(author: str | None, text: str) -> str:
     return labelled(f"comment by {author}" if author else "comment", text)
 
 
+def note_mark(number: int, *, is_endnote: bool) -> str:
+    return f"[{numeral(number, 'lowerRoman' if is_endnote else 'decimal')}]"
+
+
+def margin_lines(margins: Iterable[tuple[str, str]]) -> list[str]:
+    """Each different header or footer, given with its label, that is more than a page number."""
+    return [f"{label}: {text}" for label, text in dict.fromkeys(margins) if not _PAGE_NUMBER.fullmatch(text)]
+
+
 def checkbox(checked: bool) -> str:
     return BOXES[checked]
 
 
-def check_mark(bullet: str, font: str | None) -> str:
+def check_mark(bullet: str, font: str | None, *, on_slide: bool = False) -> str:
     """The box, tick or cross that a list's bullet shows. Empty for a bullet that is only an ornament."""
-    return sign if (sign := in_font(bullet, font)) in _CHECK_MARKS else ""
+    sign = in_font(bullet, font)
+    return sign if sign in _CHECK_MARKS and not (on_slide and sign == _STOCK_BULLET) else ""
 
 
 def repeated(cell: str) -> str:
     """What a merged cell reads as in the further rows that it covers."""
     return cell if len(cell) <= _LONGEST_REPEATED else "[as above]"
+
+
+def shifted(rise: float, unit: Literal["half-points", "percent"]) -> str | None:
+    """The position of text that is moved up by `rise`, or down if that is negative."""
+    return None if abs(rise) < _LEAST_SHIFT[unit] else "superscript" if rise > 0 else "subscript"
 
 
 def superscript(text: str) -> str:
@@ -91,6 +114,10 @@ def superscript(text: str) -> str:
 
 def bracketed(term: str) -> str:
     return term if re.fullmatch(r"\d+|\w|\([^()]*\)", term) else f"({term})"
+
+
+def is_symbol_font(font: str) -> bool:
+    return font.lower() in _FONTS
 
 
 def in_font(text: str, font: str | None) -> str:

@@ -106,10 +106,10 @@ def ppt_shape(text, *others, kind=4, styles=b""):
     return record(0xF004, *others, box)
 
 
-def ppt(*slides):
+def ppt(*slides, document=b""):
     """A PowerPoint 97 file. Each slide is given as its records."""
     entries = (atom(0x03F3, "<5I", index + 2, 0, 0, index + 256, 0) for index in range(len(slides)))
-    records = [record(0x03E8, record(0x0FF0, *entries)), *(record(0x03EE, slide) for slide in slides)]
+    records = [record(0x03E8, document, record(0x0FF0, *entries)), *(record(0x03EE, slide) for slide in slides)]
     *offsets, end = accumulate(map(len, records), initial=0)
     directory = atom(0x1772, f"<{len(offsets) + 1}I", len(offsets) << 20 | 1, *offsets)
     stream = b"".join(records) + directory + atom(0x0FF5, "<7I", 0, 0, 0, end, 1, 0, 0)

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.sources.extract.formats import extract
-from bot.sources.extract.office.numerals import numeral
+from bot.sources.extract.numerals import numeral
 from tests.sources.extract.files import docx, paragraph, pptx, run, shape
 
 

@@ -99,11 +99,6 @@ def test_cell_checkboxes_and_symbol_fonts_are_boxes():
     assert read(xlsx(f"<row>{cells}</row>", styles)) == ["☒ | ☐ | ☑"]
 
 
-def test_rule_that_may_strike_out_cells_is_named():
-    rule = '<conditionalFormatting sqref="A1:A9"><cfRule dxfId="0"/></conditionalFormatting>'
-    assert read(xlsx(row(1) + rule, "<dxfs><dxf><font><strike/></font></dxf></dxfs>"))[1].endswith("A1:A9]")
-
-
 def test_xls_has_formats_merged_labels_and_hidden_rows():
     numbers = [xls_record(0x203, "3Hd", index, 1, style, 1200) for index, style in enumerate([1, 2, 0])]
     layout = [xls_record(0xE5, "5H", 1, 0, 1, 0, 0), xls_record(0x208, "H4xH4xI", 2, 255, 0x20)]

@@ -45,7 +45,7 @@ def _wide(text):
     return struct.pack("<I", len(text)) + text.encode("utf-16-le")
 
 
-def xlsb(*records):
+def xlsb(*records, conditional=b""):
     """Style 1 is a percentage, and style 2 is struck out."""
     fonts = [xlsb_record(43, "2xH17x", flags, text="Arial") for flags in (0, 8)]
     styles = [xlsb_record(47, "2xHH10x", *style) for style in ((0, 0), (9, 0), (0, 1))]
@@ -54,7 +54,7 @@ def xlsb(*records):
             "_rels/.rels": relations(("officeDocument", "xl/book.bin")),
             "xl/book.bin": xlsb_record(156, "8x8s", _wide("r0"), text="A"),
             "xl/_rels/book.bin.rels": relations(("worksheet", "sheet.bin"), ("styles", "styles.bin")),
-            "xl/styles.bin": b"".join([*fonts, styles[1], xlsb_record(617), *styles]),
+            "xl/styles.bin": b"".join([*fonts, styles[1], xlsb_record(617), *styles, conditional]),
             "xl/sheet.bin": b"".join(records),
         }
     )

@@ -14,14 +14,8 @@ from bot.sources.extract.converted.compound import compound_file
 from bot.sources.extract.converted.doc_format import Run, WordFile, indexed, number, string_at
 from bot.sources.extract.converted.doc_numbering import Numbering
 from bot.sources.extract.converted.doc_text import Paragraph, ParagraphReader
-from bot.sources.extract.converted.document import (
-    MARGINS,
-    convert,
-    margin_lines,
-    note_mark,
-    read_document,
-)
-from bot.sources.extract.formatting import comment
+from bot.sources.extract.converted.document import convert, read_document
+from bot.sources.extract.formatting import MARGINS, UNREAD_OBJECT, comment, margin_lines, note_mark
 from bot.sources.extract.images import embedded
 from bot.sources.extract.scans import check_scan
 
@@ -51,7 +45,7 @@ def read_doc(compound: OleFileIO, data: bytes) -> Content:
     after += margin_lines(stories.margins())
     content = read_document(_converted(file, lines), after=after)
     content.links = reader.links
-    if not any(paragraph.text for paragraph in body):
+    if not any(paragraph.text.replace(UNREAD_OBJECT, "").strip() for paragraph in body):
         content.pictures = embedded(asset.data for asset in convert(data, "doc").assets)
         check_scan(len(content.pictures))
     return content
@@ -60,7 +54,7 @@ def read_doc(compound: OleFileIO, data: bytes) -> Content:
 def _line(paragraph: Paragraph, numbering: Numbering, comments: dict[int, str]) -> str:
     """A paragraph with its number and its comments. An empty item uses up a number, unless it has been deleted."""
     label = "" if paragraph.is_gone else numbering.next(paragraph.end.properties)
-    text = f"{label} {paragraph.text}" if paragraph.text or not label.endswith("•") else ""
+    text = f"{label} {paragraph.text}" if paragraph.text or label[-1:] != "•" else ""
     return "\n".join([text.strip(), *(comments[at] for at in paragraph.references if at in comments)])
 
 

@@ -1,8 +1,10 @@
 """The binary structures of a Word 97–2003 file, as [MS-DOC] describes them."""
 
+import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -20,18 +22,17 @@ STORIES = ("main", "footnotes", "margins", "macros", "comments", "endnotes", "bo
 DELETED, STRUCK, DOUBLY_STRUCK, HIDDEN, POSITION, SHIFT = 0x0800, 0x0837, 0x2A53, 0x083C, 0x2A48, 0x4845
 FONT, SYMBOL, DATA, _CHARACTER_STYLE = 0x4A4F, 0x6A09, 0x6A03, 0x4A30
 LIST, LIST_LEVEL, _MORE_IN_DATA, _CELLS = 0x460B, 0x260A, 0x6646, 0xD608
+IN_TABLE, _ROW_END, _OUTLINE_LEVEL = 0x2416, 0x2417, 0x2640
+# A fast save names some properties by a shorter number.
 _SHORT_NUMBERS = {0x41: DELETED, 0x57: STRUCK, 0x5C: HIDDEN, 0x68: POSITION, 0x73: DOUBLY_STRUCK}
-_SHORT_NUMBERS |= {
-    0x0C: LIST_LEVEL,
-    0x18: 0x2416,
-    0x19: 0x2417,
-    0x78: 0x2640,
-}  # a paragraph's list level, table and outline
+_SHORT_NUMBERS |= {0x0C: LIST_LEVEL, 0x18: IN_TABLE, 0x19: _ROW_END, 0x78: _OUTLINE_LEVEL}
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)  # by a property number's top three bits; 0 if the operand says its own
 _AS_STYLE, _UNLIKE_STYLE = 0x80, 0x81
 _WORD_97, _ENCRYPTED, _SECOND_TABLE = 0xA5EC, 0x100, 0x200
 NARROW = 1 << 30  # in a piece's offset: its characters take one byte each
 _PAGE = 512
+_SHAPES, _MARGIN_SHAPES, _DRAWINGS = 0x1DA, 0x1E2, 0x22A  # places in the header
+_BACKGROUND_SHAPE = re.compile(rb"\x0a\xf0\x08\0\0\0.{5}[\x04-\x07\x0c-\x0f]", re.DOTALL)
 
 Properties = dict[int, int]
 
@@ -68,13 +69,22 @@ class WordFile:
         edges = [0, *accumulate(struct.unpack_from("<8I", self.main, STORY_LENGTHS))]
         check_length(edges[-1])
         self.stories = dict(zip(STORIES, pairwise(edges), strict=True))
-        self.fonts = list(self._fonts())
+        self.fonts = dict(enumerate(self._fonts()))
         self._styles = list(self._style_definitions())
         self._resolved: dict[tuple[int, bytes, bytes], Properties] = {}
 
     def structure(self, place: int) -> bytes:
         start = number(self.main, place)
         return self.table[start : start + number(self.main, place + 4)]
+
+    @cached_property
+    def has_backdrop(self) -> bool:
+        """Whether a shape or the page's own colour may lie behind the text."""
+        return bool(
+            self.structure(_SHAPES)
+            or self.structure(_MARGIN_SHAPES)
+            or _BACKGROUND_SHAPE.search(self.structure(_DRAWINGS))
+        )
 
     def runs(self) -> Iterator[Run]:
         characters, paragraphs = self._formatting(CHARACTER_RUNS), self._formatting(PARAGRAPH_RUNS)
@@ -139,7 +149,7 @@ class WordFile:
                 at = number(paragraph, 2)
                 paragraph = self.data[at + 2 : at + 2 + number(self.data, at, 2)]
             base = _applied(paragraph, self._of_style(style, {}))
-            if (named := dict(_properties_in(direct)).get(_CHARACTER_STYLE)) is not None:
+            if (named := dict(properties_in(direct)).get(_CHARACTER_STYLE)) is not None:
                 base = self._of_style(named, base)
             self._resolved[key] = _applied(direct, base)
         return self._resolved[key]
@@ -201,7 +211,7 @@ def _at(formatting: tuple[list[int], list[bytes]], offset: int) -> tuple[int, by
     return (ends[index], properties[index]) if index < len(ends) else (2**32, b"")
 
 
-def _properties_in(data: bytes) -> Iterator[tuple[int, int]]:
+def properties_in(data: bytes) -> Iterator[tuple[int, int]]:
     at = 0
     while at + 2 < len(data):
         key = number(data, at, 2)
@@ -212,7 +222,7 @@ def _properties_in(data: bytes) -> Iterator[tuple[int, int]]:
 
 def _applied(data: bytes, base: Properties) -> Properties:
     properties = dict(base)
-    for key, value in _properties_in(data):
+    for key, value in properties_in(data):
         is_relative = key in (DELETED, STRUCK, DOUBLY_STRUCK, HIDDEN) and value in (_AS_STYLE, _UNLIKE_STYLE)
         properties[key] = base.get(key, 0) ^ (value == _UNLIKE_STYLE) if is_relative else value
     return properties

@@ -5,9 +5,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from bot.sources.extract.converted import doc_format as word
-from bot.sources.extract.converted.doc_format import Properties, WordFile, number, string_at
+from bot.sources.extract.converted.doc_format import Properties, WordFile, number, properties_in, string_at
 from bot.sources.extract.converted.document import INDENT
-from bot.sources.extract.office.numerals import numeral
+from bot.sources.extract.formatting import check_mark
+from bot.sources.extract.numerals import numeral
 
 _LISTS, _INSTANCES = 0x2E2, 0x2EA  # places in the file's header
 _LIST_SIZE, _LEVEL_SIZE, _INSTANCE_SIZE = 28, 28, 16
@@ -24,13 +25,14 @@ class _Level(NamedTuple):
     pattern: str  # The characters 0 to 8 stand for the levels' numbers.
     is_legal: bool  # All its numbers are in digits.
     restarts_under: int  # An item on a level less deep than this restarts it.
+    font: str | None
 
 
 class Numbering:
     """The counters of a file's lists, which advance as its paragraphs are read in order."""
 
     def __init__(self, file: WordFile) -> None:
-        self._table = file.table
+        self._table, self._fonts = file.table, file.fonts
         self._instances: dict[int, tuple[int, dict[int, _Level]]] = {}  # each with its list's id
         self._restarts: dict[tuple[int, int], int] = {}
         self._counts: dict[int, dict[int, int]] = defaultdict(dict)  # The instances of one list count together.
@@ -50,7 +52,7 @@ class Numbering:
             elif depth < min(rule.restarts_under, other):
                 counts.pop(other, None)
         if level.numerals == "bullet":
-            return INDENT * depth + "•"
+            return INDENT * depth + (check_mark(level.pattern, level.font) or "•")
 
         def shown(placeholder: re.Match[str]) -> str:
             at = ord(placeholder[0])
@@ -88,6 +90,10 @@ class Numbering:
     def _level(self, at: int) -> tuple[_Level, int]:
         """The level that is defined at an offset, and the offset after it."""
         head = self._table[at : at + _LEVEL_SIZE].ljust(_LEVEL_SIZE, b"\0")
-        pattern, end = string_at(self._table, at + _LEVEL_SIZE + head[24] + head[25])
+        style_start = at + _LEVEL_SIZE + head[25]  # The label's character properties follow its paragraph's.
+        font = self._fonts.get(
+            dict(properties_in(self._table[style_start : style_start + head[24]])).get(word.FONT, -1)
+        )
+        pattern, end = string_at(self._table, style_start + head[24])
         numerals, restarts_under = _NUMERALS.get(head[4], "decimal"), head[26] if head[5] & _OWN_RESTART else 9
-        return _Level(number(head, 0), numerals, pattern[:255], bool(head[5] & _LEGAL), restarts_under), end
+        return _Level(number(head, 0), numerals, pattern[:255], bool(head[5] & _LEGAL), restarts_under, font), end

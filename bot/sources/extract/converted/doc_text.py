@@ -8,13 +8,15 @@ from bot.sources.extract.builder import add_link
 from bot.sources.extract.converted import doc_format as word
 from bot.sources.extract.converted.doc_format import Properties, Run, WordFile
 from bot.sources.extract.converted.fields import Field
-from bot.sources.extract.formatting import StyledText, in_font, joined
+from bot.sources.extract.formatting import StyledText, in_font, joined, shifted
 
 _TOKEN = re.compile(r"[^\x00-\x1f]+|.", re.DOTALL)
 _CHARACTERS = {"\t": "\t", "\v": "\n", "\f": "\n", "\x0e": "\n", "\x1e": "-"}
 _OBJECT, _FIELD_START, _FIELD_RESULT, _FIELD_END = "\x01", "\x13", "\x14", "\x15"
 _POSITIONS = {1: "superscript", 2: "subscript"}
-_LEAST_SHIFT = 5  # half points. Text that is moved less is only being aligned.
+_COLOUR, _OLD_COLOUR, _WHITE, _OLD_WHITE = 0x6870, 0x2A42, 0xFFFFFF, 8
+# A highlight, a run's or a paragraph's shading, an outline, a shadow or a relief. A table's cells may be shaded too.
+_SHOWING_WHITE = (0x2A0C, 0x4866, 0xCA71, 0x442D, 0xC64D, 0x0838, 0x0839, 0x0854, 0x0858, word.IN_TABLE)
 _LONGEST_INSTRUCTION = 5_000
 
 
@@ -54,7 +56,9 @@ class ParagraphReader:
                 elif (shown := self._shown(token, run.properties)) is not None and not _is_hidden(run.properties):
                     references += [position] if position in self._marks else []
                     texts.append(
-                        StyledText(self._marks[position]) if position in self._marks else _styled(shown, run.properties)
+                        StyledText(self._marks[position])
+                        if position in self._marks
+                        else self._styled(shown, run.properties)
                     )
 
     def _shown(self, token: str, properties: Properties) -> str | None:
@@ -86,16 +90,16 @@ class ParagraphReader:
         if word.SYMBOL in properties and not text.strip("("):  # A bracket stands in for the symbol.
             code, font = divmod(properties[word.SYMBOL], 2**16)
             text = chr(code) * len(text)
-        return in_font(text, self._file.fonts[font] if font < len(self._file.fonts) else None)
+        return in_font(text, self._file.fonts.get(font))
+
+    def _styled(self, text: str, properties: Properties) -> StyledText:
+        shift = (properties.get(word.SHIFT, 0) + 2**15) % 2**16 - 2**15
+        position = _POSITIONS.get(properties.get(word.POSITION, 0)) or shifted(shift, "half-points")
+        struck = bool(properties.get(word.STRUCK) or properties.get(word.DOUBLY_STRUCK))
+        is_white = properties[_COLOUR] == _WHITE if _COLOUR in properties else properties.get(_OLD_COLOUR) == _OLD_WHITE
+        is_unseen = is_white and not self._file.has_backdrop and not any(map(properties.get, _SHOWING_WHITE))
+        return StyledText(text, struck, position, "hidden" if is_unseen else None)
 
 
 def _is_hidden(properties: Properties) -> bool:
     return bool(properties.get(word.HIDDEN) or properties.get(word.DELETED))
-
-
-def _styled(text: str, properties: Properties) -> StyledText:
-    shift = (properties.get(word.SHIFT, 0) + 2**15) % 2**16 - 2**15
-    position = properties.get(word.POSITION) or (1 if shift >= _LEAST_SHIFT else 2 if shift <= -_LEAST_SHIFT else 0)
-    return StyledText(
-        text, bool(properties.get(word.STRUCK) or properties.get(word.DOUBLY_STRUCK)), _POSITIONS.get(position)
-    )

@@ -10,9 +10,9 @@ import anydoc
 from bot.content import Content
 from bot.errors import SourceError
 from bot.sources.extract.builder import Block, ContentBuilder, check_pages, flattened
-from bot.sources.extract.formatting import StyledText, joined, labelled
+from bot.sources.extract.formatting import MARGINS, StyledText, joined, labelled, margin_lines, note_mark, repeated
 from bot.sources.extract.images import embedded
-from bot.sources.extract.office.numerals import numeral
+from bot.sources.extract.numerals import numeral
 from bot.sources.extract.scans import check_scan, with_pictures
 from bot.sources.extract.tables import TableRow, row_line
 
@@ -20,13 +20,13 @@ from bot.sources.extract.tables import TableRow, row_line
 SLIDE = "\ufdd0"  # a paragraph that starts a slide
 INDENT = "\ufdd1"  # one level of a list
 ASIDE = "\ufdd2"  # A footnote that begins with a label between two of these is a comment, text box, header or footer.
-HIDDEN_SLIDE = "[hidden slide, left out]"
-MARGINS = ("Page header", "Page footer")
-_STYLES = dict(
-    zip("\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7\ufdd8", product((False, True), (None, "superscript", "subscript")), strict=True)
-)
+# Each of the following ones sets the style of the text after it: whether it is struck out, its position and its label.
+_STYLES = {
+    chr(code): style
+    for code, style in enumerate(product((False, True), (None, "superscript", "subscript"), (None, "hidden")), 0xFDD3)
+}
 _MARKS = {style: mark for mark, style in _STYLES.items()}
-_PLAIN = _MARKS[False, None]
+_PLAIN = _MARKS[False, None, None]
 _MARK = re.compile(f"([{''.join(_STYLES)}])")
 
 _NUMERALS = {
@@ -35,8 +35,6 @@ _NUMERALS = {
     "lower_roman": "lowerRoman",
     "upper_roman": "upperRoman",
 }
-_LONGEST_REPEATED = 80  # characters of a cell that spans rows. A longer one is no label.
-_PAGE_NUMBER = re.compile(r"\d{0,3}")
 
 
 class Part(NamedTuple):
@@ -46,18 +44,10 @@ class Part(NamedTuple):
     heading_level: int | None = None
 
 
-def marks(struck: bool, position: str | None) -> tuple[str, str]:
-    """The characters to put before and after text that is struck out, raised or lowered."""
-    return (_MARKS[struck, position], _PLAIN) if struck or position else ("", "")
-
-
-def note_mark(number: int, *, is_endnote: bool) -> str:
-    return f"[{numeral(number, 'lowerRoman' if is_endnote else 'decimal')}]"
-
-
-def margin_lines(margins: Iterable[tuple[str, str]]) -> list[str]:
-    """Each different header or footer, given with its label, that is more than a page number."""
-    return [f"{label}: {text}" for label, text in dict.fromkeys(margins) if not _PAGE_NUMBER.fullmatch(text)]
+def marks(struck: bool, position: str | None, is_unseen: bool) -> tuple[str, str]:
+    """The characters to put before and after text that is struck out, raised, lowered, or white on white."""
+    mark = _MARKS[struck, position, "hidden" if is_unseen else None]
+    return ("", "") if mark == _PLAIN else (mark, _PLAIN)
 
 
 def convert(data: bytes, kind: anydoc.Format) -> anydoc.Document:
@@ -76,7 +66,7 @@ def read_document(document: anydoc.Document, title: str = "", after: Iterable[st
     walker = _Walker(document, builder)
     for part in walker.parts(document.blocks):
         _write(builder, part)
-    pictures = [] if builder.length else embedded(asset.data for asset in document.assets)
+    pictures = [] if builder.has_words else embedded(asset.data for asset in document.assets)
     check_scan(len(pictures))
     builder.extend([*walker.notes, *margin_lines(walker.margins), *after])
     return builder.finish(title).model_copy(update={"pictures": pictures})
@@ -160,8 +150,8 @@ class _Walker:
             cells = []
             for column, slot in enumerate(slots):
                 text = self._flattened(cell.blocks) if (cell := slot.cell) else ""
-                if slot.origin_col == column and len(above := rows[slot.origin_row or 0][column]) <= _LONGEST_REPEATED:
-                    text = above
+                if slot.origin_col == column:
+                    text = repeated(rows[slot.origin_row or 0][column])
                 cells.append(text)
             rows.append(cells)
         return [TableRow(line) for line in map(row_line, rows) if line]
@@ -202,10 +192,10 @@ class _Walker:
 
 def _unmarked(runs: Iterable[StyledText]) -> Iterator[StyledText]:
     """The runs, split at their marks and styled as those say."""
-    struck, position = _STYLES[_PLAIN]
+    struck, position, label = _STYLES[_PLAIN]
     for run in runs:
         for piece in _MARK.split(run.text):
             if piece in _STYLES:
-                struck, position = _STYLES[piece]
+                struck, position, label = _STYLES[piece]
             else:
-                yield StyledText(piece, struck or run.struck, position)
+                yield StyledText(piece, struck or run.struck, position, label)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from bot.sources.extract.formatting import checkbox, in_font
+from bot.sources.extract.formatting import UNREAD_OBJECT, checkbox, in_font
 
 UNSET = 25  # the state of a form field that nobody has changed
 _SYMBOL = re.compile(r'\s*SYMBOL\s+(\d{1,5})\b(?:.*?f\s+"([^"]*)")?')
@@ -25,10 +25,12 @@ class Field:
         return found[1] if (found := _HYPERLINK.match(self.instruction)) else ""
 
     def drawn(self) -> str:
-        """What Word draws for a field that stores no text: a checkbox, a list's choice or a symbol."""
+        """What Word draws for a field that stores no text: a checkbox, a list's choice, a symbol or an object."""
         chosen = self.default if self.state == UNSET else self.state
         if self.has_result:
             return ""
+        if self.instruction.split()[:1] in (["EMBED"], ["LINK"], ["CONTROL"]):
+            return UNREAD_OBJECT
         if "FORMCHECKBOX" in self.instruction:
             return checkbox(bool(chosen))
         if symbol := _SYMBOL.match(self.instruction):

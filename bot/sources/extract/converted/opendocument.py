@@ -10,8 +10,6 @@ from bot.sources.extract.builder import check_pages
 from bot.sources.extract.containers.archive import Archive
 from bot.sources.extract.converted.document import (
     ASIDE,
-    HIDDEN_SLIDE,
-    MARGINS,
     SLIDE,
     convert,
     marks,
@@ -19,8 +17,10 @@ from bot.sources.extract.converted.document import (
     read_presentation,
 )
 from bot.sources.extract.converted.odf_styles import OUTLINE, Counts, Properties, Styles, attributes
-from bot.sources.extract.formatting import checkbox, in_font
+from bot.sources.extract.formatting import HIDDEN_SLIDE, MARGINS, UNREAD_OBJECT, checkbox, in_font, shifted
+from bot.sources.extract.office.drawings import is_beside
 from bot.sources.extract.office.package import local
+from bot.sources.extract.sheets.ods_styles import pixels
 
 _TEXT, _DRAW, _PRESENTATION = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "drawing", "presentation")
@@ -29,8 +29,8 @@ _PARAGRAPHS = ("p", "h")
 _NEVER_SHOWN = {"tracked-changes", "ruby-text", "desc", "number", "binary-data", "script", "forms", "enhanced-geometry"}
 _PAGE_FURNITURE = ("page-number", "date-time", "header", "footer")
 _SECTIONS = {"list", "list-item", "list-header", "numbered-paragraph", "table-index", "object-index", "user-index"}
+_BACKDROP = {"backdrop": "true"}  # the look of text that may have a colour behind it
 _DEEPEST_HEADING = 10
-_LEAST_SHIFT = 15  # percent of the font's height. Text that is moved less is only being aligned.
 
 
 def read_open_document(archive: Archive) -> Content:
@@ -44,7 +44,10 @@ def read_open_document(archive: Archive) -> Content:
         _add_margins(body, styles)
     else:
         check_pages(len(body.findall("{*}page")))
-    _Rewriter(Styles(styles, root), body).rewrite(body, {})
+        _drop_shapes_beside_slides(body, styles)
+    _name_unread_objects(body, archive)
+    named = Styles(styles, root)
+    _Rewriter(named, body).rewrite(body, {} if is_text and not named.has_backdrop else _BACKDROP)
     root[:] = root.findall("{*}body")  # The styles have been applied.
     with ZipFile(rewritten := BytesIO(), "w") as package:
         package.writestr("content.xml", tostring(root, "utf-8"))
@@ -62,12 +65,49 @@ def _add_margins(body: Element, styles: Element) -> None:
             SubElement(body, _TEXT + "p").append(margin)
 
 
+def _drop_shapes_beside_slides(body: Element, styles: Element) -> None:
+    """Remove the shapes that lie wholly beside their slide, with no animation to bring them in."""
+    layouts: dict[str | None, Properties] = {
+        attributes(layout).get("name"): attributes(size)
+        for layout in styles.iterfind(".//{*}page-layout")
+        for size in layout.iterfind("{*}page-layout-properties")
+    }
+    masters = {
+        each.get("name"): each.get("page-layout-name") for each in map(attributes, styles.iterfind(".//{*}master-page"))
+    }
+    for page in body.iterfind("{*}page"):
+        size = layouts.get(masters.get(attributes(page).get("master-page-name")), {})
+        animated = {attributes(each).get("targetElement") for each in page.iter()} - {None}
+        page[:] = [
+            shape for shape in page if (given := attributes(shape)).get("id") in animated or not _is_beside(given, size)
+        ]
+
+
+def _is_beside(shape: Properties, page: Properties) -> bool:
+    return any(
+        is_beside(pixels(shape.get(axis)), pixels(shape.get(length)), pixels(page.get(f"page-{length}")))
+        for axis, length in (("x", "width"), ("y", "height"))
+    )
+
+
+def _name_unread_objects(body: Element, archive: Archive) -> None:
+    """Put a notice in place of each chart and other embedded file. anydoc reads only formulas."""
+    for frame in list(body.iter(_DRAW + "frame")):
+        for embedded in frame.findall(_DRAW + "object") + frame.findall(_DRAW + "object-ole"):
+            part = attributes(embedded).get("href", "").removeprefix("./").rstrip("/") + "/content.xml"
+            is_formula = embedded.find("{*}math") is not None or (
+                part in archive.members and local(archive.tree(part).tag) == "math"
+            )
+            if not is_formula:
+                frame[:] = _frame(_paragraph(UNREAD_OBJECT))
+
+
 class _Rewriter:
     """Rewrites a document's body in place, without its hidden text, and with marks for what anydoc would drop."""
 
     def __init__(self, styles: Styles, body: Element) -> None:
         self._styles = styles
-        self._counts_empty_items = local(body.tag) == "text"  # A slide does not.
+        self._on_slides = local(body.tag) != "text"
         self._controls = {attributes(each).get("id"): each for each in body.iterfind(".//{*}form//*")}
         self._lists: dict[str, Counts] = {OUTLINE: {}}  # by a list's id, and the latest list by its style
         self._open: tuple[str, int, Counts] = ("", 0, {})  # the style, level and counts of the list being read
@@ -79,7 +119,9 @@ class _Rewriter:
             author = element.findtext("{*}creator")
             _make_aside(element, f"comment by {author}" if author else "comment")
         if tag in ("annotation", "note"):
-            look = {}
+            look = _BACKDROP
+        elif element.tag.startswith(_DRAW):
+            look = look | _BACKDROP
         if (shown := self._replacement(element, tag, given, look)) is not None:
             _replace(element, _styled(shown, look | {"font": ""}))
             return
@@ -126,8 +168,9 @@ class _Rewriter:
             self._open = style, level + 1, counts
         elif tag == "list-item" and _first_paragraph(element) is not element:
             first = _first_paragraph(element)
-            if len(first) or first.text or self._counts_empty_items:
-                return self._styles.label(given.get("style-override", style), level, counts, given.get("start-value"))
+            if len(first) or first.text or not self._on_slides:  # A slide does not count empty items.
+                style, start = given.get("style-override", style), given.get("start-value")
+                return self._styles.label(style, level, counts, start, on_slide=self._on_slides)
         elif tag == "h" and not level and given.get("is-list-header") != "true" and look.get("list-style-name") != "":
             depth = min(int(given.get("outline-level", 1)), _DEEPEST_HEADING)
             return self._styles.label(OUTLINE, depth, self._lists[OUTLINE], given.get("start-value"))
@@ -175,8 +218,12 @@ def _styled(text: str | None, look: Properties) -> str:
         return ""
     shift = look.get("text-position", "0").split()[0].rstrip("%")
     height = {"super": 100.0, "sub": -100.0}.get(shift) or float(shift)
-    position = "superscript" if height >= _LEAST_SHIFT else "subscript" if height <= -_LEAST_SHIFT else None
-    before, after = marks(look.get("text-line-through-style", "none") != "none", position)
+    is_white = look.get("color", "").lower() == "#ffffff" and look.get("use-window-font-color") != "true"
+    before, after = marks(
+        look.get("text-line-through-style", "none") != "none",
+        shifted(height, "percent"),
+        is_white and "backdrop" not in look,
+    )
     return before + in_font(text, look.get("font")) + after
 
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from bot.content import Content
 from bot.errors import SourceError
-from bot.sources.extract.converted.document import ASIDE, MARGINS, convert, marks, read_document
+from bot.sources.extract.converted.document import ASIDE, convert, marks, read_document
 from bot.sources.extract.converted.fields import Field
-from bot.sources.extract.formatting import in_font
+from bot.sources.extract.formatting import MARGINS, UNREAD_OBJECT, in_font, shifted
 
 _SIGNS = "tab|emdash|endash|[lr]quote|[lr]dblquote|bullet"
 _TOKEN = re.compile(
@@ -19,30 +19,21 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _SYMBOL_FONT = re.compile(r"\\f(\d++)(?: |[^;]{0,200}?(?:\\[a-z]++\d*+ |\}))(Symbol|Wingdings(?: \d)?|Webdings)[;{]")
+_COLOUR_TABLE = re.compile(r"\\colortbl([^}]*+)")
+_WHITE = re.compile(r"\\red255\s*\\green255\s*\\blue255")
+_SHADING = re.compile(r"\\(?:(?:ch)?c[bf]pat|cb|highlight)(\d{1,9})")
+_BACKDROP = re.compile(r"\\(?:background|shpfblwtxt1|dobypage|embo|impr|outl(?![a-z0])|(?:shading|chshdng)[1-9])")
 _POSITIONS = {"super": "superscript", "sub": "subscript", "nosupersub": None}
-_LEAST_SHIFT = 5  # half points. Text that is moved less is only being aligned.
 _ASIDES = {
     **{f"header{pages}": MARGINS[0] for pages in ("", "l", "r", "f")},
     **{f"footer{pages}": MARGINS[1] for pages in ("", "l", "r", "f")},
     "annotation": "comment",
     **dict.fromkeys(("shptxt", "dptxbxtext"), ""),
 }
-# Groups whose text is not the page's. Those in the first line are of use here.
+# Groups whose text is not the page's. A field's instruction, a list's choice and a comment's author are collected.
 _DESTINATIONS = {
-    *("fldinst", "ffl", "atnauthor"),
-    *(
-        "fonttbl",
-        "stylesheet",
-        "listtable",
-        "info",
-        "pict",
-        "objdata",
-        "datafield",
-        "formfield",
-        "sp",
-        "shprslt",
-        "mmath",
-    ),
+    *("fldinst", "ffl", "atnauthor", "fonttbl", "stylesheet", "listtable", "info", "pict", "objdata", "datafield"),
+    *("formfield", "sp", "shprslt", "mmath"),
 }
 _LONGEST_INSTRUCTION = 500
 _DEEPEST_GROUP = 100_000
@@ -69,6 +60,8 @@ class _Group:
     deleted: bool = False
     position: str | None = None
     font: str | None = None  # if it is one of symbols
+    is_white: bool = False
+    in_table: bool = False
     fallback_length: int = 1  # of what follows a Unicode character, for readers that know none
     destination: str = ""
     field: Field | None = None
@@ -77,6 +70,7 @@ class _Group:
 
     def make_plain(self) -> None:
         self.hidden, self.deleted, self.position, self.font = False, False, None, None
+        self.is_white = False
 
 
 class _Rewriter:
@@ -88,6 +82,7 @@ class _Rewriter:
         self._fonts = {int(number): name for number, name in _SYMBOL_FONT.findall(source)}
         # Word processors store each list item's number as text too, which is surer than counting.
         self._stores_labels = any(f"\\{word}" in source for word in _LABELS)
+        self._unseen_colours = _unseen_colours(source)
         self._groups = [_Group()]
         self._author = ""
 
@@ -99,6 +94,8 @@ class _Rewriter:
                 at += max(int(token["number"] or 0), 0)
                 yield self._source[token.start() : at]
             elif token["word"]:
+                if token["word"] == "object" and not self._groups[-1].destination:
+                    yield self._text(_escaped(UNREAD_OBJECT), in_symbols=False)
                 new = self._word(token["word"], int(token["number"] or 1))
                 yield token[0] if new is None else f"\\noop {new}"  # The word before may need a delimiter.
             elif token["text"]:
@@ -134,7 +131,7 @@ class _Rewriter:
         if group.stands_for_html:
             return None if word in ("f", "uc") else ""
         self._set_style(group, word, number)
-        self._set_destination(group, word, number)
+        self._set_context(group, word, number)
         if word in _ASIDES and not group.destination:
             group.make_plain()
             group.in_aside = True
@@ -155,16 +152,21 @@ class _Rewriter:
             group.deleted = bool(number)
         elif word in _POSITIONS:
             group.position = _POSITIONS[word] if number else None
-        elif word in ("up", "dn") and (number >= _LEAST_SHIFT or not number):
-            group.position = _POSITIONS["super" if word == "up" else "sub"] if number else None
+        elif word in ("up", "dn"):
+            position = shifted(number if word == "up" else -number, "half-points")
+            group.position = position or (group.position if number else None)
         elif word == "f":
             group.font = self._fonts.get(number)
+        elif word == "cf":
+            group.is_white = number in self._unseen_colours
         elif word == "uc":
             group.fallback_length = number
 
-    def _set_destination(self, group: _Group, word: str, number: int) -> None:
+    def _set_context(self, group: _Group, word: str, number: int) -> None:
         if word in _DESTINATIONS:
             group.destination = word
+        elif word in ("intbl", "pard"):
+            group.in_table = word == "intbl"
         elif word == "field":
             group.field = Field()
         elif word == "ffres" and group.field:
@@ -188,8 +190,16 @@ class _Rewriter:
             return "{}"
         if group.font and in_symbols:
             text = _in_symbols(text, group.font, group.fallback_length)
-        before, after = marks(False, group.position)
+        before, after = marks(False, group.position, group.is_white and not (group.in_aside or group.in_table))
         return _escaped(before) + text + _escaped(after)
+
+
+def _unseen_colours(source: str) -> set[int]:
+    """The numbers of the colour white, if the file has no backgrounds of another colour outside its tables."""
+    table = _COLOUR_TABLE.search(source)
+    whites = {index for index, colour in enumerate(table[1].split(";") if table else ()) if _WHITE.search(colour)}
+    is_plain = whites and set(map(int, _SHADING.findall(source))) <= {0, *whites} and not _BACKDROP.search(source)
+    return whites if is_plain else set()
 
 
 def _in_symbols(text: str, font: str, fallback_length: int) -> str:

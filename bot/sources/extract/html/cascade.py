@@ -19,9 +19,11 @@ _Priority = tuple[bool, float, Specificity, int]  # importance, layer, specifici
 
 # Most style attributes only place and colour things, and are not worth parsing.
 _TELLING = re.compile(
-    r"display|visibility|opacity|text-decoration|vertical-align|relative|clip|variant|-\d{3}|font(-size)?\s*:\s*0",
+    r"display|visibility|opacity|text-decoration|vertical-align|relative|clip|variant|-\d{3}|font(-size)?\s*:\s*0"
+    r"|list-style|symbol|wingdings|webdings",
     re.IGNORECASE,
 )
+_COLOURING = re.compile("color|background|position", re.IGNORECASE)
 # Lexbor refuses these states. Like :hover, none holds on a page that has just been opened.
 _STATES = re.compile(r"(?<!\\):(?:focus-within|focus-visible|target|visited)(?![\w-])")
 _LANGUAGE = re.compile(r"(?<!\\):lang\(([\w-]+)\)")
@@ -37,11 +39,11 @@ class Styled(NamedTuple):
     style: Style
 
 
-def cascade(page: LexborHTMLParser) -> dict[int, Styled]:
-    """Each element that has a style, by its id."""
+def cascade(page: LexborHTMLParser, *, with_colours: bool) -> dict[int, Styled]:
+    """Each element that has a style, by its id. Its colours are complete only if they are asked for."""
     styled: dict[int, Styled] = {}
     priorities: dict[int, dict[str, _Priority]] = {}
-    for nodes, declarations in _matches(page):
+    for nodes, declarations in _matches(page, with_colours):
         for node in nodes:
             if (key := node.mem_id) not in styled:
                 styled[key], priorities[key] = Styled(node, {}), {}
@@ -52,10 +54,12 @@ def cascade(page: LexborHTMLParser) -> dict[int, Styled]:
     return styled
 
 
-def _matches(page: LexborHTMLParser) -> Iterator[tuple[list[LexborNode], list[tuple[_Priority, Declaration]]]]:
+def _matches(
+    page: LexborHTMLParser, with_colours: bool
+) -> Iterator[tuple[list[LexborNode], list[tuple[_Priority, Declaration]]]]:
     """Groups of elements, each with declarations that apply to them."""
     by_selector: dict[str, dict[str, tuple[tuple[bool, float, int], Declaration]]] = defaultdict(dict)
-    for order, (selector, declarations, layer) in enumerate(rules(page)):
+    for order, (selector, declarations, layer) in enumerate(rules(page, with_colours)):
         rank, best = _UNLAYERED if layer is None else layer, by_selector[selector]
         for each in declarations:
             entry = (each.important, -rank if each.important else rank, order), each
@@ -70,7 +74,8 @@ def _matches(page: LexborHTMLParser) -> Iterator[tuple[list[LexborNode], list[tu
                 yield nodes, [((first, rank, specificity, order), each) for (first, rank, order), each in best.values()]
     parsed = cache(inline)
     for node in page.css("[style]"):
-        if _TELLING.search(style := node.attrs.sget("style")):
+        style = node.attrs.sget("style")
+        if _TELLING.search(style) or (with_colours and _COLOURING.search(style)):
             yield [node], [((each.important, _INLINE, (0, 0, 0), 0), each) for each in parsed(style)]
 
 

@@ -11,11 +11,13 @@ from bot.sources.extract.html.forms import BOXES
 _SHOWN_LATER = 'html, body, [hidden="until-found"], [hidden][id^="S:"]'
 _POP_UPS = ("dialog", "alertdialog", "menu", "listbox")
 _VISIBILITIES = {"visible": True, "initial": True, "hidden": False, "collapse": False}
+_PANELS = ("div", "section", "dd", "p", "ul", "ol", "table")
+_SHORTEST_PANEL = 20  # characters
 _ARTICLE = "main, article, h1"
 
 
 class Visibility:
-    """Which elements of a page are seen. Tabs and folded answers that a click shows count as seen."""
+    """Which elements of a page are seen. Tabs and folded answers that are marked as such count as seen."""
 
     def __init__(self, page: LexborHTMLParser, styled: dict[int, Styled]) -> None:
         self._page = page
@@ -40,6 +42,13 @@ class Visibility:
         # The ids of the elements to skip with all that they hold.
         self.left_out = {node.mem_id for node in removed + menus}
         self._show([*filter(self._unfolds, self._hidden.values()), *_labelled_boxes(page)])
+        can_unfold = page.css_first("script, [onclick]") or any(
+            ":checked" in sheet.text() or ":target" in sheet.text() for sheet in page.css("style")
+        )
+        # The ids of the elements among `left_out` that a click may show, which are read with a label.
+        self.panels = {
+            node.mem_id for node in removed if can_unfold and node.mem_id in self.left_out and _is_panel(node)
+        }
 
     def show_article(self) -> bool:
         """Show the hidden elements that hold the page's article, as its scripts will. Return whether there were any."""
@@ -81,7 +90,18 @@ def _ancestor_ids(node: LexborNode | None) -> Iterator[int]:
         node = node.parent
 
 
+def _is_panel(node: LexborNode) -> bool:
+    """Whether a hidden element is like a tab or a folded answer: a block of text that is no menu, form or dialog."""
+    return (
+        node.tag in _PANELS
+        and node.attrs.get("role") not in _POP_UPS
+        and not node.css_first(f"form, {_ARTICLE}")
+        and len(node.text(strip=True)) >= _SHORTEST_PANEL
+        and not _is_menu(node)
+    )
+
+
 def _is_menu(node: LexborNode) -> bool:
-    """Whether a <nav> is mostly links. One that was never closed contains the article too."""
+    """Whether an element is mostly links. A <nav> that was never closed contains the article too."""
     linked = sum(len(link.text(strip=True)) for link in node.css("a, button"))
     return linked * 3 >= len(node.text(strip=True)) * 2 and not node.css_first(_ARTICLE)

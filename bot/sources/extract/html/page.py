@@ -10,11 +10,12 @@ from bot.content import Content
 from bot.sources.extract.builder import ContentBuilder
 from bot.sources.extract.equations import linear_mathml
 from bot.sources.extract.formatting import StyledText, joined
-from bot.sources.extract.html.appearance import FORMATTING_TAGS, appearance
-from bot.sources.extract.html.cascade import Styled, cascade
+from bot.sources.extract.html.appearance import FORMATTING_TAGS, Look, appearance, may_have_white_on_white
+from bot.sources.extract.html.cascade import Style, Styled, cascade
 from bot.sources.extract.html.forms import CONTROLS, control_text
 from bot.sources.extract.html.hidden import Visibility
-from bot.sources.extract.html.tables import TableBuilder, icon_names, number
+from bot.sources.extract.html.lists import ListCounter
+from bot.sources.extract.html.tables import TableBuilder, icon_names
 
 _NEVER_SHOWN = {
     *("script", "style", "template", "title", "desc", "metadata", "noembed", "noframes", "iframe", "audio", "video"),
@@ -34,16 +35,20 @@ _MARKUP = re.compile(
     re.MULTILINE,
 )
 _SHORT_PAGE = 500
+_HIDDEN = re.compile(r"\[hidden: [^]]{0,200}+\]\s*+")
 
 
 def read_html(text: str) -> Content:
     page = LexborHTMLParser(text)
     title = node.text() if (node := page.css_first("title:not(svg *)")) else ""
-    visibility = Visibility(page, styled := cascade(page))
-    content = _Converter(page, styled, visibility, _NEVER_SHOWN | {"noscript"}).run().finish(title)
+    with_colours = may_have_white_on_white(page, text)
+    visibility = Visibility(page, styled := cascade(page, with_colours=with_colours))
+    converter = partial(_Converter, page, styled, visibility, with_colours)
+    content = converter(_NEVER_SHOWN | {"noscript"}).run().finish(title)
     # Scripts would have drawn the page.
-    if len(content.text) < _SHORT_PAGE and (visibility.show_article() or page.css_first("body noscript")):
-        content = _Converter(page, styled, visibility, _NEVER_SHOWN).run().finish(title)
+    is_short = len(_HIDDEN.sub("", content.text)) < _SHORT_PAGE
+    if is_short and (visibility.show_article() or page.css_first("body noscript")):
+        content = converter(_NEVER_SHOWN).run().finish(title)
     content.asks_for_password = visibility.asks_for_password()
     return content
 
@@ -63,21 +68,34 @@ class _Converter:
     """Walks a page and writes Markdown. It has its own stack, since unclosed tags nest beyond Python's recursion."""
 
     def __init__(
-        self, page: LexborHTMLParser, styled: dict[int, Styled], visibility: Visibility, skipped_tags: set[str]
+        self,
+        page: LexborHTMLParser,
+        styled: dict[int, Styled],
+        visibility: Visibility,
+        with_colours: bool,
+        skipped_tags: set[str],
     ) -> None:
         self._skipped_tags = skipped_tags
         self._styled = styled
         self._visibility = visibility
-        self._left_out = visibility.left_out
+        self._left_out = visibility.left_out - visibility.panels
+        # The ids of the elements whose look may differ from their parents'.
+        self._restyled = styled.keys() | visibility.panels
+        if with_colours:
+            self._restyled |= {node.mem_id for node in page.css("a, [bgcolor], [background]")}
         self._controls = {node.mem_id for node in page.css(CONTROLS)}
         self._builder = ContentBuilder("markdown")
         self._stack: list[LexborNode | Callable[[], None]] = [page.body] if page.body else []
         self._words: list[StyledText] = []
-        self._style = StyledText("")
+        # The page is only taken to be white if its colours are known.
+        self._look = Look(
+            has_backdrop=not with_colours or bool(page.root and self._style_of(page.root).get("background"))
+        )
         self._drawn = True
         self._table = TableBuilder()
-        self._lists: list[int | None] = []  # the next number of each open list
+        self._lists: list[ListCounter] = []  # those that are open
         self._bullet = ""
+        self._row: int | None = None  # the id of the table row being read
         self._within: str | None = None  # a heading, row or <pre>, which blocks inside it do not end
 
     def run(self) -> ContentBuilder:
@@ -94,7 +112,7 @@ class _Converter:
         return self._builder
 
     def _enter(self, node: LexborNode, tag: str) -> None:
-        if (key := node.mem_id) in self._styled or tag in FORMATTING_TAGS:
+        if (key := node.mem_id) in self._restyled or tag in FORMATTING_TAGS:
             self._restyle(node, tag)
         if key in self._controls and (value := control_text(node)):
             self._add_unlabelled(f" {value} ")
@@ -109,23 +127,29 @@ class _Converter:
 
     def _restyle(self, node: LexborNode, tag: str) -> None:
         """Take on an element's style until its end."""
-        self._stack.append(partial(self._set_style, self._style, self._drawn))
-        style = styled.style if (styled := self._styled.get(node.mem_id)) else {}
-        look = appearance(node, style, self._style, is_block=tag in _BLOCKS, scripted=self._visibility.scripted)
-        self._set_style(look, self._visibility.drawn.get(node.mem_id, self._drawn))
+        self._stack.append(partial(self._set_look, self._look, self._drawn))
+        look = appearance(
+            node, self._style_of(node), self._look, is_block=tag in _BLOCKS, scripted=self._visibility.scripted
+        )
+        if node.mem_id in self._visibility.panels:
+            look = look._replace(is_out_of_sight=True)
+        self._set_look(look, self._visibility.drawn.get(node.mem_id, self._drawn))
 
-    def _set_style(self, style: StyledText, drawn: bool) -> None:
-        self._style, self._drawn = style, drawn
+    def _style_of(self, node: LexborNode) -> Style:
+        return styled.style if (styled := self._styled.get(node.mem_id)) else {}
+
+    def _set_look(self, look: Look, drawn: bool) -> None:
+        self._look, self._drawn = look, drawn
 
     def _open(self, node: LexborNode, tag: str) -> Callable[[], None] | None:
         """Start an element, and return the function to call at its end, if any."""
         if tag == "br":
             self._add("\n")
         if tag in ("thead", "tbody", "tfoot"):
-            return self._table.end_section
+            return None if self._within else self._table.end_section
         if tag not in _BLOCKS:
             return None
-        if self._within == "tr" and tag in ("td", "th"):
+        if self._within == "tr" and tag in ("td", "th") and node.parent and node.parent.mem_id == self._row:
             return partial(self._end_cell, node)
         if self._within:
             self._separate()
@@ -137,35 +161,31 @@ class _Converter:
         if tag in _HEADINGS and not node.css_first("p, ul, ol, table"):
             self._within = tag
             return partial(self._end_heading, _HEADINGS[tag])
-        # A row that holds tables or headings lays out the page.
-        if tag == "pre" or (tag == "tr" and not node.css_first("table, h1, h2, h3, pre, p + p + p")):
-            self._within = tag
+        if tag == "pre" or (tag == "tr" and self._table.is_data(node)):
+            self._within, self._row = tag, node.mem_id
             return self._end_code if tag == "pre" else partial(self._end_row, node)
         if tag in ("table", "tr"):
             self._end_table()
             return self._end_table
         if tag in ("ol", "ul"):
-            self._lists.append((number(node, "start") or 1) if tag == "ol" else None)
+            self._lists.append(ListCounter(node, self._style_of(node)))
             return self._end_list
         if tag == "li":
-            self._bullet = "- "
-            if self._lists and (count := self._lists[-1]) is not None:
-                count = number(node, "value") or count
-                self._bullet, self._lists[-1] = f"{count}. ", count + 1
-            self._bullet = "  " * min(len(self._lists) - 1, _DEEPEST_LIST) + self._bullet
+            label = self._lists[-1].label(node, self._style_of(node)) if self._lists else "- "
+            self._bullet = "  " * min(len(self._lists) - 1, _DEEPEST_LIST) + label
             return self._end_item
         return self._end_paragraph
 
     def _add(self, text: str) -> None:
-        _, struck, position, label = self._style
-        if not self._drawn:  # It keeps its place on the page, where a script may yet show it.
-            text, label = text if self._visibility.scripted else " ", "hidden"
-        self._words.append(StyledText(text, struck, position, label))
+        if self._drawn:
+            self._words.append(self._look.styled(text))
+        else:  # It keeps its place on the page, where a script may yet show it.
+            self._words.append(self._look.styled(text if self._visibility.scripted else " ")._replace(label="hidden"))
 
     def _add_unlabelled(self, text: str) -> None:
         """Add a control or an equation. Pages keep these out of sight only to draw their likeness instead."""
         if self._drawn:
-            self._words.append(self._style._replace(text=text, label=None))
+            self._words.append(StyledText(text, self._look.struck, self._look.position))
 
     def _separate(self) -> None:
         if self._words and not self._words[-1].text.endswith("\n"):

@@ -15,10 +15,27 @@ _PROPERTIES = {
     **{name: name for name in ("clip-path", "text-indent", "vertical-align", "font-size", "font-variant-position")},
     **dict.fromkeys(("text-decoration", "text-decoration-line"), "text-decoration"),
     **dict.fromkeys(("animation", "animation-name", "transition", "transition-property", "transform"), "animation"),
+    **dict.fromkeys(("list-style", "list-style-type"), "list-style"),
+    **dict.fromkeys(("background", "background-color"), "background"),
+    **{name: name for name in ("color", "background-image", "font-family")},
     "font": "font-size",
 }
-_MENTIONED = re.compile(rf"(?<![\w-])(?:{'|'.join(_PROPERTIES)})\s*:", re.IGNORECASE)
-_SHOWING = {"display": "none", "visibility": "hidden", "opacity": "0"}  # and the value that hides instead
+_COLOURS = ("color", "background", "background-color", "background-image")
+WHITE = re.compile(r"white\b(?!-)|#fff(?:fff)?\b|rgb\(\s*255[\s,]+255[\s,]+255\s*\)", re.IGNORECASE)
+# By whether colours are wanted, which most rules set.
+_MENTIONED = {
+    with_colours: re.compile(
+        rf"(?<![\w-])(?:{'|'.join(name for name in _PROPERTIES if with_colours or name not in _COLOURS)})\s*:",
+        re.IGNORECASE,
+    )
+    for with_colours in (False, True)
+}
+_SHOWING = {
+    "display": "none",
+    "visibility": "hidden",
+    "opacity": "0",
+    "color": "white",
+}  # and the value that hides instead
 # A rule that can be told apart without parsing: it has no comments or inner rules, and no quotes in its selectors.
 _PLAIN_RULE = re.compile(
     r"""(?:\A|(?<=[{};]))(?P<selectors>(?:[^{};@"'/\\]++|\\.)++)"""
@@ -59,7 +76,7 @@ class _Context(NamedTuple):
     depth: int = 0
 
 
-def rules(page: LexborHTMLParser) -> Iterator[Rule]:
+def rules(page: LexborHTMLParser, with_colours: bool) -> Iterator[Rule]:
     """The rules that apply on a desktop screen, in the page's order."""
     layers: dict[str, int] = {}
     without_scripts = {sheet.mem_id for sheet in page.css("noscript style")}
@@ -70,7 +87,9 @@ def rules(page: LexborHTMLParser) -> Iterator[Rule]:
         applies = holds(sheet.attrs.sget("media"))
         if applies is not False and sheet.attrs.sget("type").lower() in ("", "text/css"):
             context = _Context(sure=bool(applies) and sheet.mem_id not in without_scripts)
-            text = _PLAIN_RULE.sub(lambda rule: rule[0] if _matters(rule, classes) else "", sheet.text())
+            text = _PLAIN_RULE.sub(
+                lambda rule: rule[0] if _matters(rule, classes, _MENTIONED[with_colours]) else "", sheet.text()
+            )
             yield from _rules(tinycss2.parse_stylesheet(_DATA_URL.sub("", text), True, True), context, layers)
 
 
@@ -90,13 +109,13 @@ def split(tokens: list[Token]) -> list[list[Token]]:
     return items
 
 
-def _matters(rule: re.Match[str], classes: set[str]) -> bool:
+def _matters(rule: re.Match[str], classes: set[str], properties: re.Pattern[str]) -> bool:
     """Whether a rule is worth parsing, which is slow: it sets a property that is read, for the page's classes."""
     selectors = rule["selectors"].lower()
     if selectors.count("[") + selectors.count("(") > selectors.count("]") + selectors.count(")"):
         return True  # An open bracket voids the rules after it.
     outside_brackets = (_BRACKET.split(selector)[0] for selector in _COMMA.split(selectors))
-    return bool(_MENTIONED.search(rule["body"])) and any(
+    return bool(properties.search(rule["body"])) and any(
         all(name.replace("\\", "") in classes for name in _CLASS.findall(selector)) for selector in outside_brackets
     )
 
@@ -148,7 +167,7 @@ def _selectors(prelude: list[Token], parents: tuple[str, ...]) -> Iterator[str]:
 
 def _declarations(items: Iterable[Token]) -> list[Declaration]:
     return [
-        Declaration(_PROPERTIES[item.lower_name], _text(item.value).lower(), item.important)
+        Declaration(_PROPERTIES[item.lower_name], WHITE.sub("white", _text(item.value).lower()), item.important)
         for item in items
         if item.type == "declaration" and item.lower_name in _PROPERTIES
     ]

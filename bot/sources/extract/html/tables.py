@@ -6,8 +6,9 @@ from selectolax.lexbor import LexborNode
 
 from bot.content import Range
 from bot.sources.extract.formatting import repeated
-from bot.sources.extract.tables import TableRow, row_line
+from bot.sources.extract.tables import SEPARATOR, TableRow, row_line
 
+_LONGEST_ROW = 3000  # characters
 _WIDEST_CELL = 100
 _TALLEST_CELL = 65534  # rows, which is also what a rowspan of 0 stands for
 
@@ -49,6 +50,15 @@ class TableBuilder:
         shown = f"| {line} |" if line and len(self._cells) > 1 else line
         self._cells, self._heads = [], []
         return shown
+
+    def is_data(self, row: LexborNode) -> bool:
+        """Whether a row holds data. One with tables or many paragraphs lays out the page, unless it follows data."""
+        if not row.css_first("table, h1, h2, h3, pre, p + p + p"):
+            return True
+        columns = self.rows[0].line.count(SEPARATOR) + 1 if self.rows else 0
+        has_columns = columns > 2 or (columns == 2 and bool(self.rows[0].is_header))
+        cells = sum(bool(cell.text(strip=True)) for cell in row.iter())
+        return has_columns and cells > 1 and not row.css_first("h1, h2, h3, pre") and len(row.text()) <= _LONGEST_ROW
 
     def end_section(self) -> None:
         self._spans.clear()

@@ -49,6 +49,11 @@ def is_hidden(shape: Element) -> bool:
     return (properties := shape[0].find("cNvPr")) is not None and properties.get("hidden") in ON
 
 
+def is_beside(start: float, length: float, room: float) -> bool:
+    """Whether a shape lies wholly off a slide along one axis. `room` is the slide's size there, or 0 if unknown."""
+    return bool(room) and (start > room or start + length < 0)
+
+
 def erase(shapes: list[Element]) -> set[str]:
     """Empty the shapes, and return the ids of the relations that they used."""
     keys: set[str] = set()

@@ -6,10 +6,9 @@ from xml.etree.ElementTree import Element
 
 from bot.sources.extract.equations import office_equation
 from bot.sources.extract.formatting import StyledText, check_mark, in_font, joined
-from bot.sources.extract.office.numerals import numeral
+from bot.sources.extract.numerals import numeral
 
 _BULLETS = ("buNone", "buAutoNum", "buChar", "buBlip")
-_STOCK_BULLET = "❑"  # one of the ornaments that PowerPoint offers, and so no checkbox
 _SCHEME = re.compile(r"(.*?)(ParenBoth|ParenR|Period|Minus|Plain|)$")
 _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}.", "Minus": "{}-"}
 _NUMERALS = {
@@ -39,7 +38,7 @@ def paragraphs(body: Element, inherited: Sequence[Element]) -> Iterator[str]:
         else:
             counter.end(level)
             font = _nearest(own + levels, ("buFont", "buFontTx")).get("typeface")
-            mark = check_mark(bullet.get("char", ""), font).strip(_STOCK_BULLET)
+            mark = check_mark(bullet.get("char", ""), font, on_slide=True)
         yield f"{mark} {text}" if mark and text.strip() else text
 
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from bot.content import Content
 from bot.sources.extract.builder import ContentBuilder, check_pages, flattened
-from bot.sources.extract.formatting import comment
+from bot.sources.extract.formatting import HIDDEN_SLIDE, UNREAD_OBJECT, comment
 from bot.sources.extract.office.activex import controls
 from bot.sources.extract.office.drawings import (
     SHAPES,
@@ -14,6 +14,7 @@ from bot.sources.extract.office.drawings import (
     diagrams_and_charts,
     embedded_pictures,
     erase,
+    is_beside,
     is_hidden,
     role,
 )
@@ -37,7 +38,7 @@ def read_slides(package: Package) -> Content:
         slide = package.tree(part := relations[entry.attrib["r:id"]].part)
         builder.start_page()
         if slide.get("show", "1") not in ON:
-            builder.write("[hidden slide, left out]\n\n")
+            builder.write(f"{HIDDEN_SLIDE}\n\n")
             continue
         related = {each.kind: each.part for each in package.relations(part).values()}
         start, hidden = builder.length, erase(_unseen(slide, size))
@@ -46,6 +47,7 @@ def read_slides(package: Package) -> Content:
         builder.extend(diagrams_and_charts(package, part, hidden))
         if builder.length == start and (images := package.images(part, hidden)):
             picture_pages[number] = images
+        builder.line(UNREAD_OBJECT if slide.find(".//oleObj") is not None else "")
         builder.extend(_comments(package.tree(related.get("comments", "")), authors))
         _write_notes(builder, package.tree(related.get("notesSlide", "")))
         builder.write("\n")
@@ -71,10 +73,8 @@ def _is_outside(shape: Element, size: Element) -> bool:
         return False
     for axis in "xy":
         measures = at.get(axis, ""), extent.get(f"c{axis}", ""), size.get(f"c{axis}", "")
-        if all(measure.removeprefix("-").isdecimal() for measure in measures):
-            start, length, room = map(int, measures)
-            if start > room or start + length < 0:
-                return True
+        if all(measure.removeprefix("-").isdecimal() for measure in measures) and is_beside(*map(int, measures)):
+            return True
     return False
 
 

@@ -9,9 +9,9 @@ from olefile import OleFileIO
 
 from bot.content import Content, Picture
 from bot.sources.extract.builder import Block, ContentBuilder, check_pages, flattened
-from bot.sources.extract.converted.document import HIDDEN_SLIDE
-from bot.sources.extract.formatting import comment
+from bot.sources.extract.formatting import HIDDEN_SLIDE, UNREAD_OBJECT, comment, repeated
 from bot.sources.extract.images import embedded
+from bot.sources.extract.office.drawings import is_beside
 from bot.sources.extract.ppt.records import Record, current_records, record_at
 from bot.sources.extract.ppt.text import Text, read_text, split_texts
 from bot.sources.extract.scans import with_pictures
@@ -20,6 +20,7 @@ from bot.sources.extract.tables import TableRow, row_line
 # The kinds of record.
 _LIST, _ENTRY, _SLIDE_FACTS, _SHOW_FACTS, _FONT = 0x0FF0, 0x03F3, 0x03EF, 0x03F9, 0x0FB7
 _STRING, _LINK, _COMMENT, _PLACEHOLDER, _TEXT_INDEX = 0x0FBA, 0x0FD7, 0x2EE0, 0x0BC3, 0x0F9E
+_DOCUMENT_FACTS, _OBJECT, _ANCHOR, _ANIMATIONS = 0x03E9, 0x0BC1, 0xF010, (0x1014, 0x2AFB)
 _NUMBERING, _OUTLINE_NUMBERING, _NUMBERING_OWNER = 0x0FAC, 0x0FAE, 0x0FAF
 _GROUP, _SHAPE, _IMAGE, _OPTIONS, _TEXT_BOX, _BOUNDS = 0xF003, 0xF004, 0xF007, (0xF00B, 0xF122), 0xF00D, 0xF00F
 
@@ -28,7 +29,6 @@ _UNSHOWN_SLIDE, _HIDDEN_SHAPE = 0x4, 0x20002
 _IMAGE_OPTION, _TABLE_OPTION, _VISIBILITY_OPTION = 0x104, 0x39F, 0x3BF
 _PAGE_FURNITURE = range(7, 11)  # the placeholders of the date, slide number, footer and header
 _IMAGE_START = re.compile(rb"\x89PNG|\xff\xd8\xff")
-_LONGEST_REPEATED = 80  # characters of a cell that spans rows. A longer one is no label.
 
 
 @dataclass
@@ -53,9 +53,10 @@ def read_ppt(compound: OleFileIO) -> Content:
         else:
             if not _write_slide(builder, deck, slide) and (images := _images(slide.record)):
                 picture_pages[number] = images
+            builder.line(UNREAD_OBJECT if any(any(shape.find_all(_OBJECT)) for shape in _shapes(slide.record)) else "")
             builder.extend(map(_comment, slide.record.find_all(_COMMENT)))
             page = notes.get(slide.record.child(_SLIDE_FACTS).number(16))
-            if page and flattened(blocks := [block for block, _ in deck.blocks(page)]):
+            if page and flattened(blocks := [block for block, _ in deck.blocks(page, is_slide=False)]):
                 builder.extend(["Speaker notes:", *blocks])
         builder.write("\n")
     for link in deck.document.find_all(_LINK):
@@ -96,7 +97,7 @@ class _Deck:
                     pages[-1].listed.append(record)
         return pages
 
-    def blocks(self, page: _Page) -> Iterator[tuple[Block, bool]]:
+    def blocks(self, page: _Page, *, is_slide: bool = True) -> Iterator[tuple[Block, bool]]:
         """A page's lines and tables, each with whether it is a title."""
         listed = split_texts(page.listed)
 
@@ -108,21 +109,23 @@ class _Deck:
                 texts, numbering = listed[index : index + 1], self._numbering.get((page.key, index), numbering)
             return read_text(texts[0], numbering, self._fonts) if texts else Text([])
 
+        is_animated = any(any(page.record.find_all(kind)) for kind in _ANIMATIONS)
         for shape in _shapes(page.record):
+            if is_slide and not is_animated and self._is_beside_slide(shape):
+                continue
             if shape.kind == _GROUP:
-                yield (
-                    _table(
-                        [
-                            (cell.child(_BOUNDS), " ".join(text_of(cell).lines))
-                            for cell in list(shape.children(_SHAPE))[1:]
-                        ]
-                    ),
-                    False,
-                )
+                cells = list(shape.children(_SHAPE))[1:]  # The first stands for the group.
+                yield _table([(cell.child(_BOUNDS), " ".join(text_of(cell).lines)) for cell in cells]), False
             elif (text := text_of(shape)).is_title:
                 yield " ".join(" ".join(text.lines).split()), True
             else:
                 yield from ((line, False) for line in text.lines)
+
+    def _is_beside_slide(self, shape: Record) -> bool:
+        anchor, slide = shape.child(_ANCHOR), self.document.child(_DOCUMENT_FACTS)
+        size = len(anchor.body) // 4
+        top, left, right, bottom = (anchor.number(index * size, size, signed=True) for index in range(4))
+        return is_beside(left, right - left, slide.number(0)) or is_beside(top, bottom - top, slide.number(4))
 
     def pictures(self, indices: list[int]) -> list[Picture]:
         entries = [self._images[index - 1] for index in indices if index <= len(self._images)]
@@ -166,11 +169,10 @@ def _table(shapes: list[tuple[Record, str]]) -> list[TableRow]:
     lefts, tops = sorted({cell[0] for cell in cells}), sorted({cell[1] for cell in cells})
     rows = [[""] * len(lefts) for _ in tops]
     for left, top, bottom, text in cells:
-        first = bisect_left(tops, top)
-        for row in rows[
-            first : bisect_left(tops, (top + 9 * bottom) // 10) if len(text) <= _LONGEST_REPEATED else first + 1
-        ]:
-            row[bisect_left(lefts, left)] = text or row[bisect_left(lefts, left)]
+        first, column = bisect_left(tops, top), bisect_left(lefts, left)
+        # Borders are not exact, so a cell does not span a row that begins in its last tenth.
+        for index in range(first, max(bisect_left(tops, (top + 9 * bottom) // 10), first + 1)) if text else ():
+            rows[index][column] = text if index == first else repeated(text)
     return [TableRow(row_line(row)) for row in rows]
 
 

@@ -1,5 +1,6 @@
 """A cell's text, from its value and its style. This is the same for .xlsx, .xlsb and .xls."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -10,6 +11,7 @@ from bot.sources.extract.sheets.cell_formats import Formatter, formatter, text_f
 
 POSITIONS = {1: "superscript", 2: "subscript"}  # as the binary formats number them
 ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
+_COLOUR = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|yellow|color)", re.IGNORECASE)  # in a number format
 NO_RESULT = "[formula with no saved result]"
 
 
@@ -19,6 +21,13 @@ class Font(NamedTuple):
     struck: bool = False
     position: str | None = None
     name: str | None = None
+    is_white: bool = False
+
+
+class WhiteText(str):
+    """A cell's text that is white, in a cell that has no fill."""
+
+    __slots__ = ()
 
 
 Run = tuple[str, Font | None]  # a piece of a cell's text, with its own font if it has one
@@ -29,11 +38,18 @@ class CellStyle:
     """A number format and a font, which turn a cell's value into the text that it shows."""
 
     def __init__(
-        self, code: str = "", font: Font | None = None, *, from_1904: bool = False, is_checkbox: bool = False
+        self,
+        code: str = "",
+        font: Font | None = None,
+        *,
+        from_1904: bool = False,
+        is_checkbox: bool = False,
+        is_filled: bool = False,
     ) -> None:
         self._number, self._text = _formatters(code, from_1904)
         self._font = font or Font()
         self.is_plain = styled([("2a¨", None)], self._font) == "2a¨"
+        self._is_white = self._font.is_white and not is_filled and not _COLOUR.search(code)
         self._is_checkbox = is_checkbox
 
     def number(self, value: str) -> str:
@@ -51,7 +67,8 @@ class CellStyle:
         return self.verbatim(f"={source.removeprefix('=')}" if source else NO_RESULT)
 
     def verbatim(self, text: str) -> str:
-        return text if self.is_plain else styled([(text, None)], self._font)
+        text = text if self.is_plain else styled([(text, None)], self._font)
+        return WhiteText(text) if self._is_white else text
 
 
 def styled(runs: Iterable[Run], usual: Font) -> str:

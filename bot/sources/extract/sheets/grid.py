@@ -2,30 +2,18 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cache
 from operator import itemgetter
-from typing import NamedTuple
 
 from bot.content import Content
 from bot.sources.extract.builder import ContentBuilder, check_length, check_pages
 from bot.sources.extract.formatting import labelled
+from bot.sources.extract.sheets.addresses import COLUMNS, ROWS, Area, Row, column_letters
+from bot.sources.extract.sheets.conditional import Rule, label_cells
 from bot.sources.extract.tables import TableRow, row_line
 
-ROWS, COLUMNS = 2**20, 2**14  # the most that a sheet has
 PIXELS_PER_POINT, PIXELS_PER_CHARACTER = 4 / 3, 7
 _FIRST = itemgetter(0)
 _BOX_CENTRE = 8  # pixels from a checkbox's left edge
-
-Row = dict[int, str]  # the cells that hold something, by column
-
-
-class Area(NamedTuple):
-    """A rectangle of cells, counted from 0, with both its ends."""
-
-    top: int
-    left: int
-    bottom: int
-    right: int
 
 
 class Axis:
@@ -66,7 +54,7 @@ class Sheet:
         self.merged: list[Area] = []
         self.comments: dict[tuple[int, int], str] = {}
         self.text_boxes: list[str] = []
-        self.conditional: list[str] = []  # ranges that a rule may strike out, or give another number format
+        self.rules: list[Rule] = []
         self._rows: dict[int, Row] = {}
         self._controls: list[tuple[int, int, float, float, str]] = []
         self._length = 0
@@ -83,6 +71,7 @@ class Sheet:
 
     def write(self, builder: ContentBuilder) -> None:
         builder.start_page(self.name)
+        label_cells(self._rows, self.rules)
         self._place_controls()
         self._place_comments()
         hidden = {column for column in set().union(*self._rows.values()) if not self.widths.size(column)}
@@ -90,13 +79,10 @@ class Sheet:
         builder.sheet(self._visible_rows())
         for (row, column), text in sorted(self.comments.items()):
             if self.heights.size(row) and self.widths.size(column):
-                builder.line(labelled(f"comment on {_letters(column)}{row + 1}", " ".join(text.split())))
+                builder.line(labelled(f"comment on {column_letters(column)}{row + 1}", " ".join(text.split())))
         builder.extend(f"Text box: {text.strip()}" for text in self.text_boxes if text.strip())
         if kinds := [kind for kind, some in (("rows", hides_rows), ("columns", hidden)) if some]:
             builder.line(f"[hidden {' and '.join(kinds)} are left out]")
-        if self.conditional:
-            ranges = ", ".join(dict.fromkeys(self.conditional))
-            builder.line(f"[not applied: conditional formatting that may strike out or reformat {ranges}]")
         builder.write("\n")
 
     def _place_controls(self) -> None:
@@ -151,24 +137,6 @@ def write_workbook(sheets: Iterable[Sheet], title: str = "") -> Content:
         check_pages(count)
         sheet.write(builder)
     return builder.finish(title)
-
-
-def cell_at(name: str) -> tuple[int, int]:
-    """The row and column of a name such as B7."""
-    letters = name.rstrip("0123456789")
-    return int(name[len(letters) :] or 1) - 1, column_at(letters)
-
-
-@cache
-def column_at(letters: str) -> int:
-    number = 0
-    for letter in letters.replace("$", "").upper()[:3]:
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number - 1
-
-
-def _letters(column: int) -> str:
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
 def _line(cells: Row, places: dict[int, int]) -> str:

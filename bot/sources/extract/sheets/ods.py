@@ -7,16 +7,21 @@ from xml.etree.ElementTree import Element
 from bot.content import Content
 from bot.sources.extract.formatting import BOXES
 from bot.sources.extract.office.package import Package
-from bot.sources.extract.sheets.cells import CellStyle, Font, Run, styled
+from bot.sources.extract.sheets.addresses import COLUMNS, ROWS, Area, Row, area_at, cell_at
+from bot.sources.extract.sheets.cells import CellStyle, Font, Run, WhiteText, styled
+from bot.sources.extract.sheets.conditional import Rule
 from bot.sources.extract.sheets.dates import year_first
-from bot.sources.extract.sheets.grid import COLUMNS, ROWS, Area, Row, Sheet, write_workbook
+from bot.sources.extract.sheets.grid import Sheet, write_workbook
 from bot.sources.extract.sheets.ods_styles import STYLE_TAGS, Styles, pixels, stream
 
-_LAYOUT_TAGS = {"table:table", "table:table-row", "table:table-column", "table:shapes", "office:forms"}
+_RULES = "calcext:conditional-format"
+_LAYOUT_TAGS = {"table:table", "table:table-row", "table:table-column", "table:shapes", "office:forms", _RULES}
 _PARAGRAPHS = ("text:p", "text:h")
 _SPACES = {"text:s": " ", "text:tab": " ", "text:line-break": "\n"}
 _BOX_STATES = {"checked": 1, "true": 1, "unknown": 2}
 _REFERENCE = re.compile(r'"[^"]*"|\[([^\[\]]*)\]')
+_SHEET_NAME = re.compile(r"\$?(?:'(?:[^']|'')*+'|[^\s.:']*+)\.")
+_CONDITION = re.compile(r"formula-is\(\[\.([$\w]+)\](.*)\)")
 _DURATION = re.compile(r"PT(\d+)H(\d+)M([\d.]+)S")
 
 
@@ -59,10 +64,22 @@ class _SheetReader:
             self._column_styles |= dict.fromkeys(range(first, first + count), style)
             if (width := self._size(element, "style:column-width")) is not None:
                 self.sheet.widths.set(first, first + count - 1, width)
+        elif element.tag == _RULES:
+            self.sheet.rules += self._rules(element)
         elif element.tag == "table:shapes":
             self._add_shapes(element, 0, 0)
         else:
             self._controls = {each.get("form:id") or each.get("xml:id"): _control(each) for each in element.iter()}
+
+    def _rules(self, formatting: Element) -> Iterator[Rule]:
+        names = _SHEET_NAME.sub("", formatting.get("calcext:target-range-address", "")).split()
+        for rule in formatting.iter():
+            style = self._styles.named(rule.get("calcext:apply-style-name") or rule.get("calcext:style"))
+            test = _CONDITION.fullmatch(rule.get("calcext:value", ""))
+            condition = test[1] + test[2].removesuffix("()") if test else ""
+            origin = cell_at(_SHEET_NAME.sub("", rule.get("calcext:base-cell-address", "")))
+            effects = self._styles.font(style).struck, self._styles.has_number_format(style)
+            yield from (Rule(area_at(name), *effects, condition, origin) for name in names)
 
     def _size(self, element: Element, name: str) -> float | None:
         if element.get("table:visibility", "visible") != "visible":
@@ -98,9 +115,16 @@ class _SheetReader:
         else:
             text = self._rich_cell(cell, column, font)
         if date := cell.get("office:date-value"):
-            return year_first(text, date[:10])
-        is_negative = cell.get("office:value", "").startswith("-")
-        return f"-{text}" if is_negative and text and "-" not in text and self._styles.hides_minus(style) else text
+            text = year_first(text, date[:10])
+        elif (
+            cell.get("office:value", "").startswith("-")
+            and text
+            and "-" not in text
+            and self._styles.hides_minus(style)
+        ):
+            text = f"-{text}"
+        is_white = self._styles.is_white(style) and not any(map(len, cell))  # A span may have its own colour.
+        return WhiteText(text) if is_white else text
 
     def _rich_cell(self, cell: Element, column: int, font: Font) -> str:
         runs: list[Run] = []

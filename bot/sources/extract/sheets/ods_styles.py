@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
@@ -49,6 +50,8 @@ class Styles:
 
     def __init__(self, package: Package) -> None:
         self._properties: dict[str | None, dict[str, str]] = {}
+        self._names: dict[str | None, str] = {}  # by the name that is displayed
+        self.is_white = cache(self._is_white)
         self._fonts: dict[tuple[str | None, Font], Font] = {}
         with suppress(KeyError):  # The part is optional.
             for style in stream(package, "styles.xml", STYLE_TAGS):
@@ -58,9 +61,14 @@ class Styles:
         properties = {name: value for element in [*style, style] for name, value in element.items()}
         if lines := {properties.get(f"style:text-line-through-{name}") for name in ("style", "type")} - {None}:
             properties["struck"] = "none" if "none" in lines else "struck"
+        self._names[style.get("style:display-name")] = style.get("style:name", "")
         self._properties[style.get("style:name", "")] = properties | {
             "text": "".join("".join(style.itertext()).split())
         }
+
+    def named(self, name: str | None) -> str | None:
+        """The style that has a name on display."""
+        return name and self._names.get(name, name)
 
     def get(self, style: str | None, name: str) -> str | None:
         for _ in range(20):  # Parents may form a ring.
@@ -82,6 +90,18 @@ class Styles:
             font = Font(line != "none" if line else outer.struck, _position(raised) if raised else outer.position, name)
             self._fonts[style, outer] = self.plain if not font.position and CellStyle("", font).is_plain else font
         return self._fonts[style, outer]
+
+    def has_number_format(self, style: str | None) -> bool:
+        return self.get(style, "style:data-style-name") not in (None, "N0")  # N0 is the general format.
+
+    def _is_white(self, style: str | None) -> bool:
+        """Whether a cell style has white text and no fill, and its number format gives no colour."""
+        return (
+            (self.get(style, "fo:color") or "").lower() == "#ffffff"
+            and self.get(style, "style:use-window-font-color") != "true"
+            and (self.get(style, "fo:background-color") or "transparent").lower() in ("transparent", "#ffffff")
+            and not self.get(self.get(style, "style:data-style-name"), "fo:color")
+        )
 
     def hides_minus(self, style: str | None) -> bool:
         """Whether a cell style shows negative numbers like positive ones, but for their colour."""

@@ -1,4 +1,4 @@
-"""What lies over the cells of an .xlsx or .xlsb sheet: comment threads, text boxes and checkboxes."""
+"""What lies over the cells of an .xlsx or .xlsb sheet: comment threads, text boxes, checkboxes and table styles."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,9 @@ from bot.sources.extract.formatting import BOXES
 from bot.sources.extract.office.activex import control_text
 from bot.sources.extract.office.drawings import blocks
 from bot.sources.extract.office.package import ON, Package, children
-from bot.sources.extract.sheets.grid import Sheet, cell_at
+from bot.sources.extract.sheets.addresses import area_at, cell_at
+from bot.sources.extract.sheets.conditional import WHOLE_SHEET, Rule
+from bot.sources.extract.sheets.grid import Sheet
 
 _CONTROL = re.compile(r"""ObjectType=["'](?!Note)""")
 # Excel's VML is not quite XML: it has unclosed line breaks, and conditions written as declarations.
@@ -28,6 +30,9 @@ def add_overlays(sheet: Sheet, package: Package, part: str) -> None:
                 threads[place] = f"{threads.get(place, '')} {comment.findtext('text', '')}"
         elif kind == "drawing":
             sheet.text_boxes += _text_boxes(package.tree(target))
+        elif kind in ("table", "pivotTable", "image"):  # Each may colour the cells.
+            name = package.tree(target).get("ref") if kind == "table" and target.endswith(".xml") else None
+            sheet.rules.append(Rule(area_at(name) if name else WHOLE_SHEET))
         elif kind == "vmlDrawing":
             has_controls = any(relation.kind in ("control", "ctrlProp") for relation in related)
             _add_controls(sheet, _vml(package, target), package, _control_parts(package, part) if has_controls else {})

@@ -7,16 +7,11 @@ from collections.abc import Iterator
 from bot.content import Content
 from bot.sources.extract.builder import check_pages
 from bot.sources.extract.office.package import Package
+from bot.sources.extract.sheets.addresses import Area, Row
 from bot.sources.extract.sheets.cell_formats import BUILT_IN
 from bot.sources.extract.sheets.cells import ERRORS, POSITIONS, CellStyle, Font, Text, split_runs
-from bot.sources.extract.sheets.grid import (
-    PIXELS_PER_CHARACTER,
-    PIXELS_PER_POINT,
-    Area,
-    Row,
-    Sheet,
-    write_workbook,
-)
+from bot.sources.extract.sheets.conditional import Rule
+from bot.sources.extract.sheets.grid import PIXELS_PER_CHARACTER, PIXELS_PER_POINT, Sheet, write_workbook
 from bot.sources.extract.sheets.overlays import add_overlays
 
 _ROW, _BLANK, _RK, _ERROR, _BOOLEAN, _REAL, _STRING, _SHARED = range(8)
@@ -24,6 +19,9 @@ _FORMULA_STRING, _FORMULA_REAL, _FORMULA_BOOLEAN, _FORMULA_ERROR = range(8, 12)
 _SHORT_CELLS = range(12, 19)  # the same as _BLANK to _SHARED, in the next column
 _STRING_ITEM, _FONT, _FORMAT, _STYLE, _COLUMNS, _RICH_STRING = 19, 43, 44, 47, 60, 62
 _OPTIONS, _SHEET, _CALCULATION, _MERGED, _CELL_STYLES, _COMMENT, _COMMENT_TEXT = 153, 156, 157, 176, 617, 635, 637
+_RANGES, _RULE, _CONDITIONAL_STYLE = 461, 463, 507
+_STRIKE_PROPERTY, _FORMAT_PROPERTIES = 0x1D, {0x26, 0x29}
+_WHITES = (b"\x03\x09\0\0", b"\x07\0\0\0", b"\x05\xff\0\0\xff\xff\xff")  # by its index, as the theme's, and as RGB
 
 
 def read_binary_excel(package: Package) -> Content:
@@ -49,17 +47,24 @@ class _SheetReader:
         self._package, self._recalculates = package, recalculates
         self._fonts: list[Font] = []
         self._styles: dict[int, CellStyle] = defaultdict(CellStyle)
+        self._effects: list[tuple[bool, bool]] = []  # of each conditional style
         codes = dict(BUILT_IN)
         for kind, data in _records(package, package.related(package.main, "styles")):
             if kind == _FORMAT:
                 codes[int.from_bytes(data[:2], "little")] = _string(data, 2)[0]
             elif kind == _FONT:
-                self._fonts.append(Font(bool(data[2] & 8), POSITIONS.get(data[6]), _string(data, 21)[0]))
+                self._fonts.append(
+                    Font(bool(data[2] & 8), POSITIONS.get(data[6]), _string(data, 21)[0], data.startswith(_WHITES, 12))
+                )
+            elif kind == _CONDITIONAL_STYLE:
+                self._effects.append(_effects(data))
             elif kind == _CELL_STYLES:  # The styles before these are named ones, which cells do not refer to.
                 self._styles.clear()
             elif kind == _STYLE:
-                code, font = struct.unpack_from("<HH", data, 2)
-                style = CellStyle(codes.get(code, ""), *self._fonts[font : font + 1], from_1904=from_1904)
+                code, font, fill = struct.unpack_from("<3H", data, 2)
+                style = CellStyle(
+                    codes.get(code, ""), *self._fonts[font : font + 1], from_1904=from_1904, is_filled=bool(fill)
+                )
                 self._styles[len(self._styles)] = style
         strings = _records(package, package.related(package.main, "sharedStrings"))
         self._strings = [self._rich_text(data) for kind, data in strings if kind == _STRING_ITEM]
@@ -67,6 +72,7 @@ class _SheetReader:
     def read(self, name: str, part: str) -> Sheet:
         sheet, row, column = Sheet(name), 0, -1
         cells: Row = {}
+        areas: list[Area] = []  # of the rules that follow
         for kind, data in _records(self._package, part):
             if kind in _SHORT_CELLS:
                 kind, data = kind - _SHORT_CELLS[0] + _BLANK, struct.pack("<I", column + 1) + data
@@ -83,8 +89,13 @@ class _SheetReader:
                 first, last, width, flags = struct.unpack_from("<III4xB", data)
                 sheet.widths.set(first, last, 0 if flags & 1 else width / 256 * PIXELS_PER_CHARACTER)
             elif kind == _MERGED:
-                top, bottom, left, right = struct.unpack_from("<4I", data)
-                sheet.merged.append(Area(top, left, bottom, right))
+                sheet.merged += _areas(data[:16])
+            elif kind == _RANGES:
+                areas = _areas(data[12:])
+            elif kind == _RULE:
+                index = int.from_bytes(data[8:12], "little")
+                effects = self._effects[index] if index < len(self._effects) else (False, False)
+                sheet.rules += (Rule(area, *effects) for area in areas)
         sheet.add_cells(row, cells)
         sheet.comments = dict(self._comments(self._package.related(part, "comments")))
         add_overlays(sheet, self._package, part)
@@ -139,6 +150,20 @@ def _records(package: Package, part: str) -> Iterator[tuple[int, bytes]]:
         kind, size = number(), number()
         yield kind, data[at : at + size]
         at += size
+
+
+def _areas(data: bytes) -> list[Area]:
+    return [Area(top, left, bottom, right) for top, bottom, left, right in struct.iter_unpack("<4I", data)]
+
+
+def _effects(style: bytes) -> tuple[bool, bool]:
+    """Whether a conditional style strikes out, and whether it sets a number format."""
+    properties: dict[int, bytes] = {}
+    at = 6
+    while at + 4 <= len(style):
+        kind, size = struct.unpack_from("<HH", style, at)
+        properties[kind] = style[at + 4 : (at := at + max(size, 4))]
+    return any(properties.get(_STRIKE_PROPERTY, b"")), not _FORMAT_PROPERTIES.isdisjoint(properties)
 
 
 def _string(data: bytes, start: int) -> tuple[str, int]:

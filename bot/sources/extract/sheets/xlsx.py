@@ -9,17 +9,15 @@ from xml.etree.ElementTree import Element, iterparse
 from bot.content import Content
 from bot.sources.extract.builder import check_pages
 from bot.sources.extract.office.package import ON, Package, local, xml_value
+from bot.sources.extract.sheets.addresses import Area, Row, area_at, cell_at, column_at
 from bot.sources.extract.sheets.cell_formats import BUILT_IN
 from bot.sources.extract.sheets.cells import CellStyle, Font, Text
+from bot.sources.extract.sheets.conditional import Rule
 from bot.sources.extract.sheets.dates import day_count
 from bot.sources.extract.sheets.grid import (
     PIXELS_PER_CHARACTER,
     PIXELS_PER_POINT,
-    Area,
-    Row,
     Sheet,
-    cell_at,
-    column_at,
     write_workbook,
 )
 from bot.sources.extract.sheets.overlays import add_overlays
@@ -49,10 +47,9 @@ class _SheetReader:
         self._from_1904 = any(options.get("date1904") in ON for options in workbook.findall("workbookPr"))
         styles = package.tree(package.related(package.main, "styles"))
         self._styles = _styles(styles, self._from_1904)
-        self._rewording = {  # the conditional styles that change what a cell says
-            str(index)
+        self._effects = {  # of each conditional style: whether it strikes out, and whether it sets a number format
+            str(index): (xml_value(style, "font/strike") in ON, style.find("numFmt") is not None)
             for index, style in enumerate(styles.iterfind("dxfs/dxf"))
-            if xml_value(style, "font/strike") in ON or style.find("numFmt") is not None
         }
         # A program that cannot work out formulas saves 0 for each, and asks Excel to recalculate.
         self._zero_is_placeholder = any(
@@ -78,12 +75,23 @@ class _SheetReader:
                 sheet.heights.usual = _size(element, "defaultRowHeight", PIXELS_PER_POINT) or sheet.heights.usual
                 sheet.widths.usual = _size(element, "defaultColWidth", PIXELS_PER_CHARACTER) or sheet.widths.usual
             elif tag == "mergeCell":
-                sheet.merged.append(_area(element.get("ref", "")))
-            elif tag == "conditionalFormatting" and any(rule.get("dxfId") in self._rewording for rule in element):
-                sheet.conditional += element.get("sqref", "").split()
+                sheet.merged.append(area_at(element.get("ref", "")))
+            elif tag == "conditionalFormatting":
+                sheet.rules += self._rules(element)
         sheet.comments = dict(_notes(self._package.tree(self._package.related(part, "comments"))))
         add_overlays(sheet, self._package, part)
         return sheet
+
+    def _rules(self, formatting: Element) -> Iterator[Rule]:
+        """The rules for some ranges. Those that Excel 2007 could not hold have their ranges and style within them."""
+        areas = [area_at(name) for name in (formatting.get("sqref") or formatting.findtext("{*}sqref", "")).split()]
+        for rule in formatting.iterfind("{*}cfRule") if areas else ():
+            own = xml_value(rule, "{*}dxf/{*}font/{*}strike") in ON, rule.find("{*}dxf/{*}numFmt") is not None
+            condition = rule.findtext("{*}formula", "") if rule.get("type") == "expression" else ""
+            # Programs disagree on the origin, unless the first range has the top left corner.
+            origin = min(area.top for area in areas), min(area.left for area in areas)
+            effects = self._effects.get(rule.get("dxfId", ""), own)
+            yield from (Rule(area, *effects, condition if origin == areas[0][:2] else "", origin) for area in areas)
 
     def _row(self, row: Element, number: int) -> Row:
         cells: Row = {}
@@ -105,7 +113,7 @@ class _SheetReader:
         value = parts["v"].text or "" if "v" in parts else None
         if (formula := parts.get("f")) is not None and self._is_unsaved(value, kind):
             if formula.get("t") == "array":
-                self._unsaved_arrays.append(_area(formula.get("ref", "")))
+                self._unsaved_arrays.append(area_at(formula.get("ref", "")))
             return style.formula(formula.text)
         if value == "0" and any(area.left <= column <= area.right for area in self._unsaved_arrays):
             return style.formula(None)
@@ -154,16 +162,12 @@ def _size(element: Element, attribute: str, pixels_per_unit: float) -> float | N
     return float(size) * pixels_per_unit if (size := element.get(attribute)) else None
 
 
-def _area(name: str) -> Area:
-    corners = name.split(":")
-    return Area(*cell_at(corners[0]), *cell_at(corners[-1]))
-
-
 def _styles(styles: Element, from_1904: bool) -> dict[str, CellStyle]:
     """Each cell style, by its index."""
     own = {int(item.attrib["numFmtId"]): item.get("formatCode", "") for item in styles.findall("numFmts/numFmt")}
     codes = BUILT_IN | own
     fonts = dict(enumerate(map(_font, styles.iterfind("fonts//font"))))
+    blank = {str(index) for index, fill in enumerate(styles.iterfind("fills/fill")) if _is_blank(fill)} | {"0"}
     found: dict[str, CellStyle] = defaultdict(CellStyle)
     for index, style in enumerate(styles.iterfind("cellXfs//xf")):
         found[str(index)] = CellStyle(
@@ -171,6 +175,7 @@ def _styles(styles: Element, from_1904: bool) -> dict[str, CellStyle]:
             fonts.get(int(style.get("fontId", 0))),
             from_1904=from_1904,
             is_checkbox=style.find(".//xfComplement") is not None,
+            is_filled=style.get("fillId", "0") not in blank,
         )
     return found
 
@@ -178,7 +183,24 @@ def _styles(styles: Element, from_1904: bool) -> dict[str, CellStyle]:
 def _font(font: Element) -> Font:
     position = xml_value(font, "{*}vertAlign")
     name = xml_value(font, "{*}name") or xml_value(font, "{*}rFont")
-    return Font(xml_value(font, "{*}strike") in ON, None if position == "baseline" else position, name)
+    return Font(
+        xml_value(font, "{*}strike") in ON,
+        None if position == "baseline" else position,
+        name,
+        _is_white(font.find("{*}color")),
+    )
+
+
+def _is_blank(fill: Element) -> bool:
+    return fill.find("patternFill[@patternType='solid']") is not None and _is_white(fill.find("patternFill/fgColor"))
+
+
+def _is_white(colour: Element | None) -> bool:
+    if colour is None or float(colour.get("tint", 0)) < 0:
+        return False
+    return (
+        colour.get("rgb", "").upper().endswith("FFFFFF") or colour.get("theme") == "0" or colour.get("indexed") == "9"
+    )
 
 
 def _text(item: Element) -> Text:

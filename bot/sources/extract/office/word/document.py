@@ -8,36 +8,43 @@ from xml.etree.ElementTree import Element
 from bot.content import Content
 from bot.sources.extract.builder import ContentBuilder, flattened
 from bot.sources.extract.equations import office_equation
-from bot.sources.extract.formatting import StyledText, comment, in_font, joined, repeated
+from bot.sources.extract.formatting import (
+    MARGINS,
+    StyledText,
+    comment,
+    in_font,
+    joined,
+    margin_lines,
+    note_mark,
+    repeated,
+)
 from bot.sources.extract.office.drawings import diagrams_and_charts, embedded_pictures
-from bot.sources.extract.office.numerals import numeral
 from bot.sources.extract.office.package import ON, Package, children, xml_value
 from bot.sources.extract.office.word.forms import field_text, fill_in, symbol_text
 from bot.sources.extract.office.word.imported import Part, imported_parts
 from bot.sources.extract.office.word.links import FIELD_PARTS, LinkCollector
 from bot.sources.extract.office.word.numbering import Numbering
-from bot.sources.extract.office.word.shapes import show_shapes
+from bot.sources.extract.office.word.shapes import has_backdrop, show_shapes
 from bot.sources.extract.office.word.styles import RunStyle, Style, Styles
 from bot.sources.extract.scans import check_scan
 from bot.sources.extract.tables import TableRow, row_line
 
 _INVISIBLE = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_NOTES = {"footnote": "decimal", "endnote": "lowerRoman"}
-_PAGE_NUMBER_LENGTH = 3
+_NOTES = ("footnote", "endnote")
 _NOTE_MARK = re.compile(r"\[\w+\]")
 _UNSHIFTED = (None, "baseline")
 
 
 def read_word(package: Package) -> Content:
-    builder, reader = ContentBuilder("lines"), _WordParser(package)
     hidden = _prepare(body := package.main_tree(), package, package.main)
-    for block, level in reader.parts(body):
+    builder, reader = ContentBuilder("lines"), _WordParser(package, body)
+    for block, level in reader.parts(body, reader.page):
         if level and isinstance(block, str):
             builder.mark_heading(level, block)
         builder.extend([block])
     builder.extend(diagrams_and_charts(package, package.main, hidden))
-    pictures = [] if builder.length else embedded_pictures(package, package.images(package.main, hidden))
+    pictures = [] if builder.has_words else embedded_pictures(package, package.images(package.main, hidden))
     check_scan(len(pictures))
     builder.extend([*reader.notes(), *reader.margins("header", body), *reader.margins("footer", body)])
     content = builder.finish(package.title())
@@ -52,7 +59,7 @@ class _Run(NamedTuple):
 
 
 class _WordParser:
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, body: Element) -> None:
         self.links = LinkCollector()
         self._package = package
         self._relations = package.relations(package.main)
@@ -61,13 +68,16 @@ class _WordParser:
         self._comments = {each.get("id"): each for each in self._related("comments")}
         self._notes = {kind: self._related(f"{kind}s") for kind in _NOTES}
         self._note_marks: dict[str, dict[str | None, str]] = {kind: {} for kind in _NOTES}
+        headers = (package.tree(each.part) for each in self._relations.values() if each.kind in ("header", "footer"))
+        self.page = RunStyle(is_shaded=any(map(has_backdrop, (body, *headers))) or None)
 
-    def parts(self, parent: Element) -> Iterator[Part]:
+    def parts(self, parent: Element, around: RunStyle) -> Iterator[Part]:
+        """The paragraphs and tables in `parent`. `around` is what their page, cell or shape gives to their runs."""
         for element in _find(parent, ("p", "tbl", "altChunk")):
             if element.tag == "p":
-                yield from self._paragraph(element)
+                yield from self._paragraph(element, around)
             elif element.tag == "tbl":
-                yield list(self._rows(element)), None
+                yield list(self._rows(element, around)), None
             elif relation := self._relations.get(element.get("r:id", "")):
                 yield from imported_parts(self._package, relation.part, self.links.found)
 
@@ -86,8 +96,7 @@ class _WordParser:
         unused = {each.get("r:id") for each in body.iter(f"{kind}Reference") if each.get("type") in off}
         unused -= {each.get("r:id") for each in body.iter(f"{kind}Reference") if each.get("type") not in off}
         related = [each.part for key, each in self._relations.items() if each.kind == kind and key not in unused]
-        texts = dict.fromkeys(self._flattened(self._tree(part)) for part in related)
-        return [f"Page {kind}: {text}" for text in texts if len(text) > _PAGE_NUMBER_LENGTH or text.strip("0123456789")]
+        return margin_lines((MARGINS[kind == "footer"], self._flattened(self._tree(part))) for part in related)
 
     def _related(self, kind: str) -> Element:
         return self._tree(self._package.related(self._package.main, kind))
@@ -96,18 +105,22 @@ class _WordParser:
         _prepare(root := self._package.tree(part), self._package, part)
         return root
 
-    def _rows(self, table: Element) -> Iterator[TableRow]:
+    def _rows(self, table: Element, around: RunStyle) -> Iterator[TableRow]:
         """A table's rows, with a merged cell's text in each row that it covers."""
         merged: dict[int, str] = {}  # by column, the text of a merged cell in the row above
-        for row in _find(table, ("tr",)):
+        rows, table_properties = list(_find(table, ("tr",))), table.find("tblPr")
+        for row in rows:
             is_shown = row.find("trPr/del") is None and xml_value(row, "trPr/hidden") not in ON
             cells, above, merged = [""] * int(xml_value(row, "trPr/gridBefore") or 0), merged, {}
             own = list(cells)  # without the text that is repeated from above
-            for cell in _find(row, ("tc",)):
+            for cell in (found := list(_find(row, ("tc",)))):
+                ends = {"firstRow": rows[0], "lastRow": rows[-1], "firstCol": found[0], "lastCol": found[-1]}
+                edges = {edge for edge, end in ends.items() if end in (row, cell)}
                 properties, column = cell.find("tcPr"), len(cells)
+                look = around.combined(self._styles.of_cell(table_properties, properties, edges))
                 merge = xml_value(properties, "vMerge")
                 covered = merge not in (None, "restart") and column in above
-                text = above[column] if covered else self._flattened(cell) if is_shown else ""
+                text = above[column] if covered else self._flattened(cell, look) if is_shown else ""
                 if merge:
                     merged[column] = repeated(text)
                 beside = [""] * (int(xml_value(properties, "gridSpan") or 1) - 1)
@@ -116,13 +129,15 @@ class _WordParser:
             if is_shown:
                 yield TableRow(row_line(cells) if any(own) else "", _is_header(row) or None, row_line(own))
 
-    def _flattened(self, parent: Element) -> str:
-        return flattened(block for block, _ in self.parts(parent))
+    def _flattened(self, parent: Element, around: RunStyle | None = None) -> str:
+        return flattened(block for block, _ in self.parts(parent, around or self.page))
 
-    def _paragraph(self, paragraph: Element) -> Iterator[Part]:
+    def _paragraph(self, paragraph: Element, around: RunStyle) -> Iterator[Part]:
         asides: list[Element] = []  # text boxes and comments
         properties = paragraph.find("pPr")
         style = self._styles.of(properties)
+        if any(around):
+            style = style._replace(runs=around.combined(style.runs))
         text = joined(_styled(list(self._runs(paragraph, style, asides)))).strip()
         # An empty item uses up a number, unless it has been deleted.
         if text or not (xml_value(properties, "rPr/del") or xml_value(properties, "rPr/moveFrom")):
@@ -132,7 +147,7 @@ class _WordParser:
             if aside.tag == "comment":
                 yield comment(aside.get("author"), self._flattened(aside)), None
             else:
-                yield from self.parts(aside)
+                yield from self.parts(aside, RunStyle(is_shaded=True))  # A shape may have a fill.
 
     def _runs(self, parent: Element, style: Style, asides: list[Element]) -> Iterator[_Run]:
         for element in children(parent):
@@ -175,7 +190,7 @@ class _WordParser:
 
     def _note_mark(self, kind: str, key: str | None) -> str:
         marks = self._note_marks[kind]
-        return marks.setdefault(key, f"[{numeral(len(marks) + 1, _NOTES[kind])}]")
+        return marks.setdefault(key, note_mark(len(marks) + 1, is_endnote=kind == "endnote"))
 
 
 def _styled(runs: list[_Run]) -> Iterator[StyledText]:
@@ -185,7 +200,7 @@ def _styled(runs: list[_Run]) -> Iterator[StyledText]:
         position = None if style.position and _NOTE_MARK.fullmatch(text) else style.position
         if style.shift and position in _UNSHIFTED and has_baseline:
             position = style.shift
-        yield StyledText(text, style.struck, position, label)
+        yield StyledText(text, style.struck, position, "hidden" if style.is_white and not style.is_shaded else label)
 
 
 def _prepare(root: Element, package: Package, part: str) -> set[str]:

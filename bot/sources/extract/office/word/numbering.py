@@ -5,7 +5,7 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element
 
 from bot.sources.extract.formatting import check_mark
-from bot.sources.extract.office.numerals import numeral
+from bot.sources.extract.numerals import numeral
 from bot.sources.extract.office.package import ON, xml_value
 from bot.sources.extract.office.word.styles import Style, font_of
 

@@ -1,5 +1,7 @@
-"""List numbers in the letters and numerals that Word and PowerPoint offer."""
+"""List numbers in the letters and numerals that word processors offer."""
 
+# The kinds of numerals, by how each writes one.
+BY_FIRST_NUMERAL = {"1": "decimal", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
 _ALPHABETS = {
     "lowerLetter": _LATIN,
