@@ -228,3 +228,11 @@ def test_ppt_leaves_out_fields_and_shapes_beside_the_slide():
 def test_imported_part_is_read_in_its_own_encoding(name, data, line):
     parts = {"word/_rels/document.xml.rels": relations(("aFChunk", name)), f"word/{name}": data}
     assert read(docx('<w:altChunk r:id="r0"/>', others=parts)) == [line]
+
+
+def test_large_initial_stays_in_its_word():
+    assert read(docx(paragraph("N", '<w:framePr w:dropCap="drop"/>') + paragraph("ever pay."))) == ["Never pay."]
+
+
+def test_rtf_header_does_not_take_the_strike_out_before_it():
+    assert read(rb"{\rtf1\strike{\header Draft}Old}") == ["[struck out: Old]", "Page header: Draft"]

@@ -136,7 +136,7 @@ class _Rewriter:
             group.make_plain()
             group.in_aside = True
             author = f" by {self._author}" if word == "annotation" and self._author else ""
-            return f"\\footnote {_escaped(ASIDE)}{_ASIDES[word]}{author}{_escaped(ASIDE)}"
+            return f"\\footnote\\plain {_escaped(ASIDE)}{_ASIDES[word]}{author}{_escaped(ASIDE)}"
         if group.in_aside and word in ("cell", "nestcell", "row"):  # anydoc reads no tables in a footnote.
             return "\\line " if word == "row" else " | "
         if self._stores_labels and not group.destination and word in _LABELS + _NUMBERING:

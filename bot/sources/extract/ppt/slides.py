@@ -28,6 +28,7 @@ _SLIDE_LIST, _NOTES_LIST = 0, 2
 _UNSHOWN_SLIDE, _HIDDEN_SHAPE = 0x4, 0x20002
 _IMAGE_OPTION, _TABLE_OPTION, _VISIBILITY_OPTION = 0x104, 0x39F, 0x3BF
 _PAGE_FURNITURE = range(7, 11)  # the placeholders of the date, slide number, footer and header
+_OVERLAP = 16  # 576ths of an inch, by which a cell may reach into the next row without spanning it
 _IMAGE_START = re.compile(rb"\x89PNG|\xff\xd8\xff")
 
 
@@ -170,8 +171,7 @@ def _table(shapes: list[tuple[Record, str]]) -> list[TableRow]:
     rows = [[""] * len(lefts) for _ in tops]
     for left, top, bottom, text in cells:
         first, column = bisect_left(tops, top), bisect_left(lefts, left)
-        # Borders are not exact, so a cell does not span a row that begins in its last tenth.
-        for index in range(first, max(bisect_left(tops, (top + 9 * bottom) // 10), first + 1)) if text else ():
+        for index in range(first, max(bisect_left(tops, bottom - _OVERLAP), first + 1)) if text else ():
             rows[index][column] = text if index == first else repeated(text)
     return [TableRow(row_line(row)) for row in rows]
 

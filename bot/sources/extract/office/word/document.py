@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -207,7 +208,18 @@ def _prepare(root: Element, package: Package, part: str) -> set[str]:
     """Rewrite a part's shapes and controls as the text that they show. Return the relation ids of hidden shapes."""
     hidden = show_shapes(root)
     fill_in(root, package, part)
+    for body in root.iter("body"):
+        _join_drop_caps(body)
     return hidden
+
+
+def _join_drop_caps(body: Element) -> None:
+    """Move each large initial, which is stored as a paragraph, to the start of its word."""
+    for initial, rest in pairwise(body):
+        frame = initial.find("pPr/framePr")
+        if frame is not None and frame.get("dropCap", "none") != "none" and rest.tag == "p":
+            rest[:0] = [each for each in initial if each.tag != "pPr"]
+            initial.clear()
 
 
 def _is_header(row: Element) -> bool:
