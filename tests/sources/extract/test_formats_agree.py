@@ -236,3 +236,9 @@ def test_large_initial_stays_in_its_word():
 
 def test_rtf_header_does_not_take_the_strike_out_before_it():
     assert read(rb"{\rtf1\strike{\header Draft}Old}") == ["[struck out: Old]", "Page header: Draft"]
+
+
+def test_open_document_formula_is_read_and_not_taken_for_an_unread_object():
+    frame = '<draw:frame><draw:object xmlns:x="http://www.w3.org/1999/xlink" x:href="./Object 1"/></draw:frame>'
+    formula = '<math xmlns="http://www.w3.org/1998/Math/MathML"><mi>y</mi></math>'
+    assert read(open_document(f"<text:p>Let {frame}</text:p>", **{"Object 1/content.xml": formula})) == ["Let y"]

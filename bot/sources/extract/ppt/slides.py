@@ -28,7 +28,7 @@ _SLIDE_LIST, _NOTES_LIST = 0, 2
 _UNSHOWN_SLIDE, _HIDDEN_SHAPE = 0x4, 0x20002
 _IMAGE_OPTION, _TABLE_OPTION, _VISIBILITY_OPTION = 0x104, 0x39F, 0x3BF
 _PAGE_FURNITURE = range(7, 11)  # the placeholders of the date, slide number, footer and header
-_OVERLAP = 16  # 576ths of an inch, by which a cell may reach into the next row without spanning it
+_INEXACT = 16  # 576ths of an inch, by which the cells of one row may end apart
 _IMAGE_START = re.compile(rb"\x89PNG|\xff\xd8\xff")
 
 
@@ -168,10 +168,12 @@ def _table(shapes: list[tuple[Record, str]]) -> list[TableRow]:
     boxes = [([bounds.number(at, signed=True) for at in (0, 4, 8, 12)], text) for bounds, text in shapes]
     cells = [(left, top, bottom, text) for (left, top, right, bottom), text in boxes if left < right and top < bottom]
     lefts, tops = sorted({cell[0] for cell in cells}), sorted({cell[1] for cell in cells})
+    ends = dict(sorted(((top, bottom) for _, top, bottom, _ in cells), reverse=True))  # of each row, by its top
     rows = [[""] * len(lefts) for _ in tops]
     for left, top, bottom, text in cells:
         first, column = bisect_left(tops, top), bisect_left(lefts, left)
-        for index in range(first, max(bisect_left(tops, bottom - _OVERLAP), first + 1)) if text else ():
+        spanned = [at for at in range(first + 1, bisect_left(tops, bottom)) if ends[tops[at]] <= bottom + _INEXACT]
+        for index in [first, *spanned] if text else ():
             rows[index][column] = text if index == first else repeated(text)
     return [TableRow(row_line(row)) for row in rows]
 
