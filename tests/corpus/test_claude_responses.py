@@ -85,7 +85,8 @@ async def test_every_recording_replays(data, ask, claude):
         asked = user_text(request_of(path))[:2000]
         tally["recordings"] += 1
         try:
-            report = await ask(Post(text=asked or "A question", links=find_urls(asked)))
+            post = Post(text=asked or "A question", links=find_urls(asked))
+            report = await ask(post, FOOTNOTE_QUESTION_CAP_USD=5)  # One recorded turn cost $2, without a cache.
         except ResearchError as error:
             tally["failures"] += 1
             failure = error.failure

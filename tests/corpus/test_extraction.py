@@ -103,9 +103,9 @@ def test_word_file_has_its_numbers_and_table():
     assert [heading.title for heading in content.outline] == ["Terms"]
 
 
-@pytest.mark.parametrize(("kind", "share"), [("xlsx", "15.00%"), ("xls", "0.15"), ("ods", "0.15")])
-def test_workbook_shows_values_and_not_serials(kind, share):
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_workbook_shows_values_and_not_serials(kind):
     table = "Day,Count,Share,Sum\n2024-03-01,5,15%,=0.1+0.2\n"
     content = saved(table, "costs.csv", kind, "--infilter=CSV:44,34,76,1,,1033,false,true")
-    assert content.text.strip() == f"Day | Count | Share | Sum\n2024-03-01 | 5 | {share} | 0.3"
+    assert content.text.strip() == "Day | Count | Share | Sum\n2024-03-01 | 5 | 15.00% | 0.3"
     assert (content.page_labels, content.tables) == (["costs"], [(0, len(content.text) - 1)])

@@ -10,7 +10,7 @@ import yaml
 
 from tests.jobs.test_caps import costing
 from tests.jobs.test_report_buttons import files_in
-from tests.samples import IDLE, SPEC
+from tests.samples import IDLE, SPEC, pass_the_doctor
 from tests.standins.claude_script import say
 from tests.standins.process import COMMAND
 from tests.standins.server import free_port, wait_for
@@ -152,7 +152,8 @@ def test_commands_of_the_image_and_the_compose_file_work_without_a_container(rep
     assert len(slack.answer(slack.mention("Why?"))) == 1
 
 
-def test_database_that_takes_no_write_is_named_by_doctor_and_serve(replicas):
+def test_database_that_takes_no_write_is_named_by_doctor_and_serve(replicas, claude):
+    pass_the_doctor(claude)
     bot = replicas[0]
     assert bot.run("doctor").returncode == 0
     name = bot.settings["FOOTNOTE_DATABASE_URL"].rpartition("/")[2]
