@@ -14,6 +14,13 @@ from bot.text.characters import one_line
 TICKED, EMPTY = "☒", "☐"
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _NO_REMARKS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
+_COVERING = (
+    raw.FPDF_ANNOT_SQUARE,
+    raw.FPDF_ANNOT_POLYGON,
+    raw.FPDF_ANNOT_INK,
+    raw.FPDF_ANNOT_HIGHLIGHT,
+    raw.FPDF_ANNOT_REDACT,
+)
 _BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOICES = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _NUMBER = re.compile(r"-?\d*\.?\d+")
@@ -43,6 +50,7 @@ class Annotations:
     fields: list[Field] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
     struck: list[Box] = field(default_factory=list)
+    covers: list[Box] = field(default_factory=list)  # of the markup that is drawn over the page, and may hide its text
 
 
 def annotations_of(page: PdfPage, turns: int) -> Annotations:
@@ -63,7 +71,9 @@ def annotations_of(page: PdfPage, turns: int) -> Annotations:
 
 def _add_markup(found: Annotations, annotation: Any, box: Box, turns: int) -> None:
     kind, marked = raw.FPDFAnnot_GetSubtype(annotation), list(_marked(annotation, turns))
-    if kind == raw.FPDF_ANNOT_STRIKEOUT:
+    if kind in _COVERING:
+        found.covers.append(box)
+    elif kind == raw.FPDF_ANNOT_STRIKEOUT:
         found.struck += marked or [box]
     text, author = one_line(_entry(annotation, b"Contents")), one_line(_entry(annotation, b"T"), 80)
     if text and _entry(annotation, b"IT") == "FreeTextTypeWriter":  # typed onto a form that has no fields

@@ -1,19 +1,17 @@
 """What a page draws beside its text: rules, and the small shapes that may be checkboxes."""
 
-from collections.abc import Iterator
-from ctypes import c_float, c_int, c_uint, c_void_p, cast
+from ctypes import c_float, c_int, c_uint, cast
 from dataclasses import dataclass, field
-from itertools import compress, pairwise, repeat
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from pypdfium2 import PdfMatrix, PdfPage, raw
+from pypdfium2 import PdfMatrix, raw
 
-from bot.sources.extract.pdf import calls
 from bot.sources.extract.pdf.geometry import Box, Rule, upright
+from bot.sources.extract.pdf.objects import Objects, matrix_of
 
 _THICKEST_RULE, _SHORTEST_RULE, _LARGEST_CHECKBOX = 3.2, 2.5, 22  # points
 _MOST_PARTS = 30_000  # rules and segments of other paths, on a page. One with more is a map or a plot.
-_DEEPEST_FORM = 15
 
 
 class Shape(NamedTuple):
@@ -44,10 +42,10 @@ class Drawings:
         return True
 
 
-def drawings_of(page: PdfPage, turns: int) -> Drawings:
+def drawings_of(objects: list[Objects], turns: int) -> Drawings:
     drawings, room, edges = Drawings(), _MOST_PARTS, [c_float() for _ in range(4)]
-    handles = map(calls.page_object, repeat(cast(page.raw, c_void_p)), range(raw.FPDFPage_CountObjects(page.raw)))
-    for item, matrix in _drawn(list(handles), PdfMatrix(), 0):
+    drawn = (each for each in objects if each.kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE))
+    for item, matrix in ((cast(handle, raw.FPDF_PAGEOBJECT), each.matrix) for each in drawn for handle in each.handles):
         segments = raw.FPDFPath_CountSegments(item)  # -1 for an image
         raw.FPDFPageObj_GetBounds(item, *edges)
         left, bottom, right, top = matrix.on_rect(*(edge.value for edge in edges))
@@ -64,28 +62,11 @@ def drawings_of(page: PdfPage, turns: int) -> Drawings:
     return drawings
 
 
-def _drawn(handles: list[Any], matrix: PdfMatrix, depth: int) -> Iterator[tuple[Any, PdfMatrix]]:
-    """The paths and images among these objects and within their form XObjects, each with the forms' matrix."""
-    kinds = list(map(calls.object_type, handles))
-    for handle, kind in compress(zip(handles, kinds, strict=True), map(raw.FPDF_PAGEOBJ_TEXT.__ne__, kinds)):
-        item = cast(handle, raw.FPDF_PAGEOBJECT)
-        if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
-            yield item, matrix
-        elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
-            inner = (raw.FPDFFormObj_GetObject(item, index) for index in range(raw.FPDFFormObj_CountObjects(item)))
-            yield from _drawn([cast(each, c_void_p) for each in inner], _matrix_of(item).multiply(matrix), depth + 1)
-
-
-def _matrix_of(item: Any) -> PdfMatrix:
-    raw.FPDFPageObj_GetMatrix(item, matrix := raw.FS_MATRIX())
-    return PdfMatrix.from_raw(matrix)
-
-
 def _add_path(drawings: Drawings, path: Any, matrix: PdfMatrix, turns: int) -> bool:
     """Add a path's straight strokes and thin fills as rules. Returns whether it ends where it began."""
     raw.FPDFPath_GetDrawMode(path, c_int(), is_stroked := c_int())
     is_closed = False
-    for points in _subpaths(path, _matrix_of(path).multiply(matrix)):
+    for points in _subpaths(path, matrix_of(path).multiply(matrix)):
         xs, ys, _ = zip(*points, strict=True)
         is_closed = len(points) > 3 and abs(xs[0] - xs[-1]) + abs(ys[0] - ys[-1]) < 0.1
         if not drawings.add_rule(upright(min(xs), min(ys), max(xs), max(ys), turns)) and is_stroked.value:

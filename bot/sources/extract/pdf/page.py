@@ -15,6 +15,8 @@ from bot.sources.extract.pdf.direction import right_to_left_spans
 from bot.sources.extract.pdf.drawings import Drawings, drawings_of
 from bot.sources.extract.pdf.forms import with_fields
 from bot.sources.extract.pdf.geometry import NOWHERE, SLANTED, Box, Rule, Rules, on_page, upright
+from bot.sources.extract.pdf.hidden import shown_text
+from bot.sources.extract.pdf.objects import objects_of
 from bot.sources.extract.pdf.review import attach_comments, strikes_of
 from bot.sources.extract.pdf.spans import (
     ORDER,
@@ -52,9 +54,11 @@ class Page:
 
 
 def read_page(page: PdfPage, characters: Characters) -> Page:
+    objects, annotations = objects_of(page) if characters.text else [], annotations_of(page, 0)
+    characters.text = shown_text(page, characters, objects, annotations.covers)
     lines = characters.lines()
     turns = _main_turns([line.span for line in lines])
-    drawings, annotations = drawings_of(page, turns) if lines else Drawings(), annotations_of(page, turns)
+    drawings, annotations = drawings_of(objects, turns), annotations_of(page, turns) if turns else annotations
     walls = Rules(drawings.vertical)
     strikes = strikes_of([line.span for line in lines], drawings.horizontal, walls, annotations.struck, turns)
     cuts = Rules([*walls, *(Rule(box.left + 1, box.top, box.bottom) for box, _ in annotations.fields)])
