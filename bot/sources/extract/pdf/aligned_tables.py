@@ -12,6 +12,7 @@ from bot.sources.extract.pdf.alignment import Column, aligned_share, is_monospac
 from bot.sources.extract.pdf.cells import (
     LEADER,
     Line,
+    Placed,
     Table,
     cells_of,
     drawn_together,
@@ -158,12 +159,26 @@ def _table(rows: list[Row], start: int, stop: int, limit: int, page: Page) -> tu
         return None
     if not is_sure:
         cells = [[text_of([span], mirrored=mirrored) for span in row] for row in own]
-        return Table(cells, spans, is_sure=False), start, stop
-    cells = [cells_of(header, len(columns), mirrored=mirrored, is_header=True)] if header else []
+        return Table(cells, spans, unsure=range(len(cells))), start, stop
+    return _table_of(header or [], lines, columns, spans, mirrored=mirrored), start, stop
+
+
+def _table_of(
+    header: list[Line], lines: list[Line], columns: list[Column], spans: list[Span], *, mirrored: bool
+) -> Table:
+    cells, unsure = [cells_of(header, len(columns), mirrored=mirrored, is_header=True)] if header else [], []
+    worded = {each.first for line in lines[1:] for each in line if each.first == each.last and not is_value(each.span)}
     for group in grouped(lines):
+        if any(_may_be_two_cells(each, worded) for line in group if len(line) > 1 for each in line):
+            unsure.append(len(cells))
         narrow = [[each._replace(last=each.first) for each in line] for line in group]
         cells.append(cells_of(narrow, len(columns), mirrored=mirrored))
-    return without_empty_columns(cells, spans, [left for left, _ in columns]), start, stop
+    return without_empty_columns(cells, spans, [left for left, _ in columns], unsure)
+
+
+def _may_be_two_cells(entry: Placed, worded: set[int]) -> bool:
+    """Whether a span lies in several columns, and is not just a long label that reaches over columns of figures."""
+    return entry.first < entry.last and (entry.first > 0 or entry.last in worded or entry.span.text[-1].isdigit())
 
 
 def _is_other_text(rows: list[Row]) -> bool:

@@ -1,6 +1,7 @@
 """A table's cells, from spans whose columns are known: which lines make one row, and which make the header."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
@@ -31,15 +32,15 @@ class Table:
 
     rows: list[list[str]]
     spans: list[Span]
-    is_sure: bool = True  # whether each cell is known to be in its own column
+    unsure: Collection[int] = ()  # the indices of the rows whose cells may not be in their own columns
     edges: list[float] = field(default_factory=list)  # where each column begins, if all rows share their columns
     starts_page: bool = False
     ends_page: bool = False
 
 
-def without_empty_columns(rows: list[list[str]], spans: list[Span], edges: list[float]) -> Table:
+def without_empty_columns(rows: list[list[str]], spans: list[Span], edges: list[float], unsure: list[int]) -> Table:
     used = [column for column in range(len(edges)) if any(row[column] for row in rows)]
-    return Table([[row[column] for column in used] for row in rows], spans, edges=[edges[column] for column in used])
+    return Table([[row[column] for column in used] for row in rows], spans, unsure, [edges[column] for column in used])
 
 
 def is_value(span: Span) -> bool:

@@ -18,7 +18,7 @@ from bot.sources.extract.formatting import StyledText, in_font
 from bot.sources.extract.pdf import calls
 from bot.sources.extract.pdf.bidi import RTL_LETTER
 from bot.sources.extract.pdf.geometry import SLANTED, Box, Rule, Rules, on_page, turns_of, upright
-from bot.sources.extract.pdf.spans import FIGURE_GAP, IDEOGRAPH, WIDE_GAP, Span
+from bot.sources.extract.pdf.spans import FIGURE_GAP, IDEOGRAPH, OVERPRINT, WIDE_GAP, Span
 from bot.sources.extract.pdf.typesetting import beyond_ascii
 
 HYPHEN = "\ufffe"  # PDFium's mark for a hyphen and the line's end after it
@@ -214,8 +214,10 @@ class Characters:
                 or (walls and walls.cross(rights[n - 1] - 0.5, lefts[n] + 0.5, base - 0.3 * size))
             )
         ]
-        if min(gaps) < -size:  # drawn out of order
-            cuts += [n for n, gap in enumerate(gaps, 1) if gap < -3 * size]
+        if min(gaps) < -OVERPRINT * size:  # drawn out of order, or over the text before
+            cuts += [
+                n for n, gap in enumerate(gaps, 1) if gap < -(OVERPRINT if text[indices[n]].isdigit() else 3) * size
+            ]
         for blank in _BLANK.finditer(text, indices[0], indices[-1] + 1):
             cuts += [n for edge in blank.span() if 0 < (n := bisect_left(indices, edge)) < len(indices)]
         return cuts

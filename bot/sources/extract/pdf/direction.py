@@ -52,8 +52,8 @@ def right_to_left_spans(characters: Characters, walls: Rules, strikes: Rules) ->
         turns, base, size = characters.setting(letters[len(letters) // 2].places.start)
         spaces = sorted((glyph for glyph in line if glyph.text.isspace()), key=_MIDDLE)
         parts = _between_gaps(_clusters([glyph for glyph in line if not glyph.text.isspace()]), walls, size)
-        start = min(glyph.places.start for glyph in line)
         for count, part in enumerate(reversed(parts)):
+            start = characters.text.rfind("\n", 0, min(glyph.places.start for glyph in part)) + 1  # of PDFium's line
             span = Span("", part[0].left, part[-1].right, base, size, start + count / len(parts), turns)
             spans.append(span)
             shown.append(_as_shown(list(_styled(part, span, characters, strikes)), spaces))

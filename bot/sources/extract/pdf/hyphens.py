@@ -21,6 +21,9 @@ _LAST_PARTS = re.compile(
 )
 _JOINED_ANYWAY = re.compile(r"(?:all|so|low|high|short|long|full|ill)(?:ow|o?c|l[uvi]|ur|er|est|ly|ing|ness|us|met|on)")
 _OTHER_MEANING = re.compile(r"re-(?:sign|creat|sent$|form$|cover$|lease$|treat$|count$)|un-ion|co-op$")
+_ENDING = re.compile(
+    r"[a-z]?(?:ion|ment|ness|less|ab[il]|ib[il]|ing|it[iy]|ship|ful|al|an[ct]|en[ct]|ous|at[eio]|i[sz]|ive).*"
+)
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "och", "og"}
 
 
@@ -44,7 +47,7 @@ def join_broken_words(texts: list[str]) -> list[str]:
     hyphenates = whole > 0 or len(breaks) < _FEWEST_BREAKS or apart * 3 < len(breaks)
 
     def joint(found: re.Match[str]) -> str:
-        return _joint(*_halves(found), words, hyphenates=hyphenates)
+        return _joint(*_halves(found), words, hyphenates=hyphenates, is_shown=whole > 0)
 
     return [_BREAK.sub(joint, text) for text in texts]
 
@@ -58,8 +61,11 @@ def _halves(found: re.Match[str]) -> tuple[str, str]:
     return head[0][::-1] if head else "", tail[0] if tail else ""
 
 
-def _joint(before: str, after: str, words: set[str], *, hyphenates: bool) -> str:
-    """What stands between the two halves: nothing, or a hyphen."""
+def _joint(before: str, after: str, words: set[str], *, hyphenates: bool, is_shown: bool) -> str:
+    """What stands between the two halves: nothing, or a hyphen.
+
+    `hyphenates` is whether the document may break words at all, and `is_shown` whether it is seen to break one.
+    """
     head, tail = before.rpartition("-")[2], after.partition("-")[0]
     if not (head[-1:].isalpha() and tail[:1].isalpha()) or RTL_LETTER.match(tail):
         return "-"
@@ -83,4 +89,12 @@ def _joint(before: str, after: str, words: set[str], *, hyphenates: bool) -> str
         and min(len(head), len(tail)) > 2
         and len(head + tail) > 7
     )
+    is_compound = is_compound or (not is_shown and _looks_compound(head, tail, words))
     return "-" if is_compound or are_words or "-" in before + after.rstrip("-") else ""
+
+
+def _looks_compound(head: str, tail: str, words: set[str]) -> bool:
+    """Whether one half is a word of the document's, and the other is long enough for a word and no mere ending."""
+    if min(len(head), len(tail)) < 4 or not (head + tail).isascii() or _ENDING.fullmatch(tail):
+        return False
+    return head in words or tail in words

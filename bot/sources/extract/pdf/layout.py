@@ -9,6 +9,7 @@ from bot.sources.extract.pdf.columns import regions_of
 from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.ruled_tables import ruled_tables
 from bot.sources.extract.pdf.spans import MARKER, ORDER, Row, Span, is_finished, line_of, rows_of
+from bot.sources.extract.pdf.wrapped_tables import wrapped_tables
 
 Item = Span | Table  # a line or a table
 _Flow = list[Span]  # lines that were drawn one after the other, each close to the one before
@@ -18,6 +19,8 @@ def items_of(rows: list[Row], page: Page, tables: list[Table]) -> list[Item]:
     """The rows' lines and unruled tables, and these ruled `tables`, whose spans are not among the rows."""
     if not tables and all(len(row) == 1 for row in rows) and _is_one_column(lines := [row[0] for row in rows]):
         return [*lines]
+    if wrapped := list(wrapped_tables(rows, mirrored=page.is_mirrored)):
+        rows, tables = _without(rows, wrapped), tables + wrapped
     stand_ins = {_stand_in(table): table for table in tables}
     if tables:
         rows = rows_of([*stand_ins, *(span for row in rows for span in row)])
@@ -43,11 +46,14 @@ def _is_one_column(lines: list[Span]) -> bool:
 
 def take_ruled_tables(page: Page) -> list[Table]:
     """The page's ruled tables. Their spans are taken out of its rows."""
-    tables = list(ruled_tables(page))
-    if taken := {span for table in tables for span in table.spans}:
-        page.has_tables = True
-        page.rows = [rest for row in page.rows if (rest := [span for span in row if span not in taken])]
+    if tables := list(ruled_tables(page)):
+        page.rows, page.has_tables = _without(page.rows, tables), True
     return tables
+
+
+def _without(rows: list[Row], tables: list[Table]) -> list[Row]:
+    taken = {span for table in tables for span in table.spans}
+    return [rest for row in rows if (rest := [span for span in row if span not in taken])]
 
 
 def _stand_in(table: Table) -> Span:

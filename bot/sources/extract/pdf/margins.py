@@ -50,8 +50,10 @@ def take_margins(pages: list[Page], body_size: float) -> list[Margins]:
             before, after = edges[max(index - _NEARBY_PAGES, 0) : index], edges[index + 1 : index + 1 + _NEARBY_PAGES]
             others = [edge for other in before + after for edge in other]
             count = _running_rows(edges[index], others, body_size, is_slide=len(page.rows) <= _SLIDE_ROWS)
-            if not count and is_top and index and _interrupts(edges[index], page):
+            if not count and is_top and index and _header_interrupts(edges[index], page, pages[index - 1]):
                 count = 1
+            elif not count and not is_top and index + 1 < len(pages):
+                count = _interrupting_footer(edges[index], page, pages[index + 1])
             for edge in edges[index][:count][:: 1 if is_top else -1]:
                 text = _without_number(edge, page, others)
                 key = text.strip(_DIGITS) if len(text) > _LONGEST_TITLE else text
@@ -65,7 +67,7 @@ def take_margins(pages: list[Page], body_size: float) -> list[Margins]:
 def _edges(page: Page, index: int, *, is_top: bool) -> Iterator[_Edge]:
     rows = page.rows[: _MOST_ROWS + 1] if is_top else page.rows[: -_MOST_ROWS - 2 : -1]
     height = page.box.bottom - page.box.top or 1
-    gaps = [abs(row[0].base - inner[0].base) / min(row[0].size, inner[0].size) for row, inner in pairwise(rows)]
+    gaps = [_gap(row[0], inner[0], is_outer=place < 2) for place, (row, inner) in enumerate(pairwise(rows))]
     gaps += [float("inf")] if page.has_tables and len(rows) <= _MOST_ROWS else []
     while gaps and gaps[-1] < (_LEAST_GAP if len(gaps) < 3 else _CLEAR_GAP):
         gaps.pop()
@@ -76,6 +78,12 @@ def _edges(page: Page, index: int, *, is_top: bool) -> Iterator[_Edge]:
             return
         offsets = {number - index for span in row for number in _numbers(span)}
         yield _Edge(row, " ".join(span.text for span in row), distance, 0 if _is_row(row, inner) else gap, offsets)
+
+
+def _gap(line: Span, inner: Span, *, is_outer: bool) -> float:
+    """The ems between two baselines. An outer line in smaller type stands apart by that, so it counts as further."""
+    ems = abs(line.base - inner.base) / min(line.size, inner.size)
+    return ems + _CLEAR_GAP - 1 if is_outer and line.size < 0.93 * inner.size else ems
 
 
 def _is_row(row: Row, inner: Row) -> bool:
@@ -118,13 +126,36 @@ def _running_rows(edges: list[_Edge], others: list[_Edge], body_size: float, *, 
     return count
 
 
-def _interrupts(edges: list[_Edge], page: Page) -> bool:
+def _header_interrupts(edges: list[_Edge], page: Page, before: Page) -> bool:
     """Whether a top row that no other page has stands apart, above the second half of a sentence."""
     if not edges or len(page.rows) < 2 or edges[0].distance > _OUTER_MARGIN or edges[0].text[0].islower():
         return False
     top, below, *rest = (row[0] for row in page.rows[:3])
     spacing = max(2.2 * top.size, 1.3 * (rest[0].base - below.base) if rest else 0)
-    return below.text[0].islower() and below.size >= top.size and below.base - top.base > spacing and edges[0].gap > 0
+    is_within = below.text[0].islower() or (
+        top.size < 0.93 * below.size and any(map(_is_open, _last_lines(before, below)))
+    )
+    return is_within and below.size >= top.size and below.base - top.base > spacing and edges[0].gap > 0
+
+
+def _last_lines(page: Page, like: Span) -> list[Span]:
+    """The page's last line in this size of type, if it is near the foot."""
+    return [row[-1] for row in page.rows[-_MOST_ROWS:] if abs(row[-1].size - like.size) < 0.3][-1:]
+
+
+def _is_open(line: Span) -> bool:
+    return len(line.text) > _LONGEST_TITLE and not is_finished(line.text)
+
+
+def _interrupting_footer(edges: list[_Edge], page: Page, following: Page) -> int:
+    """How many bottom rows that no other page has stand apart, between the halves of a sentence."""
+    count = next((place for place, edge in enumerate(edges[:2], 1) if edge.gap > _CLEAR_GAP), 0)
+    if not count or edges[0].distance > _OUTER_MARGIN or len(page.rows) < count + 2 or not following.rows:
+        return 0
+    above, last, first = (row[-1] for row in page.rows[-count - 2 :][:3])
+    is_apart = first.base - last.base > 1.4 * (last.base - above.base) and abs(first.size - last.size) < 0.3
+    goes_on = _is_open(last) and following.rows[0][0].text[0].islower() and not first.text[0].islower()
+    return count if is_apart and goes_on else 0
 
 
 def _without_number(edge: _Edge, page: Page, others: list[_Edge]) -> str:

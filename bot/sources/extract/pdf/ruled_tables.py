@@ -99,14 +99,17 @@ class _Grid:
             rows = [[[each._replace(last=each.first) for each in line] for line in own] for own in lines.values()]
             cells = [list(filter(None, cells_of(row, len(self.xs), mirrored=mirrored))) for row in rows]
             return Table(cells, spans) if sum(len(row) > 1 for row in cells) > 1 else None
-        cells = self._rows(lines, labels, mirrored=mirrored)
-        table = without_empty_columns(cells, spans, self.xs[:-1])
+        cells, unsure = self._rows(lines, labels, mirrored=mirrored)
+        table = without_empty_columns(cells, spans, self.xs[:-1], unsure)
         has_header = len(table.edges) > 1 and all(table.rows[0])
         return table if has_header or sum(sum(map(bool, row)) > 1 for row in cells) > 1 else None
 
-    def _rows(self, lines: dict[int, list[Line]], labels: dict[int, Line], *, mirrored: bool) -> list[list[str]]:
-        """The cells of each row, with a header of several bands as one row."""
-        rows, head, total = [], self._header_bands(lines), sum(map(len, lines.values()))
+    def _rows(
+        self, lines: dict[int, list[Line]], labels: dict[int, Line], *, mirrored: bool
+    ) -> tuple[list[list[str]], list[int]]:
+        """The cells of each row, with a header of several bands as one row, and the indices of the unsure rows."""
+        rows: list[list[str]] = []
+        unsure, head, total = [], self._header_bands(lines), sum(map(len, lines.values()))
         for band, own in lines.items():
             if band in head[:1]:
                 header = [line for each in head for line in lines[each]]
@@ -114,8 +117,13 @@ class _Grid:
                 rows.append(cells_of(header, len(self.xs) - 1, mirrored=mirrored, is_header=True))
             elif band not in head and (own or labels.get(band) != labels.get(band - 1)):
                 for group in grouped(own) if _has_several_rows(own, total) else [own]:
+                    unsure += [len(rows)] if any(self._overflows(each.span) for line in group for each in line) else []
                     rows.append(cells_of([*group, labels.get(band, [])], len(self.xs) - 1, mirrored=mirrored))
-        return rows
+        return rows, unsure
+
+    def _overflows(self, span: Span) -> bool:
+        """Whether a span runs through a rule, so that it may have taken in the next cell's text."""
+        return self.vertical.cross(span.left + 0.7 * span.size, span.right - 0.7 * span.size, span.y)
 
     def _placed(self, row: list[Span], band: list[Span]) -> Line:
         """Each span with the columns of its cell."""

@@ -13,6 +13,7 @@ from bot.text.characters import CHINESE_AND_JAPANESE, STOPS
 
 # Gaps, in ems. Figures need less to be apart, since the space that groups thousands is a narrow one.
 WIDE_GAP, FIGURE_GAP, _WORD_GAP = 0.7, 0.45, 0.13
+OVERPRINT = 0.25  # ems by which a figure is drawn over other text, at least, if it belongs to another cell
 LEFT, BASE, ORDER = attrgetter("left"), attrgetter("base"), attrgetter("order")
 FIGURE = re.compile(r"[^\w]{0,4}\d[\d\W⁰-⁹¹²³]*(?:[kKmMxX]|bn|[eE][-+−]?\d+)?")
 MARKER = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[^\W\d_]|[ivxIVX]{1,5})[.)]|\[\w{1,8}\]")  # of a list's item
@@ -90,6 +91,8 @@ def _continues(one: Span, other: Span, walls: Rules, widest: float) -> bool:
     if not -size < gap < widest * size or other.right < one.left or one.turns != other.turns:
         return False
     if abs(one.base - other.base) > 0.6 * size and not _is_drop_capital(one, other):
+        return False
+    if gap < -OVERPRINT * size and one.base == other.base and one.text[-1].isalnum() and other.text[0].isdigit():
         return False
     if gap > FIGURE_GAP * size and one.text[-1].isdigit() and FIGURE.fullmatch(other.text.partition(" ")[0]):
         return False

@@ -113,13 +113,15 @@ def _written(blocks: list[Block]) -> PageText:
             page.text += block + "\n"
             continue
         rows: list[tuple[str, Range]] = []
-        for line in filter(None, map(row_line, block.rows)):
+        for index, line in enumerate(map(row_line, block.rows)):
+            if not line:
+                continue
             page.text += "\n" if rows and not (SEPARATOR in line and SEPARATOR in rows[-1][0]) else ""
             start = len(page.text)
-            page.text += (line if block.is_sure else f"[columns unsure: {line}]") + "\n"
+            page.text += (f"[columns unsure: {line}]" if index in block.unsure else line) + "\n"
             rows.append((line, (start, len(page.text))))
         page.tables += [(block, rows)] if block.edges and rows else []
-        page.is_unsure |= not block.is_sure
+        page.is_unsure |= bool(block.unsure)
     page.text = page.text or "\n"
     return page
 
