@@ -96,7 +96,7 @@ def test_right_to_left_line_reads_as_it_was_typed(shown, typed):
     assert extract(drawn_pdf(lines(shown, "Plain (English) line."))).text == f"{typed}\nPlain (English) line.\n"
 
 
-@pytest.mark.parametrize("turn", ["0 1 -1 0 792 0", "-1 0 0 -1 612 792", "0 -1 1 0 0 612"])
+@pytest.mark.parametrize("turn", ["0 1 -1 0 792 0", "-1 0 0 -1 612 792", "0 -1 1 0 -200 612"])
 def test_turned_hebrew_page_reads_the_same(turn):
     shown, typed = SHOWN_AND_TYPED[2]
     assert extract(drawn_pdf(f"{turn} cm {lines(shown)}")).text == f"{typed}\n"

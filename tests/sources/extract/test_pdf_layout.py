@@ -103,3 +103,25 @@ def test_table_at_a_pages_top_does_not_interrupt_a_sentence():
 def test_blocks_side_by_side_are_each_read_whole():
     text = read(column(50, 700, "Acme Ltd", "1 Mill Road") + column(300, 700, "Brandt AG", "Bonn")).text
     assert text.splitlines() == ["Acme Ltd", "1 Mill Road", "Brandt AG", "Bonn"]
+
+
+OPEN, REST = "The supplier shall deliver the goods and shall not", "be liable for any delay."
+
+
+def test_small_running_header_close_above_the_text_stays_out_of_the_sentence():
+    header = at(50, 712, "Supply Agreement", size=8)
+    content = read(header + column(50, 700, "It is agreed.", OPEN), header + column(50, 700, REST, "So it ends."))
+    assert f"{OPEN}\n{REST}" in content.text
+
+
+def test_footer_of_the_first_page_alone_stays_out_of_the_sentence():
+    content = read(column(50, 92, "It is agreed.", OPEN) + at(50, 40, "Acme Ltd, London"), at(50, 700, REST))
+    assert f"{OPEN}\n{REST}" in content.text
+    assert "Page footer: Acme Ltd, London" in content.text
+
+
+@pytest.mark.parametrize(
+    ("head", "tail", "word"), [("customer", "facing", "customer-facing"), ("agree", "ment", "agreement")]
+)
+def test_hyphen_stays_after_a_known_word_unless_an_ending_follows(head, tail, word):
+    assert word in read(column(50, 700, f"We agree with the customer on {head}-", f"{tail} work.")).text

@@ -49,7 +49,13 @@ def test_strike_in_a_form_xobject_counts():
 
 
 @pytest.mark.parametrize(
-    "mark", [rule(105, 698.5, 120, 698.5), rule(105, 709, 120, 709), rule(20, 703, 590, 703), "105 697 15 12 re f "]
+    "mark",
+    [
+        rule(105, 698.5, 120, 698.5),
+        rule(105, 709, 120, 709),
+        rule(20, 703, 590, 703),
+        "1 1 0 rg 105 697 15 12 re f 0 g ",
+    ],
 )
 def test_underline_overline_long_rule_and_highlight_are_no_strikes(mark):
     assert read(mark + CLAUSE).text == "They shall not be liable.\n"

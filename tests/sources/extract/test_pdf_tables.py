@@ -141,3 +141,35 @@ def test_prose_in_a_merged_cell_keeps_its_order():
     prose = column(50, 685, "Either is paid to the bank that the order names,", "in dollars.")
     page = rows([50, 150], 700, ["Cheque", "Order"]) + prose + rows([50, 150], 644, ["Signed", "Stamped"])
     assert read(frame + page).text.split("\n\n")[1] == "Either is paid to the bank that the order names, in dollars."
+
+
+def test_unruled_table_of_wrapped_text_keeps_its_cells():
+    cells = [
+        (["Topic"], ["Their draft"]),
+        (["Audit"], ["No audit right is", "granted to anyone."]),
+        (["Liability cap", "and exclusions"], ["The cap is the", "fee for a year."]),
+        (["Renewal"], []),
+        (["Law"], ["English law."]),
+    ]
+    page = "".join(column(50, 700 - 32 * n, *a) + column(160, 700 - 32 * n, *b) for n, (a, b) in enumerate(cells))
+    assert [line for line in read(page).text.splitlines() if line] == [
+        "Topic | Their draft",
+        "Audit | No audit right is granted to anyone.",
+        "Liability cap and exclusions | The cap is the fee for a year.",
+        "Renewal",
+        "Law | English law.",
+    ]
+
+
+@pytest.mark.parametrize("rules", ["", grid([45, 148, 245, 345], [712 - 16 * n for n in range(9)])])
+def test_row_whose_cells_touch_is_not_passed_off_as_sure(rules):
+    parts = [(f"Part {letter}", "12", "4.00") for letter in "ABCDEF"]
+    content = read(
+        rules + rows([50, 150, 250], 700, ("Item", "Count", "Price"), *parts, ("The long name, mk 20", "70", "9.00"))
+    )
+    assert "\nPart F | 12 | 4.00\n[columns unsure: The long name, mk 2070 |" in content.text
+    assert len(content.pictures) == 1
+
+
+def test_figure_that_is_printed_over_another_does_not_join_it():
+    assert read(at(50, 700, "Model 2000") + at(96, 700, "35")).text == "Model 2000 35\n"

@@ -28,7 +28,7 @@ _PREFIX, _SUFFIX = re.compile(r"[(]?[A-Z]{0,2}[$€£¥₪₹]|[(<>≤≥±~]"),
 _MATHEMATICS = re.compile(r"[=∑∫∏√{}]|<-")
 _CONTENTS_LINE = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivx]+)$")
 _CODE = re.compile(r"^(?:#+|//|/\*)(?: |$)|\d,$")  # a comment, or figures in a list
-_CLAUSE_END = re.compile(r"[^\W\d]{4}[.,;]$")
+_CLAUSE_END = re.compile(r"(?:[^\W\d]{4}| etc)[.,;]$")
 _WIDEST_ROW_GAP = 3.2  # ems
 _MOST_LONE_LINES, _MOST_HEADER_LINES = 8, 6
 

@@ -6,7 +6,7 @@ The checks take longer than the calls. A handle must be passed as a `c_void_p`, 
 from array import array
 from collections import deque
 from collections.abc import Sequence
-from ctypes import PYFUNCTYPE, byref, c_double, c_float, c_int, c_void_p, cast
+from ctypes import PYFUNCTYPE, byref, c_char, c_double, c_float, c_int, c_void_p, cast
 from itertools import repeat
 from typing import Any
 
@@ -30,6 +30,7 @@ def _unchecked(function: Any, result: Any = c_int) -> Any:
 
 
 unicode_of = _unchecked(raw.FPDFText_GetUnicode)
+_text = _unchecked(raw.FPDFText_GetText)
 font_size = _unchecked(raw.FPDFText_GetFontSize, c_double)
 matrix_of = _unchecked(raw.FPDFText_GetMatrix)
 origin_of = _unchecked(raw.FPDFText_GetCharOrigin)
@@ -47,6 +48,13 @@ _bounds = _unchecked(raw.FPDFPageObj_GetBounds)
 _fill_colour = _unchecked(raw.FPDFPageObj_GetFillColor)
 _loose_box = _unchecked(raw.FPDFText_GetLooseCharBox)
 render_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
+
+
+def text_of(text_page: c_void_p, total: int) -> str:
+    """The text of a page that has `total` characters."""
+    buffer = bytearray(4 * total + 2)
+    length = _text(text_page, 0, total, byref(c_char.from_buffer(buffer)))
+    return buffer[: 2 * max(length - 1, 0)].decode("utf-16-le", "ignore")
 
 
 def boxes(text_page: c_void_p, indices: Sequence[int]) -> "array[float]":

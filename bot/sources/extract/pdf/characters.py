@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from ctypes import byref, c_double, c_void_p, cast, create_string_buffer
 from dataclasses import dataclass
-from itertools import accumulate, compress, count, pairwise, repeat
+from itertools import accumulate, compress, count, pairwise, repeat, starmap
 from operator import add, itemgetter, ne, sub
 
 from pypdfium2 import PdfTextPage, raw
@@ -23,7 +23,8 @@ from bot.sources.extract.pdf.typesetting import beyond_ascii
 
 HYPHEN = "\ufffe"  # PDFium's mark for a hyphen and the line's end after it
 _SPACES = f" \t\xa0\r\n{HYPHEN}"
-_LINE = re.compile(f"[^{_SPACES}](?:[^\r\n{HYPHEN}]*[^{_SPACES}])?(?: *{HYPHEN})?")
+_LINE = re.compile(f"[^{_SPACES}](?:.*[^{_SPACES}])?")
+_HYPHEN_AFTER = re.compile(f" *{HYPHEN}")
 _UNSHOWN = re.compile("[\x00\x03\x93\x94\x96-\x98\ufeff]")
 _SPECIAL = re.compile("[\uf020-\uf0ff¨ûýþ]")
 _BLANK = re.compile("_{3,}")
@@ -53,8 +54,9 @@ class Characters:
         self._handle = cast(page.raw, c_void_p)
         self._matrix, self._rectangle = raw.FS_MATRIX(), [c_double() for _ in range(4)]
         self._to_matrix, self._to_rectangle = byref(self._matrix), [byref(edge) for edge in self._rectangle]
-        self.text: str = page.get_text_range()  # with one character for each of PDFium's indices
-        if len(self.text) != (total := page.count_chars()):
+        total = page.count_chars()
+        self.text = calls.text_of(self._handle, total)  # with one character for each of PDFium's indices
+        if len(self.text) != total:
             codes = map(calls.unicode_of, repeat(self._handle), range(total))
             text = "".join(chr(code) if 0 <= code <= 0x10FFFF else "\0" for code in codes)
             self.text = _UNSHOWN.sub("\0", text).replace("\x02", HYPHEN)
@@ -64,7 +66,7 @@ class Characters:
     def lines(self, without: Collection[int] = ()) -> list[Line]:
         """The page's lines, `without` the characters at these indices."""
         text = "".join("\n" if n in without else each for n, each in enumerate(self.text)) if without else self.text
-        lines = [self._line(*found.span()) for found in _LINE.finditer(text)]
+        lines = list(starmap(self._line, _ranges_of_lines(text)))
         # A table's fullest rows are as dense as prose, so the search for gaps spreads from its other rows.
         waiting = [index for index, line in enumerate(lines) if line.has_gaps or _is_sparse(line.span)]
         measured = set(waiting)
@@ -94,7 +96,7 @@ class Characters:
                 is_level, has_gaps = False, has_gaps or high - low > 2
             if not index:
                 first = left.value
-            elif not -0.5 * size < left.value - last < _INK_GAP * size:
+            elif not -OVERPRINT * size < left.value - last < _INK_GAP * size:
                 first, has_gaps = min(first, left.value), True
             last = max(last, right.value) if has_gaps else right.value
         if first > last:
@@ -110,7 +112,7 @@ class Characters:
 
     def _has_gaps(self, line: Line) -> bool:
         """Whether any two of a line's words are far apart. Digits may be so without a space between them."""
-        text = line.span.text
+        text = line.span.text.replace(". .", "...").replace(". .", "...")  # A dotted leader is one word.
         if not _WORDS.search(text):
             return len(text) > 1
         spaces = map(add, accumulate(map(len, text.split(" ")[:-1])), count(line.start))
@@ -235,6 +237,14 @@ class Characters:
             return text
         family = b" ".join(font.groups()).decode().lower().strip()
         return "".join(in_font(sign, family) if family != "symbol" or sign >= "\uf000" else sign for sign in text)
+
+
+def _ranges_of_lines(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each line, without the spaces around it."""
+    for found in _LINE.finditer(text.replace("\r", "\n").replace(HYPHEN, "\n")):
+        start, end = found.span()
+        hyphen = text[end : end + 1] != "\r" and _HYPHEN_AFTER.match(text, end)
+        yield start, hyphen.end() if hyphen else end
 
 
 def is_struck(strikes: Sequence[Rule], x: float) -> bool:

@@ -15,6 +15,7 @@ from bot.sources.extract import limits
 from bot.sources.extract.builder import ContentBuilder, check_length, check_pages
 from bot.sources.extract.pdf.characters import Characters
 from bot.sources.extract.pdf.labels import page_labels
+from bot.sources.extract.pdf.objects import objects_of
 from bot.sources.extract.pdf.page import Page, read_page
 from bot.sources.extract.pdf.picture_pages import letters_of, text_over_picture, without_own_text
 from bot.sources.extract.pdf.writing import PageText, mark_tables, page_texts
@@ -48,7 +49,7 @@ def read_pdf(data: bytes) -> Content:
         if written.keys() <= unread and len({letters_of(page.text()) for page in written.values()}) == 1:
             pages = [Page() for _ in pages]  # They have only a watermark.
         declared = [_or_blank(document.get_page_label, index) for index in range(len(pages))]
-        labels = page_labels(declared, [page.text(ends=2) for page in pages])
+        labels = page_labels(declared, (page.text(ends=2) for page in pages))
         _write(builder, texts := page_texts(pages), labels, _bookmarks(document))
         content = builder.finish(_or_blank(document.get_metadata_value, "Title"))
         unsure = [number for number, text in enumerate(texts, 1) if text.is_unsure and number not in unread]
@@ -89,8 +90,8 @@ def _read_pages(document: PdfDocument, on_link: Callable[[str], None]) -> tuple[
         with closing(page):
             text_page = page.get_textpage()
             check_length(length := length + text_page.count_chars())
-            pages.append(read_page(page, characters := Characters(text_page)))
-            if (body := text_over_picture(page, text_page, characters.text)) is not None:
+            pages.append(read_page(page, characters := Characters(text_page), objects := objects_of(page)))
+            if (body := text_over_picture(page, text_page, characters.text, objects)) is not None:
                 picture_pages[index + 1] = body
             for target in _link_targets(document, page) if index < limits.LINKED_PAGES else ():
                 on_link(target)

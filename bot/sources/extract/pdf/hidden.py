@@ -53,7 +53,7 @@ class _Suspect(NamedTuple):
 def shown_text(page: PdfPage, characters: Characters, objects: list[Objects], covers: list[Box]) -> str:
     """The page's characters, with a line break or a black block in place of each hidden one.
 
-    `covers` are the boxes of annotations. A word that is only cut short by an edge stays whole.
+    `covers` are the boxes of annotations. A word that is only cut short by a clipping path stays whole.
     """
     if not (hidden := _hidden_characters(page, characters, objects, covers)):
         return characters.text
@@ -109,18 +109,20 @@ def _is_solid(handle: calls.Handle, box: Box) -> bool:
 
 
 def _suspects(texts: Objects, place: int, paints: list[_Paint]) -> Iterator[_Suspect]:
-    colours, modes = calls.fill_colours(texts.handles), list(map(calls.render_mode, texts.handles))
-    extent = texts.extent()
-    paints = [paint for paint in paints if paint.box.overlaps(extent)]
-    is_plain = not any(modes) and min(colours[3::4]) > _ALIKE and max(colours[2::4]) < _WHITE - _ALIKE
-    if is_plain and not paints and texts.window.contains(extent) and not texts.are_clipped():
+    colours = calls.fill_colours(texts.handles)
+    if paints:
+        extent = texts.extent()
+        paints = [paint for paint in paints if paint.box.overlaps(extent)]
+    is_dark = min(set(colours[3::4])) > _ALIKE and max(set(colours[2::4])) < _WHITE - _ALIKE  # by alpha and blue
+    is_plain = is_dark and texts.mode not in _INKLESS_MODES
+    if is_plain and not paints and not texts.are_clipped():
         return
-    if len(paints) * len(modes) > _MOST_COMPARISONS:
+    if len(paints) * len(texts.handles) > _MOST_COMPARISONS:
         return
     for index, (handle, box, window) in enumerate(zip(texts.handles, texts.boxes(), texts.windows(), strict=True)):
         *colour, alpha = colours[4 * index : 4 * index + 4]
         near = [paint for paint in paints if paint.box.overlaps(box)]
-        has_ink = modes[index] not in _INKLESS_MODES and (alpha > 0 or modes[index] != raw.FPDF_TEXTRENDERMODE_FILL)
+        has_ink = texts.mode not in _INKLESS_MODES and (alpha > 0 or texts.mode != raw.FPDF_TEXTRENDERMODE_FILL)
         is_ocr = any(paint.colour is None and (paint.place > place or not has_ink) for paint in near)
         if is_ocr:
             may_be_masked = any(paint.colour and paint.place > place for paint in near)
@@ -145,6 +147,8 @@ class _Rendering:
 
     def __init__(self, page: PdfPage, left_out: list[calls.Handle]) -> None:
         self._page, self._left_out = page, [cast(handle, raw.FPDF_PAGEOBJECT) for handle in left_out]
+        left, bottom, right, top = page.get_bbox()
+        self.box = upright(left, bottom, right, top, 0)
 
     def _render(self) -> "Image":
         scale = min(_SCALE, _MOST_PIXELS / max(self._page.get_size()))
@@ -168,7 +172,8 @@ class _Rendering:
         return difference(whole, without)
 
     def _levels(self, image: "Image", box: Box) -> bytes:
-        corners = []
+        """The grey levels of the pixels in a box."""
+        box, corners = box & self.box, []
         for x, y in (box.left, -box.top), (box.right, -box.bottom):
             raw.FPDF_PageToDevice(self._page, 0, 0, *image.size, 0, x, y, across := c_int(), down := c_int())
             corners.append((across.value, down.value))
@@ -206,10 +211,12 @@ def _hidden(
         box = _core(upright(*characters.page.get_charbox(index), 0), characters.text[index])
         if not suspect.window.overlaps(box):
             hidden.append((index, _CLIPPED))
-        elif suspect.may_be_masked and suspect.is_ocr:
+        elif not (suspect.may_be_masked and rendering.box.contains(box)):
+            continue
+        elif suspect.is_ocr:
             wide = box._replace(left=box.left - 1, right=box.right + 1)  # wider than any stroke of a scanned letter
             hidden += [(index, _BLACKED_OUT)] if rendering.is_dark(wide) else []
-        elif suspect.may_be_masked and rendering.is_unchanged(box := box & suspect.window):
+        elif rendering.is_unchanged(box := box & suspect.window):
             masked.append((index, _BLACKED_OUT if rendering.is_dark(box) else _LEFT_OUT))
     return hidden + masked if masked and rendering.has_glyphs(suspect.handle) else hidden
 

@@ -7,6 +7,8 @@ from bot.sources.extract.pdf.bidi import RTL_LETTER
 
 _BREAK = re.compile(r"-\n(?<=\w-\n)(?=\w)")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+# Turns ASCII's digits and punctuation into spaces, which is many times quicker than a search for words.
+_WORD_BYTES = re.sub(rb"[^\0a-z\x80-\xff-]", b" ", bytes(range(256)).lower())
 _PART = re.compile(r"[\w-]*")
 _LONGEST_WORD = 40
 _FEWEST_BREAKS = 6  # that show whether a document breaks words at all
@@ -36,12 +38,7 @@ def join_broken_words(texts: list[str]) -> list[str]:
     breaks = [_halves(found) for text in texts for found in _BREAK.finditer(text)]
     if not breaks:
         return texts
-    tokens: set[str] = set()
-    for text in texts:
-        tokens.update(text.replace("-\n", "\0").split())
-    words = set(_WORD.findall(" ".join([token for token in tokens if "\0" not in token]).lower()))
-    pairs = {f"{one}-{other}" for word in words if "-" in word for one, other in pairwise(word.split("-"))}
-    words |= pairs | {part for pair in pairs for part in pair.split("-")}
+    words = _words_of(texts)
     whole = sum((head.rpartition("-")[2] + tail.partition("-")[0]).lower() in words for head, tail in breaks)
     apart = sum(f"{head}-{tail}".lower() in words or {head.lower(), tail.lower()} <= words for head, tail in breaks)
     hyphenates = whole > 0 or len(breaks) < _FEWEST_BREAKS or apart * 3 < len(breaks)
@@ -50,6 +47,16 @@ def join_broken_words(texts: list[str]) -> list[str]:
         return _joint(*_halves(found), words, hyphenates=hyphenates, is_shown=whole > 0)
 
     return [_BREAK.sub(joint, text) for text in texts]
+
+
+def _words_of(texts: list[str]) -> set[str]:
+    """The words that are not broken, in lower case. A compound also gives its parts, and each pair of them."""
+    tokens: set[bytes] = set()
+    for text in texts:
+        tokens.update(text.encode(errors="ignore").replace(b"-\n", b"\0").translate(_WORD_BYTES).split())
+    words = set(_WORD.findall(b" ".join([token for token in tokens if 0 not in token]).decode().lower()))
+    pairs = {f"{one}-{other}" for word in words if "-" in word for one, other in pairwise(word.split("-"))}
+    return words | pairs | {part for pair in pairs for part in pair.split("-")}
 
 
 def _halves(found: re.Match[str]) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 _NUMBER = re.compile(r"(?<![\w.,:])\d{1,5}(?!\w|[.,:]\d)")
 _SECTION = re.compile(r"^[^\W\d]+\d+:")  # InDesign's Sec1:468 is printed as 468.
@@ -9,7 +10,7 @@ _MARGIN_LINES = 2
 _MARGIN_LINE_LENGTH = 120
 
 
-def page_labels(declared: list[str], pages: list[str]) -> list[str]:
+def page_labels(declared: list[str], pages: Iterable[str]) -> list[str]:
     """A label for each page, or an empty list if the labels would only count from 1."""
     if any(label not in ("", str(place)) for place, label in enumerate(declared, 1)):
         return [_SECTION.sub("", label) for label in declared]
@@ -18,10 +19,10 @@ def page_labels(declared: list[str], pages: list[str]) -> list[str]:
         for number in _numbers_in_margins(page):
             places_by_offset[number - place].append(place)
     offset, places = max(places_by_offset.items(), key=lambda item: (len(item[1]), -abs(item[0])), default=(0, []))
-    if offset == 0 or len(places) < max(3, len(pages) // 2):
+    if offset == 0 or len(places) < max(3, len(declared) // 2):
         return []
     # A chapter's first page often leaves its number out, but a cover has none.
-    return [str(place + offset) if places[0] <= place <= places[-1] else "" for place in range(1, len(pages) + 1)]
+    return [str(place + offset) if places[0] <= place <= places[-1] else "" for place in range(1, len(declared) + 1)]
 
 
 def _numbers_in_margins(page: str) -> set[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from ctypes import c_float, c_void_p, cast
 from itertools import groupby, repeat
+from math import inf
 from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix, PdfPage, raw
@@ -11,6 +12,7 @@ from bot.sources.extract.pdf import calls
 from bot.sources.extract.pdf.geometry import Box, upright
 
 _DEEPEST_FORM = 15
+_EVERYWHERE = Box(-inf, -inf, inf, inf)
 _MOST_CLIPS, _MOST_CLIP_POINTS = 8, 40
 
 
@@ -18,9 +20,10 @@ class Objects(NamedTuple):
     """Objects of one kind that are drawn one after the other."""
 
     kind: int
+    mode: int  # how text is drawn, such as filled or invisibly
     handles: list[calls.Handle]
     matrix: PdfMatrix  # of the forms around them
-    window: Box  # the part of the page to which its crop box and those forms confine them
+    window: Box  # the part of the page to which those forms confine them
 
     def boxes(self) -> list[Box]:
         edges = calls.bounds(self.handles)
@@ -32,7 +35,7 @@ class Objects(NamedTuple):
         return upright(*self.matrix.on_rect(min(edges[::4]), min(edges[1::4]), max(edges[2::4]), max(edges[3::4])), 0)
 
     def are_clipped(self) -> bool:
-        return max(map(calls.count_clip_paths, map(calls.clip_of, self.handles))) > 0
+        return self.window != _EVERYWHERE or max(map(calls.count_clip_paths, map(calls.clip_of, self.handles))) > 0
 
     def windows(self) -> list[Box]:
         """The part of the page in which each object can show, given its clipping paths."""
@@ -62,13 +65,12 @@ class Objects(NamedTuple):
 
 def objects_of(page: PdfPage) -> list[Objects]:
     handles = map(calls.page_object, repeat(cast(page.raw, c_void_p)), range(raw.FPDFPage_CountObjects(page.raw)))
-    left, bottom, right, top = page.get_bbox()
-    return list(_flattened(list(handles), PdfMatrix(), upright(left, bottom, right, top, 0), 0))
+    return list(_flattened(list(handles), PdfMatrix(), _EVERYWHERE, 0))
 
 
 def _flattened(handles: list[calls.Handle], matrix: PdfMatrix, window: Box, depth: int) -> Iterator[Objects]:
-    for kind, group in groupby(handles, calls.object_type):
-        objects = Objects(kind, list(group), matrix, window)
+    for kind, mode, group in _alike(handles):
+        objects = Objects(kind, mode, group, matrix, window)
         if kind != raw.FPDF_PAGEOBJ_FORM:
             yield objects
         elif depth < _DEEPEST_FORM:
@@ -76,6 +78,15 @@ def _flattened(handles: list[calls.Handle], matrix: PdfMatrix, window: Box, dept
                 form = cast(handle, raw.FPDF_PAGEOBJECT)
                 inner = list(map(calls.form_object, repeat(handle), range(raw.FPDFFormObj_CountObjects(form))))
                 yield from _flattened(inner, matrix_of(form).multiply(matrix), own, depth + 1)
+
+
+def _alike(handles: list[calls.Handle]) -> Iterator[tuple[int, int, list[calls.Handle]]]:
+    """The kind and render mode of each stretch of objects that share them. Only text has a render mode."""
+    for mode, group in groupby(handles, calls.render_mode):
+        if mode == raw.FPDF_TEXTRENDERMODE_UNKNOWN:
+            yield from ((kind, mode, list(own)) for kind, own in groupby(group, calls.object_type))
+        else:
+            yield raw.FPDF_PAGEOBJ_TEXT, mode, list(group)
 
 
 def matrix_of(item: Any) -> PdfMatrix:

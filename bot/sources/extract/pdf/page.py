@@ -16,7 +16,7 @@ from bot.sources.extract.pdf.drawings import Drawings, drawings_of
 from bot.sources.extract.pdf.forms import with_fields
 from bot.sources.extract.pdf.geometry import NOWHERE, SLANTED, Box, Rule, Rules, on_page, upright
 from bot.sources.extract.pdf.hidden import shown_text
-from bot.sources.extract.pdf.objects import objects_of
+from bot.sources.extract.pdf.objects import Objects
 from bot.sources.extract.pdf.review import attach_comments, strikes_of
 from bot.sources.extract.pdf.spans import (
     ORDER,
@@ -53,22 +53,26 @@ class Page:
         return "\n".join(span.text for span in (lines if ends else lines + self.turned))
 
 
-def read_page(page: PdfPage, characters: Characters) -> Page:
-    objects, annotations = objects_of(page) if characters.text else [], annotations_of(page, 0)
+def read_page(page: PdfPage, characters: Characters, objects: list[Objects]) -> Page:
+    annotations = annotations_of(page, 0)
     characters.text = shown_text(page, characters, objects, annotations.covers)
     lines = characters.lines()
     turns = _main_turns([line.span for line in lines])
-    drawings, annotations = drawings_of(objects, turns), annotations_of(page, turns) if turns else annotations
+    drawings, annotations = (
+        drawings_of(objects if lines else [], turns),
+        annotations_of(page, turns) if turns else annotations,
+    )
     walls = Rules(drawings.vertical)
     strikes = strikes_of([line.span for line in lines], drawings.horizontal, walls, annotations.struck, turns)
     cuts = Rules([*walls, *(Rule(box.left + 1, box.top, box.bottom) for box, _ in annotations.fields)])
     spans = _spans(characters, lines, cuts, strikes, turns)
     spans = merged(with_vertical_writing(spans) if characters.has_ideographs else spans, cuts)
-    spans = [span for span in spans if span.text.strip(_CONTROLS)]
+    left, bottom, right, top = page.get_bbox()
+    views = [upright(left, bottom, right, top, each) for each in range(SLANTED + 1)]
+    spans = _on_page(spans, views)
     if (written := _main_turns(spans)) != turns:  # Vertical writing shows only now.
         turns, drawings, annotations, walls, cuts = written, Drawings(), annotations_of(page, written), Rules(), Rules()
-    left, bottom, right, top = page.get_bbox()
-    result = Page([], upright(left, bottom, right, top, turns), Rules(drawings.horizontal), walls)
+    result = Page([], views[turns], Rules(drawings.horizontal), walls)
     others = (span for span in spans if span.turns != turns or turns == SLANTED)
     result.turned = [span for span in others if span.turns == SLANTED or not _set_upright(span, walls, turns)]
     rows = rows_of(span for span in spans if span.turns == turns != SLANTED)
@@ -107,6 +111,21 @@ def _spans(characters: Characters, lines: list[Line], walls: Rules, strikes: Rul
         else:
             spans += characters.parts(line, walls if is_walled else _NO_RULES, strikes if through else _NO_RULES)
     return sorted(spans, key=ORDER) if characters.has_right_to_left else spans
+
+
+def _on_page(spans: list[Span], views: list[Box]) -> list[Span]:
+    """The spans that are not blank and at least partly on the page. `views` are its box by each quarter turn."""
+    kept = []
+    for span in spans:
+        left, top, right, bottom = views[span.turns]
+        if (
+            top < span.base < bottom + span.size
+            and left < span.right
+            and span.left < right
+            and span.text.strip(_CONTROLS)
+        ):
+            kept.append(span)
+    return kept
 
 
 def _covered(rows: list[Row]) -> set[Span]:

@@ -3,31 +3,30 @@
 import re
 from collections import Counter
 
-from pypdfium2 import PdfObject, PdfPage, PdfTextPage, raw
+from pypdfium2 import PdfPage, PdfTextPage, raw
+
+from bot.sources.extract.pdf.objects import Objects
 
 _WATERMARK_LENGTH = 80
 _SIDE_MARGIN, _END_MARGIN = 0.06, 0.15  # of the page
 _DRAWING_OBJECTS = 20  # more than the rules and backgrounds of a blank page
-_OUTER_OBJECTS = 5
 
 
-def text_over_picture(page: PdfPage, text_page: PdfTextPage, text: str) -> str | None:
+def text_over_picture(page: PdfPage, text_page: PdfTextPage, text: str, objects: list[Objects]) -> str | None:
     """For a picture-only page, any short text stamped inside its margins. None for any other page."""
+    images = [each for each in objects if each.kind == raw.FPDF_PAGEOBJ_IMAGE]
     if not text.strip():
-        drawn = (
-            item.type == raw.FPDF_PAGEOBJ_IMAGE or n > _DRAWING_OBJECTS for n, item in enumerate(page.get_objects())
-        )
-        return "" if any(drawn) else None
-    if len(text) >= _WATERMARK_LENGTH and not _may_be_scan(page):
+        return "" if images or sum(len(each.handles) for each in objects) > _DRAWING_OBJECTS else None
+    if not images:
         return None
     left, bottom, right, top = page.get_bbox()
     across, down = (right - left) * _SIDE_MARGIN, (top - bottom) * _END_MARGIN
     body: str = text_page.get_text_bounded(left + across, bottom + down, right - across, top - down)
     if len(body) >= _WATERMARK_LENGTH:
         return None
-    objects = list(page.get_objects())
-    covered = sum(_area(item) for item in objects if item.type == raw.FPDF_PAGEOBJ_IMAGE)
-    return body if covered * 2 > (right - left) * (top - bottom) and not any(map(_is_ocr_text, objects)) else None
+    covered = sum((box.right - box.left) * (box.bottom - box.top) for each in images for box in each.boxes())
+    has_ocr = any(each.mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE for each in objects)
+    return body if covered * 2 > (right - left) * (top - bottom) and not has_ocr else None
 
 
 def without_own_text(bodies: dict[int, str], page_count: int) -> set[int]:
@@ -39,22 +38,3 @@ def without_own_text(bodies: dict[int, str], page_count: int) -> set[int]:
 
 def letters_of(text: str) -> str:
     return re.sub(r"[\W\d]+", "", text)
-
-
-def _may_be_scan(page: PdfPage) -> bool:
-    """Whether an image is among the page's first or last objects, as a scan is. Checking them all is too slow."""
-    indices = range(raw.FPDFPage_CountObjects(page))
-    outer = {*indices[:_OUTER_OBJECTS], *indices[-_OUTER_OBJECTS:]}
-    kinds = {raw.FPDFPageObj_GetType(raw.FPDFPage_GetObject(page, index)) for index in outer}
-    return bool(kinds & {raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM})
-
-
-def _area(image: PdfObject) -> float:
-    """An image's area on the page: a unit square, scaled by its own matrix and those of the forms around it."""
-    matrix = image.get_matrix()
-    return float(abs(matrix.a * matrix.d - matrix.b * matrix.c) * (_area(image.container) if image.container else 1))
-
-
-def _is_ocr_text(item: PdfObject) -> bool:
-    """Whether this is the invisible text that OCR lays over a picture."""
-    return bool(raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)

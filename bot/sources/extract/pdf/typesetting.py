@@ -28,6 +28,8 @@ def undo_typesetting(pages: list[str]) -> list[str]:
 
 def beyond_ascii(text: str) -> str:
     """The text's other characters, among which a rare one is found many times sooner."""
+    if text.isascii():
+        return ""
     return text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
 
 
@@ -39,7 +41,8 @@ def _undone(page: str) -> str:
         page = clean(page)
     if _GLYPH_FORM.search(others):
         page = _GLYPH_FORM.sub(_letters, page)
-    return _join_unspaced(page) if _UNSPACED.search(beyond_ascii(page)) else page
+        others = beyond_ascii(page)
+    return _join_unspaced(page) if _UNSPACED.search(others) else page
 
 
 def _letters(glyph: re.Match[str]) -> str:

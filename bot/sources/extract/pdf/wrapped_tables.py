@@ -11,13 +11,14 @@ from bot.sources.extract.pdf.spans import MARKER, ORDER, Row, Span, is_finished
 _Cell = list[Span]  # its lines
 _LINE_SPACING, _PARAGRAPH_SPACING, _WIDEST_ROW_GAP = 1.65, 2.6, 4  # ems between baselines, at most
 _LONGEST_CELL, _LONGEST_IN_TWO_ROWS = 15, 6  # lines. Longer text beside other text is a page's column or a chart's.
-_WORDS = re.compile(r"[^\W\d]{2}\W* \W*[^\W\d]{2}")
+_WORDS = re.compile(r"[^\W\d]{2}\W? \W?[^\W\d]{2}")
 
 
 def wrapped_tables(rows: list[Row], *, mirrored: bool) -> Iterator[Table]:
     if sum(len(row) > 1 for row in rows) < 2:
         return
-    for run in _runs(_rows(sorted(chain.from_iterable(rows), key=ORDER))):
+    drawn = _rows(sorted(chain.from_iterable(rows), key=ORDER))
+    for run in _runs(drawn) if _has_wrapped_cells(drawn) else ():
         *others, last = (row[-1][-1] for row in run)
         is_cut = not is_finished(last.text) and sum(is_finished(line.text) for line in others) * 2 > len(others)
         if is_cut and last in rows[-1] and len(run[-1]) == 2:
@@ -105,7 +106,7 @@ def _table(rows: list[list[_Cell]], *, mirrored: bool) -> Table | None:
 def _is_wrapped_text(rows: list[list[_Cell]]) -> bool:
     """Whether these are cells of running text, and not figures, a numbered list, a form, code or a page's columns."""
     cells, later = [cell for row in rows for cell in row], [cell for row in rows for cell in row[1:]]
-    if len(rows) < 2 or sum(any(map(_wraps, cell, cell[1:])) for cell in later) < 2:
+    if len(rows) < 2 or not _has_wrapped_cells(rows):
         return False
     longest = _LONGEST_CELL if len(rows) > 2 else _LONGEST_IN_TWO_ROWS
     if max(map(len, cells)) > longest or sum(is_value(cell[0]) for cell in later) * 3 > len(later):
@@ -117,6 +118,10 @@ def _is_wrapped_text(rows: list[list[_Cell]]) -> bool:
         rows
     )
     return not is_list and (len(rows) > 2 or not labels)
+
+
+def _has_wrapped_cells(rows: list[list[_Cell]]) -> bool:
+    return sum(any(map(_wraps, cell, cell[1:])) for row in rows for cell in row[1:] if len(cell) > 1) > 1
 
 
 def _wraps(line: Span, below: Span) -> bool:
