@@ -172,4 +172,4 @@ def test_row_whose_cells_touch_is_not_passed_off_as_sure(rules):
 
 
 def test_figure_that_is_printed_over_another_does_not_join_it():
-    assert read(at(50, 700, "Model 2000") + at(96, 700, "35")).text == "Model 2000 35\n"
+    assert read(at(50, 700, "Model 2000") + at(93, 700, "35")).text == "Model 2000 35\n"

@@ -96,7 +96,7 @@ class Characters:
                 is_level, has_gaps = False, has_gaps or high - low > 2
             if not index:
                 first = left.value
-            elif not -OVERPRINT * size < left.value - last < _INK_GAP * size:
+            elif not -0.5 * size < left.value - last < _INK_GAP * size:
                 first, has_gaps = min(first, left.value), True
             last = max(last, right.value) if has_gaps else right.value
         if first > last:

@@ -22,7 +22,8 @@ from bot.sources.extract.pdf.objects import Objects
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_LEFT_OUT, _BLACKED_OUT, _CLIPPED = "\n", "█", "\uffff"
+_LEFT_OUT, _BLACKED_OUT = "\n", "█"
+_CUT_OFF = "\uffff"  # a clipped character or a covered sign, which is left out only if its whole word is
 _WORD = re.compile(rf"[^\s{_BLACKED_OUT}]+")
 _WHITE, _ALIKE, _DARK = 255, 12, 80  # levels of a colour's channel
 _THINNEST_COVER = 4  # points
@@ -53,17 +54,17 @@ class _Suspect(NamedTuple):
 def shown_text(page: PdfPage, characters: Characters, objects: list[Objects], covers: list[Box]) -> str:
     """The page's characters, with a line break or a black block in place of each hidden one.
 
-    `covers` are the boxes of annotations. A word that is only cut short by a clipping path stays whole.
+    `covers` are the boxes of annotations. A word that is only cut short stays whole.
     """
     if not (hidden := _hidden_characters(page, characters, objects, covers)):
         return characters.text
     text = "".join(each if each.isspace() else hidden.get(index, each) for index, each in enumerate(characters.text))
-    return _WORD.sub(
-        lambda word: (
-            characters.text[word.start() : word.end()] if _CLIPPED in word[0] and word[0].strip(_CLIPPED) else word[0]
-        ),
-        text,
-    ).replace(_CLIPPED, _LEFT_OUT)
+
+    def restored(word: re.Match[str]) -> str:
+        is_partly_shown = _CUT_OFF in word[0] and word[0].strip(_CUT_OFF)
+        return characters.text[word.start() : word.end()] if is_partly_shown else word[0]
+
+    return _WORD.sub(restored, text).replace(_CUT_OFF, _LEFT_OUT)
 
 
 def _hidden_characters(
@@ -121,25 +122,36 @@ def _suspects(texts: Objects, place: int, paints: list[_Paint]) -> Iterator[_Sus
         return
     for index, (handle, box, window) in enumerate(zip(texts.handles, texts.boxes(), texts.windows(), strict=True)):
         *colour, alpha = colours[4 * index : 4 * index + 4]
-        near = [paint for paint in paints if paint.box.overlaps(box)]
+        inner = _inner(box)
+        near = [paint for paint in paints if paint.box.overlaps(inner)]
         has_ink = texts.mode not in _INKLESS_MODES and (alpha > 0 or texts.mode != raw.FPDF_TEXTRENDERMODE_FILL)
         is_ocr = any(paint.colour is None and (paint.place > place or not has_ink) for paint in near)
         if is_ocr:
             may_be_masked = any(paint.colour and paint.place > place for paint in near)
         else:
-            may_be_masked = has_ink and (alpha <= _ALIKE or _may_be_masked(box, colour, place, near))
+            may_be_masked = has_ink and (alpha <= _ALIKE or _may_be_masked(inner, colour, place, near))
         if may_be_masked or not (has_ink or is_ocr) or not window.contains(box):
             yield _Suspect(handle, box, window, has_ink, is_ocr, may_be_masked)
+
+
+def _inner(box: Box) -> Box:
+    """A text's box without the rim that its neighbours' backgrounds may touch."""
+    rim = min(box.right - box.left, box.bottom - box.top) / 4
+    return Box(box.left + rim, box.top + rim, box.right - rim, box.bottom - rim)
 
 
 def _may_be_masked(box: Box, colour: Sequence[int], place: int, near: list[_Paint]) -> bool:
     """Whether a shape is drawn over the text, or something of its own colour may be directly behind it."""
     for paint in reversed(near):
-        if paint.place > place or (paint.colour and max(map(abs, map(int.__sub__, paint.colour, colour))) <= _ALIKE):
+        if paint.place > place or (paint.colour and _are_alike(paint.colour, colour)):
             return True
         if paint.box.contains(box):
             return False
     return min(colour) >= _WHITE - _ALIKE
+
+
+def _are_alike(levels: Sequence[int], others: Sequence[int]) -> bool:
+    return levels == others or all(abs(one - other) <= _ALIKE for one, other in zip(levels, others, strict=True))
 
 
 class _Rendering:
@@ -152,7 +164,7 @@ class _Rendering:
 
     def _render(self) -> "Image":
         scale = min(_SCALE, _MOST_PIXELS / max(self._page.get_size()))
-        image: Image = self._page.render(scale=scale, may_draw_forms=False).to_pil().convert("L")
+        image: Image = self._page.render(scale, may_draw_forms=False, rev_byteorder=True, prefer_bgrx=True).to_pil()
         return image
 
     @cached_property
@@ -160,35 +172,32 @@ class _Rendering:
         return self._render()
 
     @cached_property
-    def _difference(self) -> "Image":
-        from PIL.ImageChops import difference
-
-        whole = self._whole
+    def _without(self) -> "Image":
         for item in self._left_out:
             raw.FPDFPageObj_SetIsActive(item, False)
-        without = self._render()
+        image = self._render()
         for item in self._left_out:
             raw.FPDFPageObj_SetIsActive(item, True)
-        return difference(whole, without)
+        return image
 
-    def _levels(self, image: "Image", box: Box) -> bytes:
-        """The grey levels of the pixels in a box."""
+    def _pixels(self, image: "Image", box: Box) -> bytes:
+        """The red, green and blue of each pixel in a box."""
         box, corners = box & self.box, []
         for x, y in (box.left, -box.top), (box.right, -box.bottom):
             raw.FPDF_PageToDevice(self._page, 0, 0, *image.size, 0, x, y, across := c_int(), down := c_int())
             corners.append((across.value, down.value))
         (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
-        return image.crop((left, top, max(right, left + 1), max(bottom, top + 1))).tobytes()
+        return image.crop((left, top, max(right, left + 1), max(bottom, top + 1))).tobytes("raw", "RGB")
 
     def is_blank(self, box: Box) -> bool:
-        levels = self._levels(self._whole, box)
-        return max(levels) - min(levels) <= _ALIKE
+        pixels = self._pixels(self._whole, box)
+        return all(max(pixels[channel::3]) - min(pixels[channel::3]) <= _ALIKE for channel in range(3))
 
     def is_dark(self, box: Box) -> bool:
-        return min(self._levels(self._whole, box)) < _DARK and self.is_blank(box)
+        return max(self._pixels(self._whole, box)) < _DARK
 
     def is_unchanged(self, box: Box) -> bool:
-        return max(self._levels(self._difference, box)) <= _ALIKE
+        return _are_alike(self._pixels(self._whole, box), self._pixels(self._without, box))
 
     def has_glyphs(self, text: calls.Handle) -> bool:
         """Whether a text object draws anything by itself. It does not if its font is missing."""
@@ -203,21 +212,22 @@ def _hidden(
 ) -> list[tuple[int, str]]:
     """The suspect's hidden characters, and what each reads as."""
     if not suspect.window.overlaps(suspect.box):
-        return [(index, _CLIPPED) for index in indices]
+        return [(index, _CUT_OFF) for index in indices]
     if not (suspect.has_ink or suspect.is_ocr) and rendering.is_blank(suspect.box & suspect.window):
         return [(index, _LEFT_OUT) for index in indices]
     hidden, masked = [], []
     for index in indices:
         box = _core(upright(*characters.page.get_charbox(index), 0), characters.text[index])
         if not suspect.window.overlaps(box):
-            hidden.append((index, _CLIPPED))
+            hidden.append((index, _CUT_OFF))
         elif not (suspect.may_be_masked and rendering.box.contains(box)):
             continue
         elif suspect.is_ocr:
             wide = box._replace(left=box.left - 1, right=box.right + 1)  # wider than any stroke of a scanned letter
             hidden += [(index, _BLACKED_OUT)] if rendering.is_dark(wide) else []
         elif rendering.is_unchanged(box := box & suspect.window):
-            masked.append((index, _BLACKED_OUT if rendering.is_dark(box) else _LEFT_OUT))
+            unseen = _LEFT_OUT if characters.text[index].isalnum() else _CUT_OFF
+            masked.append((index, _BLACKED_OUT if rendering.is_dark(box) else unseen))
     return hidden + masked if masked and rendering.has_glyphs(suspect.handle) else hidden
 
 
