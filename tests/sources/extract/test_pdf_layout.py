@@ -125,3 +125,10 @@ def test_footer_of_the_first_page_alone_stays_out_of_the_sentence():
 )
 def test_hyphen_stays_after_a_known_word_unless_an_ending_follows(head, tail, word):
     assert word in read(column(50, 700, f"We agree with the customer on {head}-", f"{tail} work.")).text
+
+
+def test_signature_blocks_side_by_side_keep_their_own_headings():
+    left = at(50, 700, "For Acme Ltd") + column(50, 670, "Name: Ann Lee", "Title: Director")
+    right = at(300, 700, "For Beta GmbH") + column(300, 670, "Name: Bo Chen", "Title: Counsel")
+    expected = "For Acme Ltd\nName: Ann Lee\nTitle: Director\nFor Beta GmbH\nName: Bo Chen\nTitle: Counsel\n"
+    assert read(left + right).text == expected

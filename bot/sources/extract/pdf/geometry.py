@@ -73,7 +73,7 @@ class Rules(list[Rule]):
         return bool(self) and any(rule.start <= along <= rule.end for rule in self.between(low, high))
 
 
-def upright(left: float, bottom: float, right: float, top: float, turns: int) -> Box:
+def upright(left: float, bottom: float, right: float, top: float, turns: int = 0) -> Box:
     """A box in the PDF's own coordinates, seen along text that is turned anticlockwise by quarter `turns`."""
     if turns == 1:
         return Box(bottom, left, top, right)

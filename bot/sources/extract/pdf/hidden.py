@@ -98,15 +98,15 @@ def _paints(objects: list[Objects]) -> Iterator[_Paint]:
             yield from (_Paint(box, place) for box in each.boxes())
         elif each.kind == raw.FPDF_PAGEOBJ_PATH and (room := room - len(each.handles)) > 0:
             for handle, box in zip(each.handles, each.boxes(), strict=True):
-                if min(box.right - box.left, box.bottom - box.top) > _THINNEST_COVER and _is_solid(handle, box):
+                if min(box.right - box.left, box.bottom - box.top) > _THINNEST_COVER and _is_solid(handle):
                     yield _Paint(box, place, calls.fill_colours([handle])[:3])
 
 
-def _is_solid(handle: calls.Handle, box: Box) -> bool:
+def _is_solid(handle: calls.Handle) -> bool:
     """Whether a path is filled, or is one thick stroke as a marker pen's is."""
     path = cast(handle, raw.FPDF_PAGEOBJECT)
     raw.FPDFPath_GetDrawMode(path, fill := c_int(), c_int())
-    return fill.value != raw.FPDF_FILLMODE_NONE or raw.FPDFPath_CountSegments(path) == 2
+    return bool(fill.value != raw.FPDF_FILLMODE_NONE or raw.FPDFPath_CountSegments(path) == 2)
 
 
 def _suspects(texts: Objects, place: int, paints: list[_Paint]) -> Iterator[_Suspect]:
@@ -159,8 +159,7 @@ class _Rendering:
 
     def __init__(self, page: PdfPage, left_out: list[calls.Handle]) -> None:
         self._page, self._left_out = page, [cast(handle, raw.FPDF_PAGEOBJECT) for handle in left_out]
-        left, bottom, right, top = page.get_bbox()
-        self.box = upright(left, bottom, right, top, 0)
+        self.box = upright(*page.get_bbox())
 
     def _render(self) -> "Image":
         scale = min(_SCALE, _MOST_PIXELS / max(self._page.get_size()))
@@ -217,7 +216,7 @@ def _hidden(
         return [(index, _LEFT_OUT) for index in indices]
     hidden, masked = [], []
     for index in indices:
-        box = _core(upright(*characters.page.get_charbox(index), 0), characters.text[index])
+        box = _core(upright(*characters.page.get_charbox(index)), characters.text[index])
         if not suspect.window.overlaps(box):
             hidden.append((index, _CUT_OFF))
         elif not (suspect.may_be_masked and rendering.box.contains(box)):

@@ -69,6 +69,8 @@ def _flows(rows: list[Row], *, mirrored: bool) -> list[_Flow]:
     if len(drawn) > len(rows):
         stacks = [(one, other) for (one, _), (other, _) in pairwise(drawn) if _is_above(one, other)]
         uppers, lowers = {upper for upper, _ in stacks}, {lower for _, lower in stacks}
+        heads = {one for (one, _), (other, _) in pairwise(drawn) if other in uppers and _is_head_of(one, other)}
+        uppers |= {one for row in rows for one, other in pairwise(row) if one in heads and other in heads}
         parts = ((part, index) for index, row in enumerate(rows) for part in _parts(row, uppers, lowers))
         drawn = sorted(((line_of(part, mirrored=mirrored), n) for part, n in parts), key=lambda pair: pair[0].order)
     flows = [[drawn[0][0]]]
@@ -83,6 +85,11 @@ def _flows(rows: list[Row], *, mirrored: bool) -> list[_Flow]:
 
 def _is_above(one: Span, other: Span) -> bool:
     return 0.7 * other.size < other.base - one.base < 1.8 * other.size and other.left < one.right
+
+
+def _is_head_of(one: Span, other: Span) -> bool:
+    """Whether a line stands over a block of text, though apart from it, as a party's name does over its signature."""
+    return 0 < other.base - one.base < 6 * other.size and abs(other.left - one.left) < other.size
 
 
 def _parts(row: Row, uppers: set[Span], lowers: set[Span]) -> Iterator[Row]:

@@ -28,11 +28,11 @@ class Objects(NamedTuple):
     def boxes(self) -> list[Box]:
         edges = calls.bounds(self.handles)
         rectangles = map(self.matrix.on_rect, edges[::4], edges[1::4], edges[2::4], edges[3::4])
-        return [upright(*rectangle, 0) for rectangle in rectangles]
+        return [upright(*rectangle) for rectangle in rectangles]
 
     def extent(self) -> Box:
         edges = calls.bounds(self.handles)
-        return upright(*self.matrix.on_rect(min(edges[::4]), min(edges[1::4]), max(edges[2::4]), max(edges[3::4])), 0)
+        return upright(*self.matrix.on_rect(min(edges[::4]), min(edges[1::4]), max(edges[2::4]), max(edges[3::4])))
 
     def are_clipped(self) -> bool:
         return self.window != _EVERYWHERE or max(map(calls.count_clip_paths, map(calls.clip_of, self.handles))) > 0
@@ -60,7 +60,7 @@ class Objects(NamedTuple):
             raw.FPDFPathSegment_GetPoint(cast(calls.clip_segment(clip, path, index), raw.FPDF_PATHSEGMENT), x, y)
             points.append(self.matrix.on_point(x.value, y.value))
         xs, ys = zip(*points, strict=True)
-        return upright(min(xs), min(ys), max(xs), max(ys), 0)
+        return upright(min(xs), min(ys), max(xs), max(ys))
 
 
 def objects_of(page: PdfPage) -> list[Objects]:
