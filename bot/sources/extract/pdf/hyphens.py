@@ -7,6 +7,8 @@ from bot.sources.extract.pdf.bidi import RTL_LETTER
 
 _BREAK = re.compile(r"-\n(?<=\w-\n)(?=\w)")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+# Turns ASCII's digits and punctuation into spaces, which is many times quicker than a search for words.
+_WORD_BYTES = re.sub(rb"[^\0a-z\x80-\xff-]", b" ", bytes(range(256)).lower())
 _PART = re.compile(r"[\w-]*")
 _LONGEST_WORD = 40
 _FEWEST_BREAKS = 6  # that show whether a document breaks words at all
@@ -21,6 +23,9 @@ _LAST_PARTS = re.compile(
 )
 _JOINED_ANYWAY = re.compile(r"(?:all|so|low|high|short|long|full|ill)(?:ow|o?c|l[uvi]|ur|er|est|ly|ing|ness|us|met|on)")
 _OTHER_MEANING = re.compile(r"re-(?:sign|creat|sent$|form$|cover$|lease$|treat$|count$)|un-ion|co-op$")
+_ENDING = re.compile(
+    r"[a-z]?(?:ion|ment|ness|less|ab[il]|ib[il]|ing|it[iy]|ship|ful|al|an[ct]|en[ct]|ous|at[eio]|i[sz]|ive).*"
+)
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "och", "og"}
 
 
@@ -33,20 +38,25 @@ def join_broken_words(texts: list[str]) -> list[str]:
     breaks = [_halves(found) for text in texts for found in _BREAK.finditer(text)]
     if not breaks:
         return texts
-    tokens: set[str] = set()
-    for text in texts:
-        tokens.update(text.replace("-\n", "\0").split())
-    words = set(_WORD.findall(" ".join([token for token in tokens if "\0" not in token]).lower()))
-    pairs = {f"{one}-{other}" for word in words if "-" in word for one, other in pairwise(word.split("-"))}
-    words |= pairs | {part for pair in pairs for part in pair.split("-")}
+    words = _words_of(texts)
     whole = sum((head.rpartition("-")[2] + tail.partition("-")[0]).lower() in words for head, tail in breaks)
     apart = sum(f"{head}-{tail}".lower() in words or {head.lower(), tail.lower()} <= words for head, tail in breaks)
     hyphenates = whole > 0 or len(breaks) < _FEWEST_BREAKS or apart * 3 < len(breaks)
 
     def joint(found: re.Match[str]) -> str:
-        return _joint(*_halves(found), words, hyphenates=hyphenates)
+        return _joint(*_halves(found), words, hyphenates=hyphenates, is_shown=whole > 0)
 
     return [_BREAK.sub(joint, text) for text in texts]
+
+
+def _words_of(texts: list[str]) -> set[str]:
+    """The words that are not broken, in lower case. A compound also gives its parts, and each pair of them."""
+    tokens: set[bytes] = set()
+    for text in texts:
+        tokens.update(text.encode(errors="ignore").replace(b"-\n", b"\0").translate(_WORD_BYTES).split())
+    words = set(_WORD.findall(b" ".join([token for token in tokens if 0 not in token]).decode().lower()))
+    pairs = {f"{one}-{other}" for word in words if "-" in word for one, other in pairwise(word.split("-"))}
+    return words | pairs | {part for pair in pairs for part in pair.split("-")}
 
 
 def _halves(found: re.Match[str]) -> tuple[str, str]:
@@ -58,8 +68,11 @@ def _halves(found: re.Match[str]) -> tuple[str, str]:
     return head[0][::-1] if head else "", tail[0] if tail else ""
 
 
-def _joint(before: str, after: str, words: set[str], *, hyphenates: bool) -> str:
-    """What stands between the two halves: nothing, or a hyphen."""
+def _joint(before: str, after: str, words: set[str], *, hyphenates: bool, is_shown: bool) -> str:
+    """What stands between the two halves: nothing, or a hyphen.
+
+    `hyphenates` is whether the document may break words at all, and `is_shown` whether it is seen to break one.
+    """
     head, tail = before.rpartition("-")[2], after.partition("-")[0]
     if not (head[-1:].isalpha() and tail[:1].isalpha()) or RTL_LETTER.match(tail):
         return "-"
@@ -83,4 +96,12 @@ def _joint(before: str, after: str, words: set[str], *, hyphenates: bool) -> str
         and min(len(head), len(tail)) > 2
         and len(head + tail) > 7
     )
+    is_compound = is_compound or (not is_shown and _looks_compound(head, tail, words))
     return "-" if is_compound or are_words or "-" in before + after.rstrip("-") else ""
+
+
+def _looks_compound(head: str, tail: str, words: set[str]) -> bool:
+    """Whether one half is a word of the document's, and the other is long enough for a word and no mere ending."""
+    if min(len(head), len(tail)) < 4 or not (head + tail).isascii() or _ENDING.fullmatch(tail):
+        return False
+    return head in words or tail in words

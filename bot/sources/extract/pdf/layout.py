@@ -9,6 +9,7 @@ from bot.sources.extract.pdf.columns import regions_of
 from bot.sources.extract.pdf.page import Page
 from bot.sources.extract.pdf.ruled_tables import ruled_tables
 from bot.sources.extract.pdf.spans import MARKER, ORDER, Row, Span, is_finished, line_of, rows_of
+from bot.sources.extract.pdf.wrapped_tables import wrapped_tables
 
 Item = Span | Table  # a line or a table
 _Flow = list[Span]  # lines that were drawn one after the other, each close to the one before
@@ -18,6 +19,8 @@ def items_of(rows: list[Row], page: Page, tables: list[Table]) -> list[Item]:
     """The rows' lines and unruled tables, and these ruled `tables`, whose spans are not among the rows."""
     if not tables and all(len(row) == 1 for row in rows) and _is_one_column(lines := [row[0] for row in rows]):
         return [*lines]
+    if wrapped := list(wrapped_tables(rows, mirrored=page.is_mirrored)):
+        rows, tables = _without(rows, wrapped), tables + wrapped
     stand_ins = {_stand_in(table): table for table in tables}
     if tables:
         rows = rows_of([*stand_ins, *(span for row in rows for span in row)])
@@ -43,11 +46,14 @@ def _is_one_column(lines: list[Span]) -> bool:
 
 def take_ruled_tables(page: Page) -> list[Table]:
     """The page's ruled tables. Their spans are taken out of its rows."""
-    tables = list(ruled_tables(page))
-    if taken := {span for table in tables for span in table.spans}:
-        page.has_tables = True
-        page.rows = [rest for row in page.rows if (rest := [span for span in row if span not in taken])]
+    if tables := list(ruled_tables(page)):
+        page.rows, page.has_tables = _without(page.rows, tables), True
     return tables
+
+
+def _without(rows: list[Row], tables: list[Table]) -> list[Row]:
+    taken = {span for table in tables for span in table.spans}
+    return [rest for row in rows if (rest := [span for span in row if span not in taken])]
 
 
 def _stand_in(table: Table) -> Span:
@@ -63,6 +69,8 @@ def _flows(rows: list[Row], *, mirrored: bool) -> list[_Flow]:
     if len(drawn) > len(rows):
         stacks = [(one, other) for (one, _), (other, _) in pairwise(drawn) if _is_above(one, other)]
         uppers, lowers = {upper for upper, _ in stacks}, {lower for _, lower in stacks}
+        heads = {one for (one, _), (other, _) in pairwise(drawn) if other in uppers and _is_head_of(one, other)}
+        uppers |= {one for row in rows for one, other in pairwise(row) if one in heads and other in heads}
         parts = ((part, index) for index, row in enumerate(rows) for part in _parts(row, uppers, lowers))
         drawn = sorted(((line_of(part, mirrored=mirrored), n) for part, n in parts), key=lambda pair: pair[0].order)
     flows = [[drawn[0][0]]]
@@ -77,6 +85,11 @@ def _flows(rows: list[Row], *, mirrored: bool) -> list[_Flow]:
 
 def _is_above(one: Span, other: Span) -> bool:
     return 0.7 * other.size < other.base - one.base < 1.8 * other.size and other.left < one.right
+
+
+def _is_head_of(one: Span, other: Span) -> bool:
+    """Whether a line stands over a block of text, though apart from it, as a party's name does over its signature."""
+    return 0 < other.base - one.base < 6 * other.size and abs(other.left - one.left) < other.size
 
 
 def _parts(row: Row, uppers: set[Span], lowers: set[Span]) -> Iterator[Row]:
