@@ -86,7 +86,8 @@ async def test_every_recording_replays(data, ask, claude):
         tally["recordings"] += 1
         try:
             post = Post(text=asked or "A question", links=find_urls(asked))
-            report = await ask(post, FOOTNOTE_QUESTION_CAP_USD=5)  # One recorded turn cost $2, without a cache.
+            # One recorded turn cost $2, without a cache. A refusal has no recorded sequel.
+            report = await ask(post, FOOTNOTE_QUESTION_CAP_USD=5, FOOTNOTE_FALLBACK_MODEL="off")
         except ResearchError as error:
             tally["failures"] += 1
             failure = error.failure
