@@ -135,3 +135,12 @@ async def test_each_of_several_long_pdfs_is_read(ask, claude):
     claude.script.extend([*(Reply([fetch(url)]) for url in urls), Reply([say("25 s", IDLE)])])
     report = await ask(" ".join(urls))
     assert (report.notices, [source.status for source in report.sources]) == ([], ["read"] * 5)
+
+
+async def test_follow_up_to_a_quoted_section_gets_passages_enough_for_its_own_question(ask, claude, attach):
+    file = attach("a.md", f"# 1 Limits\n\n{IDLE}\n\n# 2 Lots\n\n{filler(1, 4000)}")
+    claude.otherwise = Reply([say("So it says", IDLE)])
+    first = await ask(post := Post(text="Quote section 1", files=[file]))
+    await ask("Which lots have amber?", [post, first])
+    sizes = [sum(len(text) for _, text in source_texts(request)) for request in claude.requests]
+    assert (sizes[0] < 2_000, sizes[1] > 10_000) == (True, True)

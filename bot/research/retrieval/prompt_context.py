@@ -86,7 +86,8 @@ async def _send_more(chunked: ChunkedSource, query: str, room: int, result: Prom
     if chunked.all_sent:
         return
     named = chunked.fitting(_named_passages(chunked, query), room)
-    best_room = max(int(chunked.size_of(chunked.sent) * _UNCACHED_SHARE), _LEAST_UNCACHED_CHARS)
+    cached = chunked.size_of(chunked.sent)  # It is little if the earlier question asked only for one section.
+    best_room = max(int(cached * _UNCACHED_SHARE), min(room, _FOCUSED_CHARS // 2) - cached, _LEAST_UNCACHED_CHARS)
     best = chunked.fitting(await chunked.matching(query), best_room)
     indices, shown = list({*named, *best}), chunked.named_pictures()
     result.uncached += await chunked.send(indices)

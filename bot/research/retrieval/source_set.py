@@ -208,24 +208,24 @@ class SourceSet:
         }
         for origin, group in groups.items():
             for source in group:
-                pictures = self.fitting_pictures(source.content.pictures)
-                if source.text.strip() or (pictures and origin == "earlier"):
-                    copy = source.model_copy(
-                        update={"content": source.content.model_copy(update={"pictures": pictures})}
-                    )
-                    if (
-                        source.problem == "passages"
-                    ):  # This question may read the passages that an earlier one left out.
-                        copy.status, copy.problem = "read", None
-                    chunked = await self.add(copy, origin)
-                    cached = self._prefix.get(chunked.cache_key)
-                    chunked.prefix = cached and [index for index in cached if index < len(chunked.passages)]
+                await self._add_earlier(source, origin)
         # The cache serves a request's opening only if it is the same, so cached sources keep their order and numbers.
         places = {key: place for place, key in enumerate(self._prefix)}
         ordered = sorted(self._chunked.items(), key=lambda item: places.get(item[1].cache_key, len(places)))
         self._chunked = dict(ordered)
         for number, chunked in enumerate(self, 1):
             chunked.number = number
+
+    async def _add_earlier(self, source: Source, origin: SourceOrigin) -> None:
+        pictures = self.fitting_pictures(source.content.pictures)
+        if not (source.text.strip() or (pictures and origin == "earlier")):
+            return
+        copy = source.model_copy(update={"content": source.content.model_copy(update={"pictures": pictures})})
+        if source.problem == "passages":  # This question may read the passages that an earlier one left out.
+            copy.status, copy.problem = "read", None
+        chunked = await self.add(copy, origin)
+        cached = self._prefix.get(chunked.cache_key)
+        chunked.prefix = cached and [index for index in cached if index < len(chunked.passages)]
 
     def exclude_from_evidence(self, source: Source) -> None:
         """Withdraws a text that is being fact-checked, and any later copy of it, from the evidence."""
