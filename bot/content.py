@@ -1,7 +1,7 @@
 """The content extracted from a source: its text, and how that text is divided."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Literal
 
@@ -13,6 +13,12 @@ Form = Literal["markdown", "wrapped", "lines"]
 Range = tuple[int, int]  # start and end
 Unit = Literal["page", "slide", "sheet", "part"]  # A part is one file in an archive or an email, or one of its pages.
 NAMED_UNITS = ("sheet", "part")  # These are known by their labels, and not by their numbers.
+
+
+def number_ranges(numbers: Iterable[int], dash: str) -> list[str]:
+    """Sorted numbers with each run of them written as a range, such as "4-9"."""
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
+    return [f"{run[0]}{dash}{run[-1]}" if run[1:] else str(run[0]) for run in runs]
 
 
 class Heading(BaseModel):
@@ -86,8 +92,7 @@ class Content(BaseModel):
         """Sorted page numbers as a reader knows them: runs such as "4–9", or the names of sheets and parts."""
         if self.unit in NAMED_UNITS:
             return [self.label_of(page) or str(page) for page in pages]
-        runs = ([page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0]))
-        return [f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs]
+        return number_ranges(pages, "–")
 
     def form_at(self, offset: int) -> Form:
         """The form of the text at `offset`."""

@@ -46,8 +46,7 @@ def attribute(
         if isinstance(document, Document) and citation.text and citation.text in document.text:
             start = document.offset + document.text.index(citation.text)
             end = start + len(citation.text)
-            status = "transcribed" if document.source.content.is_transcribed(start, end) else "found"
-            place = {"status": status, "start": start, "end": end}
+            place = {"status": document.status_of(start, end), "start": start, "end": end}
             return [_as_cited(citation, claim, document).model_copy(update=place)]
     named = likely and any(_names_document(citation, likely[0], documents.index(likely[0])))
     return [_as_cited(citation, claim, likely[0] if named else None)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 from bot.citations.context import context_of
 from bot.citations.excerpt import Excerpt, choose_excerpt
@@ -172,11 +173,15 @@ class Document:
             columns=excerpt.columns,
             start=start,
             end=end,
-            status="transcribed" if content.is_transcribed(start, end) else "found",
+            status=self.status_of(start, end),
             picture=content.picture_at(anchor[0]),
             retrieved_at=source.retrieved_at,
             context=context,
         )
+
+    def status_of(self, start: int, end: int) -> Literal["found", "transcribed"]:
+        """The status of a quote of this range of the source's text."""
+        return "transcribed" if self.source.content.is_transcribed(start, end) else "found"
 
     def _with_cuts_shown(self, excerpt: Excerpt) -> str:
         """The quote, with an ellipsis where it meets an edge of this text that is no edge of the source."""

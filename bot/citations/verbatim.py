@@ -79,11 +79,10 @@ def _page_by_page(source: Source, span: Range) -> Iterator[Footnote]:
         document = Document(source, (start, end))
         if words := as_shown(document.readable.text):
             opening = document.in_source((0, min(_OPENING_CHARS, len(document.readable.text))))
-            status = "transcribed" if source.content.is_transcribed(start, end) else "found"
             whole = {
                 "quote": f"{words} …" if is_cut and end == last else words,
                 "start": start,
                 "end": end,
-                "status": status,
+                "status": document.status_of(start, end),
             }
             yield document.footnote([opening], [words[:_OPENING_CHARS]]).model_copy(update=whole | {"context": None})

@@ -51,9 +51,9 @@ class Dispatcher:
                 await self.buttons.press(event)
             case Shortcut():
                 await self.buttons.shortcut(event)
-        await self._follow_up()
+        await self._after_change()
 
-    async def _follow_up(self) -> None:
+    async def _after_change(self) -> None:
         """A change may have signalled a running job, enqueued one, or deleted a report that has pictures in Slack."""
         self.signals.look_now()
         wake_queue()

@@ -84,7 +84,7 @@ async def reviewed_report(
 async def _draft(question: Question, context: RunContext, sources: SourceSet) -> Draft:
     if context.settings.anthropic_api_key:
         return await _MODES[question.mode](question, context, sources)
-    if question.mode == "check":  # The passages that best match its claims would be those of the verified text itself.
+    if question.mode == "check":  # The passages that best match its claims would be those of the checked text itself.
         raise ResearchError("no_key")
     return await fall_back_to_passages(ResearchError("no_key"), context, sources, question_words(question))
 

@@ -37,11 +37,8 @@ async def transcribed(context: RunContext, content: Content, name: str) -> Conte
             try:
                 return None if stopped else await context.ask_for(structured.TRANSCRIPT, request)
             except ClaudeError as error:
-                stopped |= error.failure not in (
-                    "too_large",
-                    "rejected",
-                    "refused",
-                )  # The other requests would fail too.
+                # After any other failure, the other pictures' requests would fail too.
+                stopped |= error.failure not in ("too_large", "rejected", "refused")
                 return None
 
     replies = await asyncio.gather(*map(transcribe, wanted))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from anthropic.types import ToolParam
 
+from bot.content import number_ranges
 from bot.research.claude import prompts
 from bot.research.retrieval.chunked import ChunkedSource
 from bot.research.retrieval.loader import download_fuller_copies
@@ -97,12 +98,5 @@ def _in_range(chunked: ChunkedSource, ranges: str, *, by_page: bool) -> list[int
 
 def _as_ranges(numbers: list[int]) -> str:
     """Writes numbers as ranges, such as "3-5, 9"."""
-    spans: list[list[int]] = []
-    for number in sorted(numbers):
-        if spans and spans[-1][-1] == number - 1:
-            spans[-1][1:] = [number]
-        else:
-            spans.append([number])
-    return ", ".join("-".join(map(str, span)) for span in spans[:_MOST_NAMED]) + (
-        " …" if len(spans) > _MOST_NAMED else ""
-    )
+    spans = number_ranges(sorted(numbers), "-")
+    return ", ".join(spans[:_MOST_NAMED]) + (" …" if len(spans) > _MOST_NAMED else "")

@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections.abc import Iterable
 from contextlib import suppress
 from io import BytesIO
+from typing import Literal
 
 from PIL import Image, ImageOps, ImageSequence
 from PIL.TiffImagePlugin import TiffImageFile
@@ -17,7 +18,7 @@ from bot.sources.extract.scans import with_pictures
 
 LONG_SIDE = 2576
 _PIXELS = 3_650_000  # a little under Claude's 4,784 patches of 28 by 28
-_BYTES = 600_000
+_BASE64_CHARS = 800_000
 # Claude shrinks whatever is larger, so a tall screenshot stays legible only in parts.
 _TALL = 2.5
 _MOST_PARTS = 8
@@ -65,12 +66,17 @@ def scale_to_fit(width: float, height: float) -> float:
 
 
 def as_picture(image: Image.Image, *, lossless: bool) -> Picture:
-    if lossless and len(data := _saved(image, "PNG")) <= _BYTES:
-        return Picture(media_type="image/png", data=b64encode(data).decode())
+    if lossless and len((picture := encoded(image, "PNG")).data) <= _BASE64_CHARS:
+        return picture
     for quality in (85, 65, 45, 25):
-        if len(data := _saved(image, "JPEG", quality=quality)) <= _BYTES:
+        if len((picture := encoded(image, "JPEG", quality=quality)).data) <= _BASE64_CHARS:
             break
-    return Picture(media_type="image/jpeg", data=b64encode(data).decode())
+    return picture
+
+
+def encoded(image: Image.Image, kind: Literal["PNG", "JPEG"], **options: int) -> Picture:
+    image.save(file := BytesIO(), kind, **options)
+    return Picture(media_type="image/png" if kind == "PNG" else "image/jpeg", data=b64encode(file.getvalue()).decode())
 
 
 def _pictures(image: Image.Image) -> list[Picture]:
@@ -104,8 +110,3 @@ def _parts(image: Image.Image) -> list[Image.Image]:
     height = math.ceil((flat.height - _OVERLAP) / count)
     tops = [part * height for part in range(count)]
     return [flat.crop((0, top, flat.width, min(top + height + _OVERLAP, flat.height))) for top in tops]
-
-
-def _saved(image: Image.Image, kind: str, **options: int) -> bytes:
-    image.save(file := BytesIO(), kind, **options)
-    return file.getvalue()

@@ -4,15 +4,14 @@ The quote is looked for among the page's own characters, so the picture does not
 """
 
 import unicodedata
-from base64 import b64encode
 from contextlib import closing
 from difflib import SequenceMatcher
-from io import BytesIO
 
 from PIL import Image, ImageChops, ImageDraw
 from pypdfium2 import PdfDocument, PdfTextPage, raw
 
 from bot.content import Picture, Range
+from bot.sources.extract.images import encoded
 
 Box = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
 
@@ -35,12 +34,11 @@ def draw_excerpt(data: bytes, page: int, quote: str) -> Picture:
         for left, bottom, right, top in _rectangles(drawn.get_textpage(), quote):
             (x1, x2), (y1, y2) = map(sorted, zip(to_pixels(left, top), to_pixels(right, bottom), strict=True))
             boxes.append((x1 - 2, y1 - 3, x2 + 2, y2 + 3))
-    file = BytesIO()
-    if not boxes:
-        image.save(file, "JPEG", quality=60)
-        return Picture(media_type="image/jpeg", data=b64encode(file.getvalue()).decode(), page=page)
-    _highlighted(image, boxes).quantize(_COLOURS, Image.Quantize.FASTOCTREE).save(file, "PNG")
-    return Picture(media_type="image/png", data=b64encode(file.getvalue()).decode(), page=page)
+    if boxes:
+        picture = encoded(_highlighted(image, boxes).quantize(_COLOURS, Image.Quantize.FASTOCTREE), "PNG")
+    else:
+        picture = encoded(image, "JPEG", quality=60)
+    return picture.model_copy(update={"page": page})
 
 
 def _highlighted(image: Image.Image, boxes: list[Box]) -> Image.Image:
